@@ -1,0 +1,36 @@
+"""Writing files so that a crash or a full disk leaves either the old content or the new."""
+
+import contextlib
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+PARTIAL_SUFFIX = ".partial"
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file to write, which takes the name `path` only once all of it is on the disk."""
+    partial = path.with_name(f"{path.name}.{os.getpid()}{PARTIAL_SUFFIX}")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        _replace(partial, path)
+    finally:
+        with contextlib.suppress(OSError):
+            partial.unlink()
+
+
+def _replace(source: Path, target: Path) -> None:
+    for _ in range(40):
+        try:
+            source.replace(target)
+        except PermissionError:  # Windows, while a reader or a virus scanner holds the target
+            time.sleep(0.05)
+        else:
+            return
+    source.replace(target)

@@ -1,0 +1,78 @@
+"""The `@kernel` decorator: compiled by Numba, free of the interpreter lock, and cached on disk.
+
+Numba's own cache misses a change in another file, although it inlines that file's code and constants.
+So each module's cache folder is named by a hash of its source and of all the Movewise source it imports.
+"""
+
+import functools
+import hashlib
+import inspect
+import logging
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_SOURCE_ROOT = Path(__file__).parents[2]
+_IMPORT = re.compile(r"^from (movewise[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` at its first call. Kernels check no bounds: validate before calling one."""
+    source = Path(inspect.getfile(function))
+    if not source.is_file():  # typed at a prompt, so there is nothing to key a cache on
+        return cast(Function, numba.njit(nogil=True, error_model="numpy")(function))
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder(source))
+    try:
+        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    finally:
+        numba.config.CACHE_DIR = usual
+
+
+@functools.cache
+def cache_folder(source: Path) -> Path:
+    """Where the kernels of one source file are kept."""
+    files, waiting = set(), [source]
+    while waiting:
+        if (file := waiting.pop()) not in files:
+            files.add(file)
+            waiting += _imported_files(file)
+    digest = hashlib.blake2b(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode(), digest_size=8)
+    for file in sorted(files):
+        digest.update(file.read_bytes())
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("movewise", appauthor=False)
+    return Path(root) / digest.hexdigest()
+
+
+@functools.cache
+def _imported_files(file: Path) -> list[Path]:
+    found = []
+    for module, names in _IMPORT.findall(file.read_text("utf-8", errors="replace")):
+        base = _SOURCE_ROOT.joinpath(*module.split("."))
+        candidates = [base.with_suffix(".py"), *(base / f"{name}.py" for name in re.findall(r"\w+", names))]
+        found += [candidate for candidate in candidates if candidate.is_file()]
+    return found
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """Logs one line when compiling starts, since the pause would otherwise look like a hang."""
+
+    announced = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.announced and started.data["dispatcher"].py_func.__module__.startswith("movewise."):
+            self.announced = True
+            logging.getLogger("movewise").info("Compiling the game for this machine. This happens once.")
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

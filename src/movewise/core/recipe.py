@@ -1,0 +1,92 @@
+"""A recipe joins a game's features and network to a learner. The training loop drives any learner."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from pydantic import Field
+
+from movewise.core.agent import Agent
+from movewise.core.arrays import Array
+from movewise.core.game import Game
+from movewise.core.model import Model
+from movewise.core.settings import Settings
+
+
+class RecipeSettings(Settings):
+    """The settings that every recipe has."""
+
+    patience: int = Field(0, ge=0, description="Stop after this many games with no better result; 0: never")
+
+
+SomeSettings = TypeVar("SomeSettings", bound=RecipeSettings)
+
+
+@dataclass(frozen=True)
+class Setup(Generic[SomeSettings]):
+    """What a learner is built from."""
+
+    game: Game[Any]
+    settings: SomeSettings
+    seed: int  # draw on it only with the purpose "train"
+    threads: int
+    workers: int
+    device: str
+    model: Model | None = None  # start from this; its sizes count over the settings'
+    state: Mapping[str, Array] | None = None  # when resuming: what `Learner.state` gave with that model
+    steps: int = 0  # done before this start; put it in stream keys, so that a resumed run sees new games
+    games: int = 0
+
+
+@dataclass(frozen=True)
+class Work:
+    """What one call of `Learner.advance` did."""
+
+    steps: int  # decisions that had more than one legal move
+    games: int  # games finished
+    metrics: Mapping[str, float] = field(default_factory=dict)  # one that is not finite stops the run
+
+
+class Learner(ABC):
+    """Learns in short slices. Between them the loop measures, saves, and answers Ctrl-C."""
+
+    @abstractmethod
+    def warm_up(self) -> None:
+        """Compile and load what `advance` needs, and learn nothing. The clock starts after this."""
+
+    @abstractmethod
+    def advance(self, progress: float, limit: int) -> Work:
+        """Train for about a second or less, and stop as soon after `limit` steps as the method allows.
+
+        `progress` rises from 0 to 1 over the budget, and drives the schedules.
+        """
+
+    @abstractmethod
+    def agent(self) -> Agent:
+        """A player of the current weights, good until the next `advance`."""
+
+    @abstractmethod
+    def model(self) -> Model:
+        """The current weights, to be saved."""
+
+    def state(self) -> Mapping[str, Array]:
+        """What resuming needs besides the model, such as the optimiser's moments."""
+        return {}
+
+    def close(self) -> None:  # noqa: B027 - most learners hold nothing
+        """Release threads and memory."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """One way to train an agent for one game."""
+
+    summary: str
+    settings: type[RecipeSettings]
+    build: Callable[[Setup[Any]], Learner]  # import PyTorch inside it, so that listing recipes stays quick
+    starts_from: tuple[str, ...]  # the kinds of model that `--init` may give it
+    check_games: int  # the size of each strength check during training
+    rules: Mapping[str, Any] = field(default_factory=dict)  # defaults in training, under the user's
+    devices: tuple[str, ...] = ("cpu",)
+    minutes: float = 2.0

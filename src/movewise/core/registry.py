@@ -1,0 +1,118 @@
+"""Which games exist and what each offers. A game's code is imported only when it is asked for."""
+
+import importlib
+import pkgutil
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from movewise.core.agent import Agent
+from movewise.core.errors import UserError, unknown
+from movewise.core.game import Game
+from movewise.core.model import Model
+from movewise.core.notation import Notation
+from movewise.core.recipe import Recipe
+from movewise.core.referee import Referee
+from movewise.core.settings import Settings
+from movewise.core.text import plain
+
+
+@dataclass(frozen=True)
+class AgentSpec:
+    """An agent that needs no model."""
+
+    summary: str
+    make: Callable[[Any, Any], Agent]  # from the game and the options
+    options: type[Settings] = Settings
+
+
+@dataclass(frozen=True)
+class Alias:
+    """A name for another agent or for a shipped model, with options that the user's own override."""
+
+    summary: str
+    target: str | Path
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    """How one kind of model becomes an agent."""
+
+    load: Callable[[Any, Model, Any], Agent]  # from the game, the model and the options
+    features_version: int  # the newest that `load` understands
+    options: type[Settings] = Settings
+
+
+@dataclass(frozen=True)
+class GameSpec:
+    """Everything that one game offers."""
+
+    summary: str
+    game: type[Game[Any]]
+    rules: type[Settings]
+    notation: type[Notation[Any]]
+    referee: type[Referee]
+    agents: Mapping[str, AgentSpec | Alias]
+    baselines: tuple[str, ...]  # weakest first; in a game with opponents, training is checked on the last
+    headline: str  # the metric that says which of two agents is stronger
+    eval_games: int  # the default of `eval`
+    closing_games: int  # for the table that ends training
+    eval_rules: Mapping[str, Any] = field(default_factory=dict)  # defaults in `eval`, under the user's
+    models: Mapping[str, ModelSpec] = field(default_factory=dict)
+    recipes: Mapping[str, Recipe] = field(default_factory=dict)  # the first is the default
+    configs: Path | None = None  # a folder of bundled configurations
+
+    @property
+    def name(self) -> str:
+        return self.game.name
+
+    def make(self, rules: Mapping[str, Any] | None = None) -> Game[Any]:
+        """The game under the given rule options."""
+        return self.game(self.rules.read(rules or {}, f"{self.name} rule"))
+
+    def check_model(self, model: Model, source: object) -> ModelSpec:
+        """The loader of a model, or one message on why this game cannot play it."""
+        if model.game != self.name:
+            raise UserError(f"{source} is a model for {model.game}, not for {self.name}.")
+        loader = self.models.get(model.kind)
+        if not loader or model.features_version > loader.features_version:
+            raise UserError(f"{source} is a kind of model that this Movewise does not know. Upgrade it.")
+        if model.rules_version > self.game.version:
+            raise UserError(f"{source} was trained on the rules of a newer Movewise. Upgrade it.")
+        return loader
+
+
+_GAMES_PACKAGE = "movewise.games"
+_registered: dict[str, GameSpec] = {}
+
+
+def register_game(spec: GameSpec) -> None:
+    """Offer a game that lives outside the package."""
+    if spec.name in _folders():
+        raise UserError(f"The name {spec.name!r} belongs to a built-in game. Choose another.")
+    _registered[spec.name] = spec
+
+
+def game_names() -> list[str]:
+    """The names of all games."""
+    return sorted([*_folders(), *_registered])
+
+
+def find_game(name: str) -> GameSpec:
+    """The game of this name."""
+    if name in _registered:
+        return _registered[name]
+    folder = _folders().get(plain(name).lower())
+    if folder is None:
+        raise unknown("game", name, game_names())
+    spec: GameSpec = importlib.import_module(f"{_GAMES_PACKAGE}.{folder}").SPEC
+    return spec
+
+
+def _folders() -> dict[str, str]:
+    """Folders by game name. A module's name cannot start with a digit, so 2048 lives in `g2048`."""
+    modules = pkgutil.iter_modules(importlib.import_module(_GAMES_PACKAGE).__path__)
+    return {re.sub(r"^g(?=\d)", "", module.name): module.name for module in modules if module.ispkg}

@@ -1,0 +1,57 @@
+"""Typed options: a game's rules, an agent's options and a recipe's settings are all `Settings`."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from movewise.core.errors import UserError, quote, unknown
+from movewise.core.text import plain
+
+
+class Settings(BaseModel):
+    """Frozen, checked values. Give each field a default, its limits and a one-line description."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @classmethod
+    def read(cls, values: Mapping[str, Any], kind: str) -> Self:
+        """Settings from what a user gave, as text or typed. `kind` is their name in a message."""
+        for key in values:
+            if key not in cls.model_fields:
+                raise unknown(kind, str(key), cls.model_fields)
+        try:
+            return cls(**{key: cls._tidy(key, value) for key, value in values.items()})
+        except ValidationError as error:
+            fault = error.errors()[0]
+            reason = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+            if not fault["loc"]:
+                raise UserError(f"These {kind}s do not go together: {reason}.") from None
+            key = str(fault["loc"][0])
+            raise UserError(f"Bad {kind} {key}={quote(values.get(key))}: {reason}.") from None
+
+    @classmethod
+    def _tidy(cls, key: str, value: Any) -> Any:
+        """Numbers and choices may be typed in any width and case. Free text, such as a path, is kept."""
+        if not isinstance(value, str) or cls.model_fields[key].annotation in (str, str | None):
+            return value
+        return plain(value).lower()
+
+    @classmethod
+    def describe(cls) -> list[dict[str, Any]]:
+        """Each field's name, default and description."""
+        return [
+            {"name": name, "default": field.default, "help": field.description or ""}
+            for name, field in cls.model_fields.items()
+        ]
+
+
+def read_pairs(pairs: Iterable[str], kind: str) -> dict[str, str]:
+    """A mapping from texts of the form KEY=VALUE. Of two values for a key, the later counts."""
+    values = {}
+    for pair in pairs:
+        key, equals, value = pair.replace("＝", "=").partition("=")
+        if not equals or not key.strip():
+            raise UserError(f"Write each {kind} as KEY=VALUE, not {quote(pair)}.")
+        values[plain(key).lower().replace("-", "_")] = value.strip()
+    return values

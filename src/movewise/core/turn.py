@@ -1,0 +1,77 @@
+"""A turn: for each game of a batch, what the player to move may know and the moves to choose from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from movewise.core.arrays import Floats, Ints, Keys, Views
+from movewise.core.kernel import kernel
+
+
+@dataclass(slots=True)
+class Turn:
+    """All that an agent is given. Game `i` has the moves `moves[offsets[i]:offsets[i + 1]]`."""
+
+    views: Views
+    moves: Ints  # stable codes, which mean the same in every position
+    offsets: Ints
+    keys: Keys  # a random stream for each decision, unrelated to the game's own
+
+    def __len__(self) -> int:
+        return len(self.views)
+
+    @property
+    def counts(self) -> Ints:
+        """How many moves each game has."""
+        return self.offsets[1:] - self.offsets[:-1]
+
+    @property
+    def owners(self) -> Ints:
+        """The game that each move belongs to."""
+        return owners_of(self.offsets)
+
+    def select(self, rows: Ints) -> "Turn":
+        """The turn of some of the games."""
+        views = self.views.take(rows)  # first, since it checks the rows
+        places, offsets = gather_segments(self.offsets, rows % max(len(self), 1))
+        return Turn(views, self.moves[places], offsets, self.keys[rows])
+
+
+def owners_of(offsets: Ints) -> Ints:
+    """For each item of a flat array, the number of its segment."""
+    return np.repeat(np.arange(len(offsets) - 1), offsets[1:] - offsets[:-1])
+
+
+@kernel
+def gather_segments(offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
+    """Where the items of the segments `rows` lie in the flat array, and the offsets of that selection."""
+    chosen = np.zeros(len(rows) + 1, np.int64)
+    for i, row in enumerate(rows):
+        chosen[i + 1] = chosen[i] + offsets[row + 1] - offsets[row]
+    places = np.empty(chosen[-1], np.int64)
+    for i, row in enumerate(rows):
+        for j in range(chosen[i + 1] - chosen[i]):
+            places[chosen[i] + j] = offsets[row] + j
+    return places, chosen
+
+
+@kernel
+def best_places(scores: Floats, offsets: Ints) -> Ints:
+    """The place in `scores` of each segment's highest; the first wins a tie. No segment may be empty."""
+    places = np.empty(len(offsets) - 1, np.int64)
+    for i in range(len(places)):
+        best = offsets[i]
+        for j in range(best + 1, offsets[i + 1]):
+            if scores[j] > scores[best]:
+                best = j
+        places[i] = best
+    return places
+
+
+@kernel
+def grown(moves: Ints, used: int, room: int) -> Ints:
+    """A buffer that starts with `moves[:used]` and has room for `room` more, so that no list is ever cut."""
+    larger = np.empty(2 * (used + room), np.int64)
+    for i in range(used):
+        larger[i] = moves[i]
+    return larger
