@@ -1,0 +1,1 @@
+"""Seeded matches, their intervals and records, and verification against a referee."""

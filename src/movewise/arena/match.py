@@ -1,0 +1,70 @@
+"""A match: many deals over several threads, summed up as metrics with intervals."""
+
+import math
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from movewise.arena.intervals import Estimate, Tally
+from movewise.arena.play import Match, Played, play_deals
+from movewise.core.agent import RandomAgent, choose
+from movewise.core.threads import map_in_order
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The figures of a match."""
+
+    metrics: dict[str, Estimate]
+    decisions: int
+    seconds: float
+
+
+def run_match(
+    match: Match,
+    deals: int,
+    threads: int,
+    on_played: Callable[[Played], None] | None = None,
+    keep_moves: bool = False,
+) -> Outcome:
+    """Play deals 0 to `deals - 1`. `on_played` sees each batch, in order."""
+    size = _batch_size(match, deals)
+    batches = (range(first, min(first + size, deals)) for first in range(0, deals, size))
+    tallies: defaultdict[str, Tally] = defaultdict(Tally)
+    abandon = threading.Event()
+    decisions, start = 0, time.perf_counter()
+    try:
+        for played in map_in_order(
+            lambda batch: play_deals(match, batch, keep_moves, abandon), batches, threads
+        ):
+            for name, measure in match.game.measure(played.states, played.ours).items():
+                tallies[name].add(measure, len(played.states) // len(played.deals))
+            decisions += played.decisions
+            if on_played:
+                on_played(played)
+    finally:
+        abandon.set()  # after an error or Ctrl-C, the other threads must not play on
+    metrics = {name: tally.estimate() for name, tally in tallies.items()}
+    return Outcome(metrics, decisions, time.perf_counter() - start)
+
+
+def warm_up(match: Match) -> None:
+    """Compile and load what a match needs, so that none of it counts as playing time."""
+    game = match.game
+    play_deals(match, range(0))
+    states = game.reset(np.zeros(1, np.uint64))
+    turn = game.turn(states)
+    for agent in filter(None, (match.agent, match.opponent)):
+        agent.warm_up(turn)
+    game.step(states, choose(RandomAgent(game), turn))
+
+
+def _batch_size(match: Match, deals: int) -> int:
+    """Deals to a batch. It ignores the thread count: a network's rounding can depend on its batch."""
+    most = min(agent.batch for agent in (match.agent, match.opponent) if agent)
+    parts = 2 if deals <= 1000 else 4
+    return max(1, min(most // len(match.game.lineups()), math.ceil(deals / parts)))
