@@ -1,0 +1,1 @@
+"""Learners, which name no game, and the runs that they fill."""

@@ -1,0 +1,148 @@
+"""The training loop: it spends a budget on a learner, and checks, logs and saves along the way."""
+
+import dataclasses
+import math
+import threading
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from movewise.arena.intervals import Estimate
+from movewise.core.agent import Agent
+from movewise.core.errors import TrainingError
+from movewise.core.model import all_finite
+from movewise.core.recipe import Learner, Work
+from movewise.learn.run import Budget, Checkpoint, Run
+
+RESTART_PROGRESS = 0.5  # where a finished run's schedules start again when it is resumed
+SAVE_SECONDS = 30.0  # the most that a crash can cost, plus one slice
+LOG_SECONDS = 2.0
+FIRST_CHECK_SECONDS = 4.0
+CHECK_SECONDS = 12.0  # or longer, to keep within:
+CHECK_SHARE = 0.03  # of the time, spent on checks and their saves
+
+Ending = Literal["budget", "patience", "interrupted"]
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How a call of `train` is going."""
+
+    fraction: float  # of this call's budget
+    seconds: float  # of this call
+    steps: int  # over the run's whole life
+    games: int
+    steps_per_second: float
+    strength: Estimate | None  # by the latest check
+
+
+class Training:
+    """One call's training of a locked run."""
+
+    def __init__(
+        self, run: Run, learner: Learner, budget: Budget, check: Callable[[Agent], Estimate]
+    ) -> None:
+        self.run, self.learner, self.budget, self.check = run, learner, budget, check
+        self.info = run.info()
+        pointer = run.pointer()
+        self.first = pointer.latest if pointer else Checkpoint()
+        self.first_progress = RESTART_PROGRESS if self.first.progress >= 1 else self.first.progress
+        self.steps, self.games, self.seconds = self.first.steps, self.first.games, 0.0
+        self.strength: Estimate | None = None
+        self.metrics: Mapping[str, float] = {}
+        self.best_games = self.games  # when this call last set a record
+        self.started = 0.0
+        run.rewind(self.first)
+        if pointer is None:
+            self._save()
+
+    def train(self, stop: threading.Event, on_progress: Callable[[Progress], None]) -> Ending:
+        """Train until the budget is spent, patience runs out or `stop` is set. Ends with a checkpoint."""
+        self.started = time.perf_counter()
+        next_log, next_check, next_save = 0.0, FIRST_CHECK_SECONDS, SAVE_SECONDS
+        patience = self.info.settings["patience"]
+        while True:
+            if stop.is_set():
+                self._log()
+                self._save()
+                return "interrupted"
+            limit = int(self.budget.amount - self._spent()) if self.budget.unit == "steps" else 1 << 62
+            self._count(self.learner.advance(self._progress(), limit))
+            finished = self._fraction() >= 1
+            if finished or self.seconds >= next_check:
+                self._save(check=True)
+                cost = time.perf_counter() - self.started - self.seconds
+                next_check = self.seconds + max(CHECK_SECONDS, cost / CHECK_SHARE)
+                next_save = self.seconds + SAVE_SECONDS
+                if not finished and 0 < patience <= self.games - self.best_games:
+                    return "patience"
+            elif self.seconds >= next_save:
+                self._save()
+                next_save = self.seconds + SAVE_SECONDS
+            elif self.seconds >= next_log:
+                self._log()
+                next_log = self.seconds + LOG_SECONDS
+            on_progress(
+                Progress(self._fraction(), self.seconds, self.steps, self.games, self._speed(), self.strength)
+            )
+            if finished:
+                return "budget"
+
+    def _count(self, work: Work) -> None:
+        for name, value in work.metrics.items():
+            if not math.isfinite(value):
+                raise self._diverged(f"{name} became {value}")
+        self.steps += work.steps
+        self.games += work.games
+        self.metrics = work.metrics
+        self.seconds = time.perf_counter() - self.started
+
+    def _spent(self) -> float:
+        return self.seconds if self.budget.unit == "seconds" else self.steps - self.first.steps
+
+    def _fraction(self) -> float:
+        return min(1.0, self._spent() / self.budget.amount)
+
+    def _progress(self) -> float:
+        return 1 - (1 - self.first_progress) * (1 - self._fraction())
+
+    def _speed(self) -> float:
+        return (self.steps - self.first.steps) / max(self.seconds, 1e-9)
+
+    def _log(self, strength: Estimate | None = None) -> None:
+        row = {
+            "steps": self.steps,
+            "games": self.games,
+            "seconds": round(self.first.seconds + self.seconds, 3),
+        }
+        checked = {"strength": strength.to_json()} if strength else {}
+        self.run.log({**row, "steps_per_second": round(self._speed()), **self.metrics, **checked})
+
+    def _save(self, check: bool = False) -> None:
+        model, state = self.learner.model(), self.learner.state()
+        if not (all_finite(model.tensors) and all_finite(state)):
+            raise self._diverged("the weights are no longer finite")
+        if check:
+            self.strength = self.check(self.learner.agent())
+            self._log(self.strength)
+        left = self.budget.amount - self._spent()
+        checkpoint = Checkpoint(
+            steps=self.steps,
+            games=self.games,
+            seconds=self.first.seconds + self.seconds,
+            progress=self._progress(),
+            remaining=Budget(unit=self.budget.unit, amount=left) if left > 0 else None,
+            strength=self.strength.mean if check and self.strength else None,
+        )
+        card = self.info.model_dump(exclude={"format", "game", "budget", "init"})
+        card |= checkpoint.model_dump(include={"steps", "games", "seconds"})
+        pointer = self.run.publish(checkpoint, dataclasses.replace(model, card=card), state)
+        if check and pointer.best == pointer.latest:
+            self.best_games = self.games
+
+    def _diverged(self, cause: str) -> TrainingError:
+        return TrainingError(
+            f"Training stopped because {cause}. {self.run.path} keeps its last good checkpoint. "
+            "Resume it with a lower learning rate."
+        )

@@ -1,0 +1,1 @@
+"""Self-play PPO. A game supplies a `Task`; read `rollout`, then `worker`, then `learner`."""

@@ -1,0 +1,225 @@
+"""A run: a directory of settings, metrics and checkpoints that is whole at every moment.
+
+A checkpoint's files get new names, and are published together by replacing `checkpoint.json`.
+Only then are the older files removed. docs/formats.md describes each file.
+"""
+
+import contextlib
+import itertools
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import filelock
+from pydantic import BaseModel, Field, ValidationError
+
+from movewise.core.arrays import Array
+from movewise.core.errors import UserError
+from movewise.core.files import PARTIAL_SUFFIX, replacing
+from movewise.core.model import Model, check_format, load_model, read_tensors, save_model, write_tensors
+from movewise.core.text import read_json, read_text
+
+FORMAT = 1
+_LOCK = ".lock"
+
+Stored = TypeVar("Stored", bound=BaseModel)
+
+
+class Budget(BaseModel):
+    """An amount of training."""
+
+    unit: Literal["seconds", "steps"]
+    amount: float
+
+
+class RunInfo(BaseModel):
+    """What a run trains, and how."""
+
+    format: int = FORMAT
+    game: str
+    recipe: str
+    rules: dict[str, Any]  # those that the user chose
+    settings: dict[str, Any]
+    seed: int
+    init: str | None
+    budget: Budget  # of the latest call
+    threads: int
+    workers: int
+    machine: dict[str, Any]
+
+
+class Checkpoint(BaseModel):
+    """Where training stood when a model was saved."""
+
+    number: int = Field(0, ge=0)
+    steps: int = Field(0, ge=0)
+    games: int = Field(0, ge=0)
+    seconds: float = 0.0
+    progress: float = Field(0.0, ge=0, le=1)  # through the schedules; 1 when the run has finished
+    remaining: Budget | None = None  # of the budget, if it was not used up
+    strength: float | None = None  # by the check made at this checkpoint, if there was one
+    metrics_size: int = Field(0, ge=0)  # bytes of metrics.jsonl that lead up to here
+
+
+class Pointer(BaseModel):
+    """The published checkpoints."""
+
+    format: int = FORMAT
+    latest: Checkpoint
+    best: Checkpoint
+
+
+class Run:
+    """A run directory. Anyone may read it; writing needs `locked`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def info(self) -> RunInfo:
+        if not (self.path / "run.json").is_file():
+            raise UserError(f"{self.path} is not a run: it has no run.json. Give a folder that `train` made.")
+        return self._read("run.json", RunInfo)
+
+    def pointer(self) -> Pointer | None:
+        """The published checkpoints, or `None` before the first."""
+        return self._read("checkpoint.json", Pointer) if (self.path / "checkpoint.json").exists() else None
+
+    def model(self, which: Literal["latest", "best"] = "latest") -> Model:
+        """A checkpoint's model, even while training goes on."""
+        self.info()
+        while pointer := self.pointer():
+            try:
+                return load_model(self._file("model", getattr(pointer, which)))
+            except UserError:
+                if self.pointer() == pointer:  # otherwise training replaced it under us: read the newer
+                    raise
+        raise UserError(f"{self.path} has no checkpoint yet. Train it with --resume.")
+
+    def state(self, checkpoint: Checkpoint) -> dict[str, Array]:
+        """What the learner needs to go on from the latest checkpoint."""
+        return read_tensors(self._file("state", checkpoint))[0]
+
+    def metrics(self) -> list[dict[str, Any]]:
+        """The logged rows. A last line that a crash tore is left out."""
+        path = self.path / "metrics.jsonl"
+        lines = path.read_text("utf-8").split("\n")[:-1] if path.exists() else []
+        return [read_json(line) for line in lines]
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator["Run"]:
+        """Be the run's only writer. The lock is the operating system's, so it dies with its holder."""
+        lock = filelock.FileLock(self.path / _LOCK, timeout=0)
+        try:
+            lock.acquire()
+        except filelock.Timeout:
+            raise UserError(
+                f"Another process is training {self.path}. Stop it first, or use --out."
+            ) from None
+        try:
+            yield self
+        finally:
+            lock.release()
+
+    def write_info(self, info: RunInfo) -> None:
+        self._write("run.json", info)
+
+    def log(self, row: Mapping[str, Any]) -> None:
+        with (self.path / "metrics.jsonl").open("ab") as file:
+            file.write(json.dumps(row).encode() + b"\n")
+
+    def rewind(self, checkpoint: Checkpoint) -> None:
+        """Drop what a killed call left beyond its last checkpoint: rows of lost training, and stray files."""
+        with (self.path / "metrics.jsonl").open("ab") as file:
+            file.truncate(min(file.tell(), checkpoint.metrics_size))
+        self._sweep()
+
+    def publish(self, checkpoint: Checkpoint, model: Model, state: Mapping[str, Array]) -> Pointer:
+        """Save a checkpoint as the latest, and as the best if no other was stronger."""
+        before = self.pointer()
+        number = before.latest.number + 1 if before else 0
+        size = (self.path / "metrics.jsonl").stat().st_size
+        latest = checkpoint.model_copy(update={"number": number, "metrics_size": size})
+        best = before.best if before and _stronger(before.best, latest) else latest
+        pointer = Pointer(latest=latest, best=best)
+        try:
+            (self.path / "checkpoints").mkdir(exist_ok=True)
+            save_model(model, self._file("model", latest))
+            write_tensors(self._file("state", latest), state, {})
+            self._write("checkpoint.json", pointer)
+        finally:
+            self._sweep()
+        return pointer
+
+    def _sweep(self) -> None:
+        """Remove our own files that the pointer does not name. One that a reader holds can wait."""
+        keep = set()
+        if pointer := self.pointer():
+            keep = {self._file(kind, pointer.latest) for kind in ("model", "state")}
+            keep.add(self._file("model", pointer.best))
+        number = "[0-9]" * 6
+        patterns = [f"checkpoints/{kind}-{number}.safetensors" for kind in ("model", "state")]
+        for pattern in (*patterns, f"checkpoints/*{PARTIAL_SUFFIX}", f"*.json.*{PARTIAL_SUFFIX}"):
+            for file in set(self.path.glob(pattern)) - keep:
+                with contextlib.suppress(OSError):
+                    file.unlink()
+
+    def _file(self, kind: str, checkpoint: Checkpoint) -> Path:
+        return self.path / "checkpoints" / f"{kind}-{checkpoint.number:06}.safetensors"
+
+    def _write(self, name: str, value: BaseModel) -> None:
+        with replacing(self.path / name) as file:
+            file.write(value.model_dump_json(indent=2).encode() + b"\n")
+
+    def _read(self, name: str, shape: type[Stored]) -> Stored:
+        path = self.path / name
+        text = read_text(path)
+        try:
+            stored = read_json(text)
+        except UserError as error:
+            raise UserError(f"{path} is damaged. {error}") from None
+        check_format(stored, FORMAT, str(path))
+        try:
+            return shape.model_validate(stored)
+        except ValidationError as error:
+            raise UserError(
+                f"{path} is damaged: {error.errors()[0]['loc'][0]!r} is missing or wrong."
+            ) from None
+
+
+def _stronger(one: Checkpoint, other: Checkpoint) -> bool:
+    return one.strength is not None and (other.strength is None or one.strength > other.strength)
+
+
+@contextlib.contextmanager
+def new_run(out: Path | None, info: RunInfo) -> Iterator[Run]:
+    """A locked new run in `out`, or in the first free `runs/GAME-N`. It never takes over another's files."""
+    try:
+        path = out or _claim_folder(info.game)
+        path.mkdir(parents=True, exist_ok=True)
+    except (FileExistsError, NotADirectoryError, PermissionError) as error:
+        raise UserError(
+            f"Cannot make the folder {error.filename}: {error.strerror}. Use another --out."
+        ) from None
+    if not (path / _LOCK).exists():
+        _require_empty(path)  # before locking too, so that a stranger's folder gets no lock file
+    with Run(path).locked() as run:
+        _require_empty(path)
+        run.write_info(info)
+        yield run
+
+
+def _claim_folder(game: str) -> Path:
+    Path("runs").mkdir(exist_ok=True)
+    for number in itertools.count(1):
+        with contextlib.suppress(FileExistsError):
+            (path := Path("runs", f"{game}-{number}")).mkdir()
+            break
+    return path
+
+
+def _require_empty(path: Path) -> None:
+    if (path / "run.json").exists():
+        raise UserError(f"{path} already holds a run. Continue it with --resume, or choose another --out.")
+    if any(file.name != _LOCK and file.suffix != PARTIAL_SUFFIX for file in path.iterdir()):
+        raise UserError(f"{path} is not empty. Give --out a new or empty folder.")

@@ -1,0 +1,65 @@
+"""Workers that each compute a gradient and then all step by the average, so their weights stay equal."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Protocol, TypeVar
+
+import torch
+from torch import Tensor
+
+from movewise.learn.networks import single_threaded
+
+Result = TypeVar("Result")
+
+
+class Team(Protocol):
+    """All that a worker knows of the others. On a cluster, `average` is an all-reduce."""
+
+    def average(self, rank: int, vector: Tensor) -> None:
+        """Wait for every worker's vector, and replace each with their mean."""
+
+
+class ThreadTeam:
+    """A team on the threads of one process: one copy of PyTorch in memory, and nothing to outlive a crash."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self._vectors = [torch.empty(0)] * size
+        self._barrier = threading.Barrier(size)
+        self._pool = ThreadPoolExecutor(size, initializer=single_threaded)
+
+    def average(self, rank: int, vector: Tensor) -> None:
+        if self.size == 1:
+            return
+        self._vectors[rank] = vector
+        self._barrier.wait()
+        # Each worker averages its own share of the vector, in a fixed order, so that runs repeat.
+        share = slice(rank * len(vector) // self.size, (rank + 1) * len(vector) // self.size)
+        mean, *others = (each[share] for each in self._vectors)
+        for other in others:
+            mean += other
+        mean /= self.size
+        for other in others:
+            other.copy_(mean)
+        self._barrier.wait()
+
+    def each(self, job: Callable[[int], Result]) -> list[Result]:
+        """Run `job(rank)` for every rank at once. If one fails, the others stop waiting for it."""
+
+        def guarded(rank: int) -> Result:
+            try:
+                return job(rank)
+            except BaseException:
+                self._barrier.abort()
+                raise
+
+        futures = [self._pool.submit(guarded, rank) for rank in range(self.size)]
+        for future in futures:
+            if (error := future.exception()) and not isinstance(error, threading.BrokenBarrierError):
+                raise error
+        return [future.result() for future in futures]
+
+    def close(self) -> None:
+        self._barrier.abort()
+        self._pool.shutdown()
