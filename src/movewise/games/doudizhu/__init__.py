@@ -1,0 +1,35 @@
+"""DouDizhu (斗地主): a landlord against two peasants."""
+
+from pathlib import Path
+
+from movewise.core.registry import AgentSpec, Alias, GameSpec
+from movewise.games.doudizhu.agents import RuleAgent, SmallestAgent
+from movewise.games.doudizhu.notation import DouDizhuNotation
+from movewise.games.doudizhu.recipes import MODELS, RECIPES
+from movewise.games.doudizhu.referee import DouDizhuReferee
+from movewise.games.doudizhu.rules import DouDizhu, DouDizhuRules
+
+SPEC = GameSpec(
+    summary="斗地主: a landlord against two peasants, with bidding",
+    game=DouDizhu,
+    rules=DouDizhuRules,
+    notation=DouDizhuNotation,
+    referee=DouDizhuReferee,
+    agents={
+        "smallest": AgentSpec(
+            "The smallest legal group; bids only when it must", lambda game, _: SmallestAgent(game)
+        ),
+        "rule": AgentSpec("Fewest plays, and rules of the table", lambda game, _: RuleAgent(game)),
+        "net": Alias(
+            "The shipped network, without search", Path(__file__).parent / "models" / "net.safetensors"
+        ),
+        "best": Alias("The strongest that ships", "net"),
+    },
+    baselines=("random", "smallest", "rule"),
+    headline="win",
+    eval_games=2000,
+    closing_games=2000,
+    eval_rules={"bidding": False},
+    models=MODELS,
+    recipes=RECIPES,
+)
