@@ -1,0 +1,147 @@
+"""From what a user names (a built-in, a run, a model file or a Python class) to an agent."""
+
+import importlib.util
+import inspect
+import re
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field
+
+from movewise.core.agent import Agent, RandomAgent
+from movewise.core.errors import UserError, quote, unknown
+from movewise.core.game import Game
+from movewise.core.model import Model, load_model
+from movewise.core.registry import AgentSpec, Alias, GameSpec, find_game
+from movewise.core.settings import Settings, read_pairs
+from movewise.core.text import plain
+from movewise.learn.run import Run
+
+AgentLike = Agent | str | Path
+
+# Options start at the first colon that `KEY=` follows, so Windows paths and URLs keep their own colons.
+_OPTIONS = re.compile(r"[:：](?=\s*[\w-]+\s*[=＝])")
+_USER_CLASS = re.compile(r"(?P<file>.+\.py)[:：](?P<name>\w+)", re.IGNORECASE)
+
+_FOR_EVERY_GAME = {
+    "random": AgentSpec("Any legal move, each with equal chance", lambda game, _: RandomAgent(game))
+}
+
+
+class _RunOptions(Settings):
+    checkpoint: Literal["latest", "best"] = Field("latest", description="Which checkpoint plays")
+
+
+def built_in_agents(spec: GameSpec) -> Mapping[str, AgentSpec | Alias]:
+    """The agents that a game offers by name."""
+    return {**_FOR_EVERY_GAME, **spec.agents}
+
+
+def load_agent(game: Game[Any], agent: AgentLike) -> Agent:
+    """An agent for `game`: a name, a run directory or a model file, with options, or `FILE.py:CLASS`."""
+    if isinstance(agent, Agent):
+        if agent.game.name != game.name:
+            raise UserError(f"This agent plays {agent.game.name}, not {game.name}.")
+        return agent
+    if isinstance(agent, str) and (match := _USER_CLASS.fullmatch(agent.strip())):
+        return _load_class(Path(match["file"]).expanduser(), match["name"], game)
+    spec = find_game(game.name)
+    source, options = _resolve(spec, agent)
+    if isinstance(source, AgentSpec):
+        return source.make(game, source.options.read(options, "agent option"))
+    model = _read_model(source, options)
+    loader = spec.check_model(model, source)
+    if source.is_dir() and (strange := options.keys() - loader.options.model_fields.keys()):
+        raise unknown("agent option", min(strange), [*_RunOptions.model_fields, *loader.options.model_fields])
+    return loader.load(game, model, loader.options.read(options, "agent option"))
+
+
+def find_model(spec: GameSpec, agent: str | Path) -> Model:
+    """The model behind a shipped agent, a run or a file."""
+    source, options = _resolve(spec, agent)
+    if isinstance(source, AgentSpec):
+        raise UserError(
+            f"{quote(str(agent))} has no learned model. Name a shipped model, a run or a model file."
+        )
+    model = _read_model(source, options)
+    spec.check_model(model, source).options.read(options, "agent option")
+    return model
+
+
+def agent_name(agent: AgentLike) -> str:
+    """What to call an agent in results."""
+    return type(agent).__name__ if isinstance(agent, Agent) else str(agent)
+
+
+def _resolve(spec: GameSpec, agent: str | Path) -> tuple[AgentSpec | Path, dict[str, Any]]:
+    """What a name or path stands for, and its options. A built-in name wins over a file of that name."""
+    if isinstance(agent, Path):
+        return _existing(agent), {}
+    known = built_in_agents(spec)
+    name, *rest = [agent] if _exists(Path(agent)) else _OPTIONS.split(agent.strip(), maxsplit=1)
+    options: dict[str, Any] = (
+        read_pairs(filter(str.strip, re.split("[,，]", rest[0])), "agent option") if rest else {}
+    )
+    source: AgentSpec | Alias | Path | None = known.get(plain(name).lower())
+    while isinstance(source, Alias):
+        options = {**source.options, **options}
+        source = known[source.target] if isinstance(source.target, str) else source.target
+    if source:
+        return source, options
+    if name.lower().endswith(".py"):
+        raise UserError(f"Name the agent's class after the file, as in {name}:MyAgent.")
+    if plain(re.split("[:：]", name)[0]).lower() in known and not _exists(Path(name)):
+        raise UserError(f"Write an agent's options as NAME:KEY=VALUE,KEY=VALUE, not {quote(name)}.")
+    if re.search(r"[/\\.]", name) or (name and _exists(Path(name))):
+        return _existing(Path(name)), options
+    raise unknown(f"{spec.name} agent", name, known)
+
+
+def _exists(path: Path) -> bool:
+    try:
+        return path.exists()
+    except OSError:  # such as a name too long to be a path
+        return False
+
+
+def _existing(path: Path) -> Path:
+    if str(path).startswith(("~/", "~\\")):  # Windows shells leave this to the program
+        path = path.expanduser()
+    if not _exists(path):
+        raise UserError(f"There is no run or model at {path}. Check the path.")
+    return path
+
+
+def _read_model(path: Path, options: dict[str, Any]) -> Model:
+    """The model at a path. Takes the options that choose a run's checkpoint out of `options`."""
+    if not path.is_dir():
+        return load_model(path)
+    chosen = {key: options.pop(key) for key in _RunOptions.model_fields if key in options}
+    return Run(path).model(_RunOptions.read(chosen, "agent option").checkpoint)
+
+
+def _load_class(file: Path, name: str, game: Game[Any]) -> Agent:
+    """Run a user's file and build the agent that it defines."""
+    module_spec = importlib.util.spec_from_file_location(f"movewise_user_{file.stem}", file)
+    if not file.is_file() or module_spec is None or module_spec.loader is None:
+        raise UserError(f"There is no Python file at {file}. Check the path.")
+    module = sys.modules[module_spec.name] = importlib.util.module_from_spec(module_spec)
+    try:
+        module_spec.loader.exec_module(module)
+    except Exception as error:
+        raise UserError(f"{file} could not be run: {type(error).__name__}: {error}") from error
+    agents = {
+        key: value
+        for key, value in vars(module).items()
+        if inspect.isclass(value) and issubclass(value, Agent) and value is not Agent
+    }
+    if name in vars(module) and name not in agents:
+        raise UserError(f"{name} in {file} must be a subclass of movewise.Agent.")
+    if name not in agents:
+        raise unknown(f"agent class in {file}", name, agents)
+    try:
+        return agents[name](game)
+    except Exception as error:
+        raise UserError(f"{name}(game) failed: {type(error).__name__}: {error}") from error

@@ -1,0 +1,46 @@
+"""This machine's speeds."""
+
+import tempfile
+from collections.abc import Callable
+from typing import Any
+
+from movewise.api.evaluation import evaluate
+from movewise.api.training import train
+from movewise.core.errors import UserError
+from movewise.core.machine import describe_machine, thread_count
+from movewise.core.registry import find_game, game_names
+
+
+def bench(
+    game: str | None = None,
+    *,
+    seconds: float = 3.0,
+    seed: int = 0,
+    threads: int | None = None,
+    on_progress: Callable[[int, int], None] | None = None,
+) -> dict[str, Any]:
+    """For one game or all: moves a second in random play on one thread, and steps a second in training."""
+    if not 0 < seconds <= 3600:
+        raise UserError(f"--seconds must be above 0 and at most 3600, not {seconds}.")
+    specs = [find_game(name) for name in (game_names() if game is None else [game])]
+    threads = thread_count(threads)
+    results = []
+    for spec in specs:
+        vs = ["random"] if spec.game.seats > 1 else []
+        trial = evaluate(spec.name, "random", vs=vs, games=500, seed=seed, threads=1)
+        games = max(1, round(500 * seconds / trial.seconds))
+        played = evaluate(spec.name, "random", vs=vs, games=games, seed=seed, threads=1)
+        result: dict[str, Any] = {"game": spec.name, "moves_per_second": played.decisions / played.seconds}
+        if spec.recipes:
+            with tempfile.TemporaryDirectory() as folder:
+                trained = train(spec.name, minutes=seconds / 60, out=folder, seed=seed, threads=threads)
+            if trained.stopped == "interrupted":
+                raise KeyboardInterrupt
+            result |= {
+                "recipe": next(iter(spec.recipes)),
+                "steps_per_second": trained.steps / trained.seconds,
+            }
+        results.append(result)
+        if on_progress:
+            on_progress(len(results), len(specs))
+    return {"machine": describe_machine(), "threads": threads, "results": results}

@@ -1,0 +1,61 @@
+"""What is on offer: games, rule options, agents and recipes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from movewise.api.agents import built_in_agents
+from movewise.core.game import Game
+from movewise.core.model import load_model
+from movewise.core.registry import AgentSpec, Alias, GameSpec, find_game, game_names
+
+
+def make_game(name: str, rules: Mapping[str, Any] | None = None) -> Game[Any]:
+    """The game of this name, under its default rules or with some of them changed."""
+    return find_game(name).make(rules)
+
+
+def catalog(game: str | None = None) -> dict[str, Any]:
+    """What `movewise list --json` prints, for one game or for all."""
+    return {"games": [_describe(find_game(name)) for name in (game_names() if game is None else [game])]}
+
+
+def bundled_configs(spec: GameSpec) -> list[str]:
+    """The names that `--config` takes besides a file."""
+    return sorted(file.stem for file in spec.configs.glob("*.toml")) if spec.configs else []
+
+
+def _describe(spec: GameSpec) -> dict[str, Any]:
+    agents = built_in_agents(spec)
+    return {
+        "name": spec.name,
+        "summary": spec.summary,
+        "seats": spec.game.seats,
+        "rules": spec.rules.describe(),
+        "eval_rules": dict(spec.eval_rules),
+        "position": dict(spec.notation.keys),
+        "agents": [
+            {"name": name, "summary": agent.summary, "options": _options(spec, agent)}
+            for name, agent in agents.items()
+        ],
+        "recipes": [
+            {
+                "name": name,
+                "summary": recipe.summary,
+                "default": i == 0,
+                "settings": recipe.settings.describe(),
+            }
+            for i, (name, recipe) in enumerate(spec.recipes.items())
+        ],
+        "configs": bundled_configs(spec),
+        "studies": [],
+    }
+
+
+def _options(spec: GameSpec, agent: AgentSpec | Alias) -> list[dict[str, Any]]:
+    if isinstance(agent, AgentSpec):
+        return agent.options.describe()
+    if isinstance(agent.target, str):
+        options = _options(spec, built_in_agents(spec)[agent.target])
+    else:
+        options = spec.models[load_model(agent.target).kind].options.describe()
+    return [{**option, "default": agent.options.get(option["name"], option["default"])} for option in options]

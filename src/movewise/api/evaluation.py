@@ -1,0 +1,165 @@
+"""Seeded evaluation with intervals, and verification against the referee."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from movewise.api.agents import AgentLike, agent_name, load_agent
+from movewise.arena.intervals import Estimate
+from movewise.arena.match import Outcome, run_match, warm_up
+from movewise.arena.play import Match, Played
+from movewise.arena.records import record_lines
+from movewise.arena.verify import verify_game
+from movewise.core.errors import UserError
+from movewise.core.files import replacing
+from movewise.core.machine import thread_count
+from movewise.core.registry import find_game
+
+OnProgress = Callable[[int, int], None]  # deals done, and deals in all
+
+
+@dataclass(frozen=True)
+class Result:
+    """An agent's figures against one opponent, which is `None` in a one-player game."""
+
+    opponent: str | None
+    metrics: Mapping[str, Estimate]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """What `evaluate` measured."""
+
+    game: str
+    agent: str
+    seed: int
+    games: int
+    decisions: int
+    seconds: float
+    rules: Mapping[str, Any]
+    results: Sequence[Result]
+    statistics: Mapping[str, Any]  # what the agent reports of its own work, if anything
+
+    def to_json(self) -> dict[str, Any]:
+        results = [
+            {"opponent": result.opponent, "metrics": {k: v.to_json() for k, v in result.metrics.items()}}
+            for result in self.results
+        ]
+        return {**vars(self), "results": results}
+
+
+def evaluate(
+    game: str,
+    agent: AgentLike,
+    *,
+    vs: AgentLike | Sequence[AgentLike] = (),
+    games: int | None = None,
+    seed: int = 0,
+    rules: Mapping[str, Any] | None = None,
+    threads: int | None = None,
+    record: str | Path | None = None,
+    on_progress: OnProgress | None = None,
+) -> Evaluation:
+    """Measure an agent on seeded games, against each of `vs` (by default the baselines) if it has opponents.
+
+    In a card game `games` counts deals, and each is played once from each side. `record` names a new file.
+    """
+    spec = find_game(game)
+    played = spec.make({**spec.eval_rules, **(rules or {})})
+    deals, threads = _count(spec.eval_games if games is None else games), thread_count(threads)
+    rivals = [vs] if isinstance(vs, AgentLike) else list(vs)
+    if played.seats == 1 and rivals:
+        raise UserError(f"{spec.name} has one player, so it takes no --vs. Evaluate each agent on one seed.")
+    player = load_agent(played, agent)
+    matches: list[tuple[str | None, Match]] = [(None, Match(played, player, None, seed))]
+    if played.seats > 1:
+        matches = [
+            (agent_name(rival), Match(played, player, load_agent(played, rival), seed))
+            for rival in rivals or spec.baselines
+        ]
+    notation, done = spec.notation(played), 0
+
+    def play(rival: str | None, match: Match, file: BinaryIO | None) -> Outcome:
+        def on_played(batch: Played) -> None:
+            nonlocal done
+            done += len(batch.deals)
+            if file:
+                file.write(record_lines(match, (agent_name(agent), rival or ""), notation, batch))
+            if on_progress:
+                on_progress(done, deals * len(matches))
+
+        warm_up(match)
+        return run_match(match, deals, threads, on_played, keep_moves=file is not None)
+
+    with _record_file(record) as file:
+        outcomes = [play(rival, match, file) for rival, match in matches]
+    return Evaluation(
+        game=spec.name,
+        agent=agent_name(agent),
+        seed=seed,
+        games=deals,
+        decisions=sum(outcome.decisions for outcome in outcomes),
+        seconds=sum(outcome.seconds for outcome in outcomes),
+        rules=played.rules.model_dump(),
+        results=[
+            Result(rival, outcome.metrics) for (rival, _), outcome in zip(matches, outcomes, strict=True)
+        ],
+        statistics=player.statistics(),
+    )
+
+
+def verify(
+    game: str,
+    *,
+    agent: AgentLike = "random",
+    games: int = 1000,
+    seed: int = 0,
+    rules: Mapping[str, Any] | None = None,
+    on_progress: OnProgress | None = None,
+) -> dict[str, Any]:
+    """Play seeded games and check every move. Raises `RuleViolationError` at the first disagreement."""
+    spec = find_game(game)
+    played = spec.make(rules)
+    player = load_agent(played, agent)
+    decisions, start = 0, time.perf_counter()
+    for number in range(_count(games)):
+        decisions += verify_game(spec, played, player, seed, number)
+        if on_progress:
+            on_progress(number + 1, games)
+    return {
+        "game": spec.name,
+        "agent": agent_name(agent),
+        "seed": seed,
+        "games": games,
+        "decisions": decisions,
+        "seconds": time.perf_counter() - start,
+        "rules": played.rules.model_dump(),
+        "ok": True,
+    }
+
+
+def _count(games: int) -> int:
+    if not 1 <= games <= 10**12:
+        raise UserError(f"The number of games must be from 1 to 10^12, not {games}.")
+    return games
+
+
+@contextlib.contextmanager
+def _record_file(record: str | Path | None) -> Iterator[BinaryIO | None]:
+    if record is None:
+        yield None
+        return
+    path = Path(record)
+    if path.exists() and (not path.is_file() or path.stat().st_size):
+        raise UserError(f"{path} already exists. Record to a new file, or remove that one first.")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(
+            f"Cannot make the folder {path.parent}: {error.strerror}. Record elsewhere."
+        ) from None
+    with replacing(path) as file:
+        yield file

@@ -1,0 +1,99 @@
+"""Turning the arguments of `train` into a checked plan, before anything is written."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from movewise.api.agents import find_model
+from movewise.api.catalog import bundled_configs
+from movewise.core.errors import UserError, quote, unknown
+from movewise.core.model import Model
+from movewise.core.recipe import Recipe
+from movewise.core.registry import GameSpec
+from movewise.core.text import plain, read_toml
+from movewise.learn.run import Budget, RunInfo
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The recipe, rules and settings that a user asked for, still unchecked."""
+
+    recipe: str | None
+    rules: Mapping[str, Any]
+    settings: Mapping[str, Any]
+
+    def over(self, base: "Choices") -> "Choices":
+        """These choices, with `base` filling in what they leave open."""
+        rules, settings = {**base.rules, **self.rules}, {**base.settings, **self.settings}
+        return Choices(self.recipe or base.recipe, rules, settings)
+
+
+def read_config(spec: GameSpec, config: str | Path) -> Choices:
+    """A TOML file, or the bundled configuration of that name: `recipe`, `[rules]`, and settings."""
+    path = Path(config)
+    if spec.configs and config in bundled_configs(spec):
+        path = spec.configs / f"{config}.toml"
+    elif not path.suffix and len(path.parts) == 1 and not path.exists():
+        raise unknown("bundled configuration", str(config), bundled_configs(spec))
+    table = read_toml(path)
+    recipe, rules, settings = table.pop("recipe", None), table.pop("rules", {}), table.pop("settings", {})
+    if not (isinstance(recipe, str | None) and isinstance(rules, dict) and isinstance(settings, dict)):
+        raise UserError(f"In {path}, `recipe` must be a name, and [rules] and [settings] must be tables.")
+    return Choices(recipe, rules, {**table, **settings})
+
+
+def find_recipe(spec: GameSpec, name: str | None) -> tuple[str, Recipe]:
+    """A recipe and its name; without a name, the game's default."""
+    if not spec.recipes:
+        raise UserError(f"{spec.name} has no recipe to train with.")
+    key = next(iter(spec.recipes)) if name is None else plain(name).lower()
+    if key not in spec.recipes:
+        raise unknown(f"{spec.name} recipe", key, spec.recipes)
+    return key, spec.recipes[key]
+
+
+def read_budget(minutes: float | None, steps: int | None) -> Budget | None:
+    """The budget that was asked for, if one was."""
+    if minutes is not None and steps is not None:
+        raise UserError("Give --minutes or --steps, not both.")
+    if minutes is not None and not (minutes > 0 and math.isfinite(minutes * 60)):
+        raise UserError(f"--minutes must be a number above 0, not {minutes}.")
+    if steps is not None and not 1 <= steps <= 10**15:
+        raise UserError(f"--steps must be from 1 to 10^15, not {steps}.")
+    if minutes is not None:
+        return Budget(unit="seconds", amount=minutes * 60)
+    return None if steps is None else Budget(unit="steps", amount=steps)
+
+
+def resumed_choices(spec: GameSpec, info: RunInfo, asked: Choices) -> Choices:
+    """A stored run's choices under new settings. Its game, recipe and rules cannot change."""
+    if info.game != spec.name:
+        raise UserError(f"That run trains {info.game}, not {spec.name}.")
+    name, recipe = find_recipe(spec, asked.recipe or info.recipe)
+    stored = {**recipe.rules, **info.rules}
+    if name != info.recipe or spec.make(stored).rules != spec.make({**stored, **asked.rules}).rules:
+        raise UserError("A run keeps its recipe and rules. To change them, start a new run with --init RUN.")
+    return Choices(name, info.rules, {**info.settings, **asked.settings})
+
+
+def starting_model(spec: GameSpec, recipe: Recipe, init: str | Path) -> Model:
+    """The model that a new run starts from."""
+    model = find_model(spec, init)
+    if model.kind not in recipe.starts_from:
+        able = [name for name, other in spec.recipes.items() if model.kind in other.starts_from]
+        cure = f" Use --recipe {' or '.join(able)}." if able else ""
+        raise UserError(
+            f"This recipe cannot start from {quote(str(init))}, a model of kind {model.kind}.{cure}"
+        )
+    return model
+
+
+def choose_device(recipe: Recipe, device: str) -> str:
+    """The device to train on. `auto` is the recipe's first choice."""
+    if device not in ("auto", "cpu", "cuda", "mps"):
+        raise unknown("device", device, ("auto", "cpu", "cuda", "mps"))
+    if device != "auto" and device not in recipe.devices:
+        raise UserError(f"This recipe does not run on {device}. Use --device {recipe.devices[0]}.")
+    return recipe.devices[0] if device == "auto" else device

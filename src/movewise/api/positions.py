@@ -1,0 +1,85 @@
+"""Questions about one position: its legal moves, and an agent's advice."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from movewise.api.agents import AgentLike, load_agent
+from movewise.core.agent import checked_scores
+from movewise.core.errors import NotationError, unknown
+from movewise.core.notation import Position
+from movewise.core.randomness import stream_key
+from movewise.core.registry import find_game
+from movewise.core.turn import Turn
+
+_LARGEST = float(np.finfo(np.float32).max)  # JSON has no infinity
+
+
+class Adviser:
+    """Answers many positions of one game, loading the agent only once."""
+
+    def __init__(
+        self, game: str, agent: AgentLike = "best", *, rules: Mapping[str, Any] | None = None, seed: int = 0
+    ) -> None:
+        spec = find_game(game)
+        self._game = spec.make(rules)
+        self._notation = spec.notation(self._game)
+        self._agent = load_agent(self._game, agent)
+        self._seed = seed
+
+    def moves(self, position: Mapping[str, Any]) -> dict[str, Any]:
+        """Every legal move, as `movewise moves --json` prints it."""
+        views = self._read(position).views
+        codes, _ = self._game.all_legal(views)
+        return {"moves": [self._notation.describe_move(views[0], code) for code in codes.tolist()]}
+
+    def advise(self, position: Mapping[str, Any]) -> dict[str, Any]:
+        """The moves with their scores, best first, as `movewise advise --json` prints them."""
+        read = self._read(position)
+        key = stream_key(self._seed, "advise", read.views.tobytes())
+        turn = Turn(read.views, *self._game.legal(read.views), np.array([key]))
+        answer: dict[str, Any] = {"moves": []}
+        if len(turn.moves):
+            scores = checked_scores(self._agent, turn).clip(-_LARGEST, _LARGEST)
+            reasons = self._agent.explain(turn)
+            answer["moves"] = [
+                {
+                    **self._notation.describe_move(read.views[0], int(turn.moves[i])),
+                    "score": float(scores[i]),
+                    **reasons[i],
+                }
+                for i in np.argsort(-scores, kind="stable").tolist()
+            ]
+            answer |= self._agent.assess(turn)[0]
+        return {**answer, "assumed": read.assumed} if read.assumed else answer
+
+    def _read(self, position: object) -> Position:
+        keys = self._notation.keys
+        if not isinstance(position, Mapping):
+            raise NotationError(f"A position is a JSON object with some of the keys: {', '.join(keys)}.")
+        for key in position:
+            if key not in keys:
+                raise unknown(f"key of a {self._game.name} position", str(key), keys)
+        return self._notation.read_position(
+            {key: value for key, value in position.items() if value is not None}
+        )
+
+
+def moves(
+    game: str, position: Mapping[str, Any], *, rules: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
+    """Every legal move of a position."""
+    return Adviser(game, "random", rules=rules).moves(position)
+
+
+def advise(
+    game: str,
+    position: Mapping[str, Any],
+    *,
+    agent: AgentLike = "best",
+    rules: Mapping[str, Any] | None = None,
+    seed: int = 0,
+) -> dict[str, Any]:
+    """The legal moves of a position, scored by an agent, best first."""
+    return Adviser(game, agent, rules=rules, seed=seed).advise(position)

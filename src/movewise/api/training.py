@@ -1,0 +1,150 @@
+"""Training an agent into a run directory."""
+
+import contextlib
+import signal
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from movewise.api import plans
+from movewise.api.agents import load_agent
+from movewise.arena.intervals import Estimate
+from movewise.arena.match import run_match, warm_up
+from movewise.arena.play import Match
+from movewise.core.agent import Agent
+from movewise.core.errors import TrainingError, UserError
+from movewise.core.machine import describe_machine, thread_count
+from movewise.core.model import Model
+from movewise.core.recipe import Setup
+from movewise.core.registry import GameSpec, find_game
+from movewise.learn.loop import Ending, Progress, Training
+from movewise.learn.run import Budget, Checkpoint, Run, RunInfo, new_run
+
+
+@dataclass(frozen=True)
+class Trained:
+    """What a call of `train` did."""
+
+    run: Path
+    steps: int  # decisions with more than one legal move, over the run's whole life
+    games: int
+    seconds: float  # this call's training time
+    stopped: Ending
+
+    def to_json(self) -> dict[str, Any]:
+        return {**vars(self), "run": self.run.as_posix()}
+
+
+def train(
+    game: str,
+    *,
+    recipe: str | None = None,
+    minutes: float | None = None,
+    steps: int | None = None,
+    out: str | Path | None = None,
+    resume: str | Path | None = None,
+    init: str | Path | None = None,
+    config: str | Path | None = None,
+    settings: Mapping[str, Any] | None = None,
+    rules: Mapping[str, Any] | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    workers: int | None = None,
+    device: str = "auto",
+    on_progress: Callable[[Progress], None] | None = None,
+) -> Trained:
+    """Train an agent, by default with the game's first recipe for two minutes. Ctrl-C saves and returns.
+
+    `resume` adds a budget to a run. `init` starts a new run from a shipped model, a run or a model file.
+    """
+    spec = find_game(game)
+    choices = plans.Choices(recipe, rules or {}, settings or {})
+    if config is not None:
+        choices = choices.over(plans.read_config(spec, config))
+    budget = plans.read_budget(minutes, steps)
+    threads = thread_count(threads)
+    with contextlib.ExitStack() as stack:
+        run, pointer = None, None
+        if resume is not None:
+            if init is not None or (out is not None and Path(out).resolve() != Path(resume).resolve()):
+                raise UserError("--resume continues a run where it is, so it takes neither --out nor --init.")
+            run = Run(Path(resume))
+            stored = run.info()
+            pointer = stack.enter_context(run.locked()).pointer()
+            choices = plans.resumed_choices(spec, stored, choices)
+            budget = budget or (pointer.latest.remaining if pointer else stored.budget)
+            seed, init = stored.seed if seed is None else seed, stored.init
+        name, chosen = plans.find_recipe(spec, choices.recipe)
+        played = spec.make({**chosen.rules, **choices.rules})
+        checked = chosen.settings.read(choices.settings, f"{name} setting")
+        info = RunInfo(
+            game=spec.name,
+            recipe=name,
+            rules=played.rules.model_dump(include=set(choices.rules)),
+            settings=checked.model_dump(),
+            seed=seed or 0,
+            init=None if init is None else str(init),
+            budget=budget or Budget(unit="seconds", amount=chosen.minutes * 60),
+            threads=threads,
+            workers=thread_count(threads if workers is None else workers),
+            machine=describe_machine(),
+        )
+        model: Model | None = None
+        state, done = None, Checkpoint()
+        if run and pointer:
+            model, state, done = run.model(), run.state(pointer.latest), pointer.latest
+            spec.check_model(model, run.path)
+        elif init is not None:
+            model = plans.starting_model(spec, chosen, init)
+        device = plans.choose_device(chosen, device)
+        setup = Setup(
+            played, checked, info.seed, threads, info.workers, device, model, state, done.steps, done.games
+        )
+        if run is None:
+            run = stack.enter_context(new_run(None if out is None else Path(out), info))
+        try:
+            return _train(spec, run, info, setup, on_progress or (lambda _: None))
+        except OSError as error:
+            raise TrainingError(
+                f"Training stopped because a file could not be written: {error.strerror or error}. "
+                f"{run.path} keeps its last checkpoint. Make room, then continue it with --resume."
+            ) from error
+
+
+def _train(
+    spec: GameSpec, run: Run, info: RunInfo, setup: Setup[Any], on_progress: Callable[[Progress], None]
+) -> Trained:
+    recipe = spec.recipes[info.recipe]
+    judged = spec.make({**spec.eval_rules, **recipe.rules, **info.rules})
+    rival = load_agent(judged, spec.baselines[-1]) if judged.seats > 1 else None
+
+    def match(agent: Agent) -> Match:
+        return Match(judged, agent, rival, info.seed, "select")
+
+    def check(agent: Agent) -> Estimate:
+        return run_match(match(agent), recipe.check_games, info.threads).metrics[spec.headline]
+
+    with _stop_on_signal() as stop, contextlib.closing(recipe.build(setup)) as learner:
+        run.write_info(info)
+        training = Training(run, learner, info.budget, check)
+        if not stop.is_set():
+            learner.warm_up()
+        if not stop.is_set():
+            warm_up(match(learner.agent()))
+        ending = training.train(stop, on_progress)
+    return Trained(run.path, training.steps, training.games, training.seconds, ending)
+
+
+@contextlib.contextmanager
+def _stop_on_signal() -> Iterator[threading.Event]:
+    """Turn Ctrl-C and SIGTERM into a request to stop, so that neither can land in the middle of an update."""
+    stop = threading.Event()
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    usual = {number: signal.signal(number, lambda *_: stop.set()) for number in numbers}
+    try:
+        yield stop
+    finally:
+        for number, handler in usual.items():
+            signal.signal(number, signal.SIG_DFL if handler is None else handler)

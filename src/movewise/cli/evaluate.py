@@ -1,0 +1,92 @@
+"""The commands `eval` and `verify`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import movewise
+from movewise.cli import flags, output
+
+
+def evaluate(
+    game: flags.GameName,
+    agent: Annotated[str, Argument(metavar="AGENT", help=flags.AGENT_HELP)],
+    games: Annotated[int | None, Option(help="In a card game: deals, each played from each side.")] = None,
+    vs: Annotated[
+        list[str] | None, Option(metavar="AGENT", help="Repeatable; by default the baselines.")
+    ] = None,
+    record: Annotated[Path | None, Option(metavar="FILE.jsonl", help="Keep the games for `replay`.")] = None,
+    seed: flags.Seed = 0,
+    threads: flags.Threads = None,
+    rule: flags.Rules = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Measure an agent on seeded games, with 95% intervals."""
+    with output.counting("Playing") as on_progress:
+        evaluation = movewise.evaluate(
+            game,
+            agent,
+            vs=vs or (),
+            games=games,
+            seed=seed,
+            rules=flags.pairs(rule),
+            threads=threads,
+            record=record,
+            on_progress=on_progress,
+        ).to_json()
+    if as_json:
+        output.print_json(evaluation)
+        return
+    print_evaluation(evaluation)
+    if record:
+        output.say(f"\nWatch the first game with: {output.command('replay', record)}")
+
+
+def print_evaluation(evaluation: Mapping[str, Any]) -> None:
+    """An evaluation's JSON as a table, with a column for each opponent."""
+    results = evaluation["results"]
+    alone = results[0]["opponent"] is None
+    rules = "".join(f", {key}={output.cell(value)}" for key, value in evaluation["rules"].items())
+    unit = "games" if alone else "deals"
+    title = (
+        f"{evaluation['agent']} at {evaluation['game']}: {evaluation['games']:,} {unit}, "
+        f"seed {evaluation['seed']}{rules}. Means with 95% intervals."
+    )
+    if alone:
+        rows = [
+            [name, output.estimate(figure), figure.get("max")]
+            for name, figure in results[0]["metrics"].items()
+        ]
+        output.print_table(title, ["", "mean", "max"], rows)
+    else:
+        rows = [
+            [name, *(output.estimate(r["metrics"][name]) for r in results)] for name in results[0]["metrics"]
+        ]
+        output.print_table(title, ["", *(f"vs {result['opponent']}" for result in results)], rows)
+    for name, value in evaluation["statistics"].items():
+        output.say(f"{name}: {output.cell(value)}")
+    output.say(f"{evaluation['decisions']:,} moves in {evaluation['seconds']:.2f} s.")
+
+
+def verify(
+    game: flags.GameName,
+    games: Annotated[int, Option(help="How many games to check.")] = 1000,
+    agent: Annotated[str, Option("--agent", metavar="AGENT", help="Who plays every seat.")] = "random",
+    seed: flags.Seed = 0,
+    threads: flags.Threads = None,  # taken as everywhere, but the referee is plain Python and uses one
+    rule: flags.Rules = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Play seeded games and check every move against an independent referee."""
+    with output.counting("Checking") as on_progress:
+        report = movewise.verify(
+            game, agent=agent, games=games, seed=seed, rules=flags.pairs(rule), on_progress=on_progress
+        )
+    if as_json:
+        output.print_json(report)
+    else:
+        output.say(
+            f"The referee agrees with all {report['decisions']:,} moves of {games:,} games, seed {seed}."
+        )

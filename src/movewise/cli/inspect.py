@@ -1,0 +1,107 @@
+"""The commands `list`, `replay` and `bench`."""
+
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import movewise
+from movewise.cli import flags, output
+from movewise.core.errors import UserError
+
+
+def list_games(game: flags.AnyGame = None, as_json: flags.Json = False) -> None:
+    """Show the games, or one game's rule options, agents, recipes and settings."""
+    catalog = movewise.catalog(game)
+    if as_json:
+        output.print_json(catalog)
+    elif game is None:
+        rows = [
+            [g["name"], g["summary"], _names(g["agents"]), _names(g["recipes"])] for g in catalog["games"]
+        ]
+        output.print_table("Games", ["game", "", "agents", "recipes"], rows)
+        output.say(f"\nFor rule options and settings: {output.command('list', 'GAME')}")
+    else:
+        _print_game(catalog["games"][0])
+
+
+def _names(entries: Sequence[Mapping[str, Any]]) -> str:
+    return ", ".join(entry["name"] for entry in entries)
+
+
+def _print_game(game: Mapping[str, Any]) -> None:
+    def print_fields(title: str, fields: Sequence[Mapping[str, Any]]) -> None:
+        if fields:
+            output.print_table(
+                f"\n{title}", ["name", "default", ""], (list(field.values()) for field in fields)
+            )
+
+    output.say(f"{game['name']}: {game['summary']}")
+    print_fields("Rule options (--rule NAME=VALUE)", game["rules"])
+    if game["eval_rules"]:
+        output.say(f"`eval` starts from: {output.cell(game['eval_rules'])}")
+    positions = ([f"--{key}", text] for key, text in game["position"].items())
+    output.print_table("\nA position, for `moves` and `advise`", ["flag", ""], positions)
+    agents = (
+        [
+            agent["name"],
+            agent["summary"],
+            " ".join(f"{o['name']}={output.cell(o['default'])}" for o in agent["options"]),
+        ]
+        for agent in game["agents"]
+    )
+    output.print_table("\nAgents (NAME:OPTION=VALUE,...)", ["name", "", "options"], agents)
+    for recipe in game["recipes"]:
+        default = ", the default" * recipe["default"]
+        print_fields(
+            f"Recipe {recipe['name']}{default}: {recipe['summary']} (--set NAME=VALUE)", recipe["settings"]
+        )
+    if game["configs"]:
+        output.say(f"\nBundled configurations (--config NAME): {', '.join(game['configs'])}")
+
+
+def replay(
+    file: Annotated[Path, Argument(metavar="FILE", help="A file from `eval --record`.")],
+    number: Annotated[int, Option("--game", help="Which game of the file, from 1.")] = 1,
+    delay: Annotated[float, Option(help="Seconds between moves.")] = 0.0,
+    as_json: flags.Json = False,
+) -> None:
+    """Show a recorded game in the terminal."""
+    if not 0 <= delay <= 3600:
+        raise UserError(f"--delay must be from 0 to 3600 seconds, not {delay}.")
+    game = movewise.replay(file, number)
+    if as_json:
+        output.print_json(game)
+        return
+    output.say(f"{game['game']}, seed {game['seed']}, deal {game['deal']}: {', '.join(game['players'])}")
+    for count, frame in enumerate(game["frames"]):
+        seat = frame["seat"]
+        who = f"seat {seat} ({game['players'][seat]}): " if count and len(game["players"]) > 1 else ""
+        output.say(f"\n{count}. {who}{frame['move']}" if count else "\nStart")
+        output.say(frame["picture"])
+        time.sleep(delay)
+
+
+def bench(
+    game: flags.AnyGame = None,
+    seconds: Annotated[float, Option(help="The length of each measurement.")] = 3.0,
+    seed: flags.Seed = 0,
+    threads: flags.Threads = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Measure this machine's speed at random play and at training."""
+    with output.counting("Timing") as on_progress:
+        report = movewise.bench(game, seconds=seconds, seed=seed, threads=threads, on_progress=on_progress)
+    if as_json:
+        output.print_json(report)
+        return
+    output.print_table(
+        output.cell(report["machine"]),
+        ["game", "random moves/s, 1 thread", "recipe", f"training steps/s, {report['threads']} threads"],
+        (
+            [r["game"], r["moves_per_second"], r.get("recipe"), r.get("steps_per_second")]
+            for r in report["results"]
+        ),
+    )

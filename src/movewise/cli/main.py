@@ -1,0 +1,53 @@
+"""The command's entry point: its subcommands, and how errors become messages and exit codes."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from movewise.cli import evaluate, inspect, positions, train
+from movewise.cli.output import say
+from movewise.core.errors import MovewiseError, UserError
+
+app = typer.Typer(
+    help="Train, measure and play strong game AIs on a laptop's CPU. Start with: movewise train doudizhu",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+_POSITION_FLAGS = {"allow_extra_args": True, "ignore_unknown_options": True}  # each game names its own
+
+app.command("list")(inspect.list_games)
+app.command("train")(train.train)
+app.command("eval")(evaluate.evaluate)
+app.command("moves", context_settings=_POSITION_FLAGS)(positions.moves)
+app.command("advise", context_settings=_POSITION_FLAGS)(positions.advise)
+app.command("verify")(evaluate.verify)
+app.command("replay")(inspect.replay)
+app.command("bench")(inspect.bench)
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage(), stderr=True)
+
+
+def main() -> None:
+    """Run the command line."""
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):  # a name that the terminal cannot show must not end the command
+            stream.reconfigure(errors="backslashreplace")
+    logger = logging.getLogger("movewise")
+    logger.setLevel(logging.INFO)
+    logger.handlers = [_Notices()]
+    try:
+        app(prog_name=os.environ.get("MOVEWISE_COMMAND", "movewise"), windows_expand_args=False)
+    except (MovewiseError, OSError) as error:
+        say(f"Error: {error}", stderr=True)
+        sys.exit(2 if isinstance(error, UserError) else 1)
+    except MemoryError:
+        say("Error: Out of memory. Close other programs, or choose smaller settings.", stderr=True)
+        sys.exit(1)

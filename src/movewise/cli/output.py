@@ -1,0 +1,89 @@
+"""What commands print. Results go to stdout, and progress to stderr. Users' text is never read as markup."""
+
+import contextlib
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.table import Table
+from rich.text import Text
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def console(stderr: bool = False) -> Console:
+    """A console that does not squeeze tables when its output is a file or a pipe."""
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else 200
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
+
+
+def printable(text: str) -> str:
+    """Text whose control characters cannot drive the terminal."""
+    return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
+
+
+def say(text: str = "", stderr: bool = False) -> None:
+    print(printable(text), file=sys.stderr if stderr else sys.stdout, flush=True)
+
+
+def print_json(value: Mapping[str, Any]) -> None:
+    print(json.dumps(value), flush=True)
+
+
+def print_table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    say(title)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for header in headers:
+        table.add_column(Text(printable(header)), overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(cell(value))) for value in row))
+    console().print(table)
+
+
+def cell(value: object) -> str:
+    """A JSON value for people: lists of lists as rows, and numbers to a useful precision."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
+    if isinstance(value, Mapping):
+        return ", ".join(f"{key} {cell(item)}" for key, item in value.items())
+    if isinstance(value, list):
+        rows = bool(value) and all(isinstance(item, list) for item in value)
+        return (" / " if rows else " ").join(map(cell, value))
+    return "" if value is None else str(value)
+
+
+def estimate(figure: Mapping[str, float | None]) -> str:
+    """A mean with its interval."""
+    mean, low, high = figure["mean"], figure["low"], figure["high"]
+    if mean is None:
+        return "-"
+    digits = 0 if abs(mean) >= 1000 else 1 if abs(mean) >= 10 else 3
+    interval = "" if low is None else f" ({low:,.{digits}f} to {high:,.{digits}f})"
+    return f"{mean:,.{digits}f}{interval}"
+
+
+def command(*words: object) -> str:
+    """A command line that the user can paste, in the way that they started this one."""
+    texts = [str(word) for word in words]
+    quoted = subprocess.list2cmdline(texts) if sys.platform == "win32" else shlex.join(texts)
+    return f"{os.environ.get('MOVEWISE_COMMAND', 'movewise')} {quoted}"
+
+
+@contextlib.contextmanager
+def counting(label: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar for a terminal, moved by calls with the amount done and the total."""
+    columns = TextColumn(label), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    shown = sys.stderr.isatty()
+    with Progress(*columns, console=console(stderr=True), transient=True, disable=not shown) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

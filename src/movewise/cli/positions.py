@@ -1,0 +1,130 @@
+"""The commands `moves` and `advise`, for people (flags, a table) and for programs (JSON Lines)."""
+
+import io
+import sys
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Annotated, Any, cast
+
+from typer import Context, Option
+
+import movewise
+from movewise.cli import flags, output
+from movewise.core.errors import UserError, quote, unknown
+from movewise.core.text import plain, read_json, read_lines
+
+if TYPE_CHECKING:
+    from movewise.core.registry import GameSpec
+
+Stdin = Annotated[bool, Option("--stdin", help="One JSON position a line in, one JSON answer a line out.")]
+Answer = Callable[[Any], dict[str, Any]]
+
+
+def moves(
+    context: Context,
+    game: flags.GameName,
+    stdin: Stdin = False,
+    seed: flags.Seed = 0,
+    threads: flags.Threads = None,
+    rule: flags.Rules = None,
+    as_json: flags.Json = False,
+) -> None:
+    """List the legal moves of a position.
+
+    Give the position by flags, such as --hand "3 3 4 5" --beat 3. `movewise list GAME` names each game's.
+    """
+    position = _position(game, context.args, stdin)
+    _serve(movewise.Adviser(game, "random", rules=flags.pairs(rule)).moves, position, as_json)
+
+
+def advise(
+    context: Context,
+    game: flags.GameName,
+    agent: Annotated[str, Option("--agent", metavar="AGENT", help=flags.AGENT_HELP)] = "best",
+    stdin: Stdin = False,
+    seed: flags.Seed = 0,
+    threads: flags.Threads = None,
+    rule: flags.Rules = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Score the legal moves of a position, best first.
+
+    Give the position by flags, such as --hand "3 3 4 5" --beat 3. `movewise list GAME` names each game's.
+    """
+    position = _position(game, context.args, stdin)
+    _serve(movewise.Adviser(game, agent, rules=flags.pairs(rule), seed=seed).advise, position, as_json)
+
+
+def example_flags(spec: "GameSpec") -> list[str]:
+    """The game's example position as flags."""
+    return [word for key, value in spec.notation.example.items() for word in (f"--{key}", value)]
+
+
+def _position(game: str, words: list[str], stdin: bool) -> dict[str, Any] | None:
+    """The position that the flags give, or `None` if positions come from stdin."""
+    from movewise.core.registry import find_game
+
+    spec = find_game(game)
+    typed: dict[str, list[str]] = {}
+    values = None  # a value may come as several words, since people forget the quotes
+    for word in words:
+        if word.startswith("--"):
+            key, equals, value = word[2:].partition("=")
+            if key not in spec.notation.keys:
+                own = [
+                    f"--{name}" for name in (*spec.notation.keys, "agent", "stdin", "json", "rule", "seed")
+                ]
+                raise unknown("flag", f"--{key}", own)
+            if key in typed:
+                raise UserError(f"--{key} is given twice. Give it once.")
+            values = typed[key] = [value] if equals else []
+        elif values is None:
+            raise UserError(
+                f"{quote(word)} needs a flag before it, as in: {' '.join(example_flags(spec)[:1])} ..."
+            )
+        else:
+            values.append(word)
+    if stdin and typed:
+        raise UserError("Give the position by flags or by --stdin, not both.")
+    if not stdin and not typed:
+        raise UserError(f"Give a position, as in: {output.command('moves', spec.name, *example_flags(spec))}")
+    return None if stdin else {key: _value(" ".join(values)) for key, values in typed.items()}
+
+
+def _value(text: str) -> Any:
+    """A flag's value: a list if it is written as JSON, or else text for the game's notation to read."""
+    if plain(text).startswith("["):
+        try:
+            return read_json(plain(text))
+        except movewise.NotationError:
+            pass
+    return text
+
+
+def _serve(answer: Answer, position: Mapping[str, Any] | None, as_json: bool) -> None:
+    if position is None:
+        for _, line in read_lines(cast(io.BufferedReader, sys.stdin.buffer)):
+            output.print_json(_answer_line(answer, line))
+    elif as_json:
+        output.print_json(answer(position))
+    else:
+        _print_answer(answer(position))
+
+
+def _answer_line(answer: Answer, line: str | UserError) -> dict[str, Any]:
+    try:
+        return {"error": str(line)} if isinstance(line, UserError) else answer(read_json(line))
+    except UserError as error:
+        return {"error": str(error)}
+
+
+def _print_answer(answer: Mapping[str, Any]) -> None:
+    listed = answer["moves"]
+    if listed:
+        headers = list(dict.fromkeys(key for move in listed for key in move))
+        title = f"{len(listed)} legal move{'s' * (len(listed) > 1)}{', best first' * ('score' in headers)}."
+        output.print_table(title, headers, ([move.get(key) for key in headers] for move in listed))
+    else:
+        output.say("No legal move: the game is over.")
+    for key, value in answer.items():
+        if key != "moves":
+            output.say(f"{key.capitalize().replace('_', ' ')}: {output.cell(value)}")

@@ -1,0 +1,141 @@
+"""What every game, and every agent that needs no outside server, must do."""
+
+import contextlib
+import json
+
+import numpy as np
+import pytest
+from helpers import running_states
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import movewise
+from movewise.api.agents import built_in_agents
+from movewise.core.game import BoardGame
+from movewise.core.registry import find_game, game_names
+
+GAMES = game_names()
+AGENTS = [(game, agent) for game in GAMES for agent in built_in_agents(find_game(game)) if agent != "llm"]
+every_game = pytest.mark.parametrize("name", GAMES)
+
+
+def keys(seed, count):
+    return movewise.game_keys(seed, "select", 0, count)
+
+
+@every_game
+def test_the_referee_agrees(name):
+    assert movewise.verify(name, games=20, seed=5)["decisions"] > 20
+
+
+@every_game
+def test_a_deal_is_the_same_in_any_batch(name):
+    game = movewise.make_game(name)
+    together = game.reset(keys(1, 8))
+    assert game.reset(movewise.game_keys(1, "select", 5, 1))[0] == together[5]
+    assert (together != game.reset(keys(2, 8))).all()
+
+
+@every_game
+def test_a_sampled_state_gives_the_same_view_and_a_new_future(name):
+    game = movewise.make_game(name)
+    turn = game.turn(running_states(game))
+    one, other = (game.sample(turn.views, keys(seed, len(turn))) for seed in (1, 2))
+    assert (game.turn(one).views == turn.views).all()
+    assert (one != other).all()
+    game.step(one, turn.moves[turn.offsets[:-1]])
+
+
+@pytest.mark.parametrize(("name", "agent"), AGENTS)
+def test_what_is_hidden_changes_no_score(name, agent):
+    game = movewise.make_game(name)
+    player = movewise.load_agent(game, agent)
+    states = running_states(game, games=2, plies=12)
+    redealt = game.sample(game.turn(states).views, keys(3, len(states)))
+    scores = player.score(game.turn(states))
+    assert (redealt != states).all()
+    assert np.isfinite(scores).any()
+    np.testing.assert_array_equal(scores, player.score(game.turn(redealt)))
+
+
+@every_game
+def test_step_refuses_an_illegal_move_and_changes_nothing(name):
+    game = movewise.make_game(name)
+    states = game.reset(keys(0, 2))
+    before, turn = states.copy(), game.turn(states)
+    for moves, rows in (([turn.moves[0], -77], None), ([turn.moves[0]], None), ([turn.moves[0]], [2])):
+        with pytest.raises(movewise.IllegalError):
+            game.step(states, moves, rows)
+    assert (states == before).all()
+
+
+@every_game
+def test_positions_and_moves_survive_being_written(name):
+    game = movewise.make_game(name)
+    notation = find_game(name).notation(game)
+    for view in np.array_split(views := game.turn(running_states(game, games=3)).views, len(views)):
+        written = json.loads(json.dumps(notation.write_position(view[0])))
+        read = notation.read_position(written).views
+        moves = game.all_legal(view)[0].tolist()
+        assert notation.write_position(read[0]) == written
+        assert game.all_legal(read)[0].tolist() == moves
+        assert [notation.read_move(notation.write_move(move)) for move in moves[:50]] == moves[:50]
+
+
+@every_game
+def test_an_evaluation_is_the_same_at_any_thread_count(name):
+    figures = [
+        movewise.evaluate(name, "random", games=30, seed=seed, threads=n)
+        for seed, n in ((7, 1), (7, 3), (8, 1))
+    ]
+    assert (figures[0].results, figures[0].decisions) == (figures[1].results, figures[1].decisions)
+    assert figures[0].decisions != figures[2].decisions
+
+
+@every_game
+def test_a_recorded_game_replays(name, tmp_path):
+    vs = ["random"] if find_game(name).game.seats > 1 else []
+    evaluation = movewise.evaluate(name, "random", vs=vs, games=2, record=tmp_path / "games.jsonl")
+    count = 2 * len(movewise.make_game(name, evaluation.rules).lineups())
+    games = [movewise.replay(tmp_path / "games.jsonl", number + 1) for number in range(count)]
+    assert sum(len(game["frames"]) - 1 for game in games) == evaluation.decisions
+
+
+@pytest.mark.parametrize("name", [name for name in GAMES if issubclass(find_game(name).game, BoardGame)])
+def test_the_real_next_position_is_among_the_chance_outcomes(name):
+    game = movewise.make_game(name)
+    states = running_states(game, plies=8)
+    turn = game.turn(states)
+    after, rewards = game.afterstates(turn)
+    firsts = turn.offsets[:-1]
+    outcomes, chances, offsets = game.outcomes(after.take(firsts))
+    np.testing.assert_array_equal(game.step(states, turn.moves[firsts])[:, 0], rewards[firsts])
+    for row in np.flatnonzero(states["status"] == 0):
+        own = slice(offsets[row], offsets[row + 1])
+        assert chances[own].sum() == pytest.approx(1)
+        assert (outcomes[own] == game.turn(states, [row]).views[0]).any()
+
+
+TYPED = st.text('0123456789TJQKAXDBRSHC#./, ，；\n\t♠♦小大王过pasIOZL-[]"', max_size=40) | st.text(max_size=8)
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers(-3, 20) | st.integers() | st.floats() | TYPED,
+    lambda inner: st.lists(inner, max_size=5) | st.dictionaries(TYPED, inner, max_size=1),
+    max_leaves=12,
+)
+
+
+@every_game
+def test_a_spoiled_position_is_answered_or_refused_and_never_crashes(name):
+    game, adviser = movewise.make_game(name), movewise.Adviser(name, find_game(name).baselines[-1])
+    notation = find_game(name).notation(game)
+    real = [notation.write_position(view) for view in game.turn(running_states(game, games=2)).views]
+    changes = st.dictionaries(st.sampled_from(list(notation.keys)), VALUES, min_size=1, max_size=2)
+
+    @settings(max_examples=400)
+    @given(st.sampled_from([dict(notation.example), *real]), changes)
+    def check(position, change):
+        with contextlib.suppress(movewise.UserError):
+            json.dumps(adviser.advise({**position, **change}), allow_nan=False)
+
+    assert adviser.advise(notation.example)["moves"]
+    check()
