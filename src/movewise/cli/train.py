@@ -113,7 +113,8 @@ def _closing_evaluations(spec: "GameSpec", run: Path, threads: int | None) -> li
 
     rules, alone = Run(run).info().rules, spec.game.seats == 1
     evaluations = []
-    for agent in (run, *spec.baselines) if alone else (run,):
+    agents: list[str | Path] = [run, *spec.baselines] if alone else [run]
+    for agent in agents:
         with output.counting("Measuring") as on_progress:
             evaluations.append(
                 movewise.evaluate(

@@ -6,6 +6,7 @@ whoever makes it, and not only when its own player moves again.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,6 +34,20 @@ class Batch:
     games: int  # that finished
 
 
+class _Step(NamedTuple):
+    """One decision in each game, and what came of it up to the next."""
+
+    seen: Observation
+    hidden: Array
+    picks: Ints
+    log_probs: Floats
+    values: Floats
+    movers: Array
+    goals: Ints
+    rewards: Floats
+    endings: Array
+
+
 class SelfPlay:
     """A worker's games. They go on from one batch to the next, and each always stands at a real choice."""
 
@@ -45,37 +60,40 @@ class SelfPlay:
 
     def collect(self, predict: Predict, horizon: int) -> Batch:
         """Make `horizon` decisions in each game."""
-        seen, hidden, seats, goals, picks, log_probs, values, rewards, endings = ([] for _ in range(9))
-        for step in range(horizon + 1):
-            turn = self._turn(self._rows)
-            seen.append(self.task.encoder.observe(turn))
-            hidden.append(self.task.encoder.hidden(self.states))
-            move_log_probs, value = predict(seen[-1], hidden[-1])
-            seats.append(turn.views["seat"].astype(np.int64))
-            values.append(value)
-            if step == horizon:  # this last look only tells how the unfinished games stand
-                break
-            places = _sample(move_log_probs, turn.offsets, self._new_keys(len(turn)))
-            reward, ending = self._play(self._rows, turn.moves[places])
-            goals.append(self.task.goal(turn))
-            picks.append(places - turn.offsets[:-1])
-            log_probs.append(move_log_probs[places])
-            rewards.append(reward)
-            endings.append(ending)
+        steps = [self._step(predict) for _ in range(horizon)]
+        turn, _, _, _, last_values = self._look(predict)  # how the unfinished games stand
+        values = np.stack([*(step.values for step in steps), last_values])
+        movers = np.stack([*(step.movers for step in steps), turn.views["seat"]])
+        rewards = np.stack([step.rewards for step in steps])
+        endings = np.stack([step.endings for step in steps])
         gaps = _estimate_advantages(
-            *map(np.stack, (values, seats, rewards, endings)),
-            self.settings.discount,
-            self.settings.gae_lambda,
-        ).reshape(-1, *values[0].shape[1:])
+            values, movers, rewards, endings, self.settings.discount, self.settings.gae_lambda
+        )
+        shape = (-1, *values.shape[2:])  # a row a decision
+        goals = np.concatenate([step.goals for step in steps])
         return Batch(
-            seen=Observation.join(seen[:-1]),
-            hidden=np.concatenate(hidden[:-1]),
-            picks=np.concatenate(picks),
-            log_probs=np.concatenate(log_probs),
-            advantages=gaps[np.arange(len(gaps)), np.concatenate(goals), 0],
-            returns=np.concatenate(values[:-1]) + gaps,
+            seen=Observation.join([step.seen for step in steps]),
+            hidden=np.concatenate([step.hidden for step in steps]),
+            picks=np.concatenate([step.picks for step in steps]),
+            log_probs=np.concatenate([step.log_probs for step in steps]),
+            advantages=gaps.reshape(shape)[np.arange(len(goals)), goals, 0],
+            returns=(values[:-1] + gaps).reshape(shape),
             games=int(np.count_nonzero(endings)),
         )
+
+    def _look(self, predict: Predict) -> tuple[Turn, Observation, Array, Floats, Floats]:
+        turn = self._turn(self._rows)
+        seen, hidden = self.task.encoder.observe(turn), self.task.encoder.hidden(self.states)
+        return turn, seen, hidden, *predict(seen, hidden)
+
+    def _step(self, predict: Predict) -> _Step:
+        turn, seen, hidden, log_probs, values = self._look(predict)
+        places = _sample(log_probs, turn.offsets, self._new_keys(len(turn)))
+        kept, offsets, picks, played = _keep_likely(log_probs, turn.offsets, places, self.settings.prune)
+        seen = Observation(seen.decisions, seen.moves.take(kept, axis=0), offsets)
+        rewards, endings = self._play(self._rows, turn.moves[places])
+        movers, goals = turn.views["seat"], self.task.goal(turn)
+        return _Step(seen, hidden, picks, played, values, movers, goals, rewards, endings)
 
     def _new_keys(self, count: int) -> Keys:
         self._drawn += count
@@ -116,8 +134,30 @@ def _sample(log_probs: Floats, offsets: Ints, keys: Keys) -> Ints:
 
 
 @kernel
+def _keep_likely(log_probs: Floats, offsets: Ints, places: Ints, prune: float) -> tuple[Ints, Ints, Ints, Floats]:
+    """Leave out moves too unlikely to have a gradient. Together they had a probability under `prune`.
+
+    Gives the places kept, their offsets, and the played move's place and log-probability among those.
+    """
+    kept, kept_offsets = np.empty(len(log_probs), np.int64), np.zeros_like(offsets)
+    picks, played = np.empty_like(places), np.empty(len(places), np.float32)
+    count = 0
+    for i in range(len(places)):
+        least, total = np.log(prune / (offsets[i + 1] - offsets[i])), 0.0
+        for place in range(offsets[i], offsets[i + 1]):
+            if place == places[i]:
+                picks[i] = count - kept_offsets[i]
+            if place == places[i] or log_probs[place] >= least:
+                kept[count] = place
+                count += 1
+                total += np.exp(log_probs[place])
+        kept_offsets[i + 1], played[i] = count, log_probs[places[i]] - np.log(total)
+    return kept[:count], kept_offsets, picks, played
+
+
+@kernel
 def _estimate_advantages(
-    values: Floats, movers: Ints, rewards: Floats, endings: Array, discount: float, gae_lambda: float
+    values: Floats, movers: Array, rewards: Floats, endings: Array, discount: float, gae_lambda: float
 ) -> Floats:
     """Generalised advantage estimation (Schulman et al., 2016) by step, game, goal and seat.
 

@@ -19,6 +19,7 @@ class PPOSettings(RecipeSettings):
     clip: float = Field(0.2, gt=0, description="How far a move's probability ratio may go from 1")
     discount: float = Field(1.0, gt=0, le=1, description="Of a reward, for each decision before it")
     gae_lambda: float = Field(0.85, ge=0, le=1, description="0 trusts the critic; 1 waits for the result")
+    prune: float = Field(0.03, ge=0, lt=1, description="Skip unlikely moves in learning, up to this probability")
     value_weight: float = Field(1.0, ge=0, description="Weight of the critic's loss")
     gradient_norm: float = Field(1.0, gt=0, description="A longer gradient is shortened to this")
     precision: Literal["auto", "bfloat16", "float32"] = Field(
