@@ -1,0 +1,35 @@
+"""2048: slide and merge tiles on a 4×4 board."""
+
+from pathlib import Path
+
+from movewise.core.registry import AgentSpec, Alias, GameSpec
+from movewise.core.settings import Settings
+from movewise.games.g2048.agents import ExpectimaxOptions, GreedyAgent, expectimax
+from movewise.games.g2048.notation import Notation2048
+from movewise.games.g2048.recipes import MODELS, RECIPES
+from movewise.games.g2048.referee import Referee2048
+from movewise.games.g2048.rules import Game2048
+from movewise.games.g2048.search import SearchOptions
+
+SPEC = GameSpec(
+    summary="Slide and merge tiles on a 4×4 board",
+    game=Game2048,
+    rules=Settings,
+    notation=Notation2048,
+    referee=Referee2048,
+    agents={
+        "greedy": AgentSpec("The move with the best situational score", GreedyAgent, SearchOptions),
+        "expectimax": AgentSpec("Search over a formula; needs no training", expectimax, ExpectimaxOptions),
+        "ntuple": Alias(
+            "The shipped n-tuple network, without search",
+            Path(__file__).parent / "models" / "ntuple.safetensors",
+        ),
+        "best": Alias("The strongest that ships: ntuple with search", "ntuple", {"depth": 3}),
+    },
+    baselines=("random", "greedy", "expectimax"),
+    headline="score",
+    eval_games=100,
+    closing_games=100,
+    models=MODELS,
+    recipes=RECIPES,
+)

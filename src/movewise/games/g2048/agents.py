@@ -1,0 +1,69 @@
+"""The agents that need no training, `greedy` and `expectimax`, and search over any other."""
+
+import functools
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from movewise.core.agent import Agent
+from movewise.core.arrays import Floats, Views
+from movewise.core.game import BoardGame
+from movewise.core.turn import Turn
+from movewise.games.g2048.networks import Network
+from movewise.games.g2048.search import DEEPEST, Search, SearchOptions
+from movewise.games.g2048.situation import PARTS, situational_parts, situational_scores
+from movewise.games.g2048.trees import AgentTree, PackedTree, ViewTree
+
+
+class ExpectimaxOptions(SearchOptions):
+    depth: int = Field(3, ge=1, le=DEEPEST, description=SearchOptions.model_fields["depth"].description)
+
+
+class _SituationTree(ViewTree):
+    """Only the situational score counts, and not the points gained on the way."""
+
+    lost = -1000.0  # below the score of any board
+
+    def roots(self, turn: Turn) -> tuple[Views, Floats]:
+        afterstates, rewards = super().roots(turn)
+        return afterstates, np.zeros_like(rewards)
+
+    def judge(self, afterstates: Views) -> Floats:
+        return situational_scores(afterstates)
+
+
+class GreedyAgent(Search):
+    """Plays the move that leaves the best situational score."""
+
+    def __init__(self, game: BoardGame[Any], options: SearchOptions) -> None:
+        super().__init__(game, _SituationTree(game), options)
+
+    def explain(self, turn: Turn) -> list[dict[str, Any]]:
+        parts = situational_parts(self.tree.roots(turn)[0])
+        return [dict(zip(PARTS, row, strict=True)) for row in parts.tolist()]
+
+
+def expectimax(game: BoardGame[Any], options: SearchOptions) -> Agent:
+    """Search over the heuristic."""
+    return Search(game, PackedTree(game, heuristic()), options)
+
+
+def searching(agent: Agent, **options: float) -> Agent:
+    """Expectimax over any agent whose `value` is the points still to come. Takes `depth` and `cut`."""
+    return Search(agent.game, AgentTree(agent), SearchOptions.read(options, "search option"))
+
+
+@functools.cache
+def heuristic(g=200, p=300, d=1.0, s=0.0, r=0.0, base=50000, inner=1.0, b=2.0) -> Network:
+    """A formula over each row and column, written out as an n-tuple network so that it is as quick as one."""
+    ranks = (np.arange(16**4)[:, None] >> np.array([0, 4, 8, 12])) & 15
+    tiles = np.where(ranks > 0, b**ranks, 0)
+    steps = np.diff(tiles)
+    disorder = np.minimum(steps.clip(min=0).sum(axis=1), (-steps).clip(min=0).sum(axis=1))
+    gaps = (ranks == 0).sum(axis=1)
+    pairs = ((steps == 0) & (ranks[:, 1:] > 0)).sum(axis=1)
+    worth = g * gaps + p * pairs - d * disorder - r * np.abs(steps).sum(axis=1)
+    network = Network.blank(((0, 1, 2, 3), (4, 5, 6, 7)), base)
+    network.weights[:] = np.concatenate([worth, worth - s * tiles.sum(axis=1)]) / 2
+    return network

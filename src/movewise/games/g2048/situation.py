@@ -1,0 +1,63 @@
+"""The situational score: a formula for how promising a board looks."""
+
+import numpy as np
+
+from movewise.core.arrays import Array, Floats, Ints, Views
+from movewise.core.kernel import kernel
+from movewise.games.g2048.rules import LEFT, LINES, UP
+
+#: Each part of the score, with its weight.
+PARTS = {"empty_cells": 10, "longest_chain": 15, "largest_log2": 5, "monotonicity_penalty": -1}
+_WEIGHTS = np.array(list(PARTS.values()))
+
+
+def situational_scores(views: Views) -> Floats:
+    """The situational score of each view."""
+    return (situational_parts(views) @ _WEIGHTS).astype(np.float32)
+
+
+@kernel
+def situational_parts(views: Views) -> Ints:
+    """The `PARTS` before weighting, a row for each view."""
+    parts, chains = np.zeros((len(views), 4), np.int64), np.empty(16, np.int64)
+    for i in range(len(views)):
+        cells = views[i].cells
+        for cell in range(16):
+            parts[i, 0] += cells[cell] == 0
+            parts[i, 2] = max(parts[i, 2], cells[cell])
+        parts[i, 1] = _longest_chain(cells, parts[i, 2], chains)
+        parts[i, 3] = _monotonicity_penalty(cells)
+    return parts
+
+
+@kernel
+def _longest_chain(cells: Array, largest: int, chains: Ints) -> int:
+    """The most tiles on a path of neighbours in which each is half the one before.
+
+    `chains` receives the longest path from each tile. Small tiles come first, since larger ones build on them.
+    """
+    longest = 0
+    for rank in range(1, largest + 1):
+        for cell in range(16):
+            if cells[cell] != rank:
+                continue
+            chains[cell] = 1
+            for other in (cell - 4, cell + 4, cell - (cell % 4 > 0), cell + (cell % 4 < 3)):
+                if rank > 1 and 0 <= other < 16 and cells[other] == rank - 1:
+                    chains[cell] = max(chains[cell], chains[other] + 1)
+            longest = max(longest, chains[cell])
+    return longest
+
+
+@kernel
+def _monotonicity_penalty(cells: Array) -> int:
+    """Over all rows and columns, the smaller of the total rise and the total fall. An empty cell is rank 0."""
+    penalty = 0
+    for move in (UP, LEFT):
+        for line in range(4):
+            rise, fall = 0, 0
+            for step in range(3):
+                change = np.int64(cells[LINES[move, line, step + 1]]) - cells[LINES[move, line, step]]
+                rise, fall = rise + max(change, 0), fall + max(-change, 0)
+            penalty += min(rise, fall)
+    return penalty
