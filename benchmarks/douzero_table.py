@@ -44,7 +44,9 @@ class Seat:
         # Their rules decide what is legal. We choose among those of their moves that our table has too.
         offered = {move_codes().get(packed(action)): action for action in infoset.legal_actions}
         moves = np.array(sorted(code for code in offered if code is not None))
-        turn = movewise.Turn(views, moves, np.array([0, len(moves)]), np.array([random.getrandbits(64)], np.uint64))
+        turn = movewise.Turn(
+            views, moves, np.array([0, len(moves)]), np.array([random.getrandbits(64)], np.uint64)
+        )
         return offered[movewise.choose(self.agent, turn)[0]]
 
 
@@ -80,7 +82,10 @@ def play_rlcard(agent: str, deals: int = 2000, seed: int = 0) -> dict[str, dict]
             won = (engine.get_winner() == "landlord") == (0 in ours)
             points.append((2 if won else -2) * 2 ** engine.get_bomb_num())
     figures = {}
-    for name, measure in (("win", Measure("share", np.array(points) > 0)), ("points", Measure("mean", np.array(points)))):
+    for name, measure in (
+        ("win", Measure("share", np.array(points) > 0)),
+        ("points", Measure("mean", np.array(points))),
+    ):
         tally = Tally()
         tally.add(measure, lineups=2)
         figures[name] = tally.estimate().to_json()

@@ -134,7 +134,9 @@ def _sample(log_probs: Floats, offsets: Ints, keys: Keys) -> Ints:
 
 
 @kernel
-def _keep_likely(log_probs: Floats, offsets: Ints, places: Ints, prune: float) -> tuple[Ints, Ints, Ints, Floats]:
+def _keep_likely(
+    log_probs: Floats, offsets: Ints, places: Ints, prune: float
+) -> tuple[Ints, Ints, Ints, Floats]:
     """Leave out moves too unlikely to have a gradient. Together they had a probability under `prune`.
 
     Gives the places kept, their offsets, and the played move's place and log-probability among those.
