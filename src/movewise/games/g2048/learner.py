@@ -5,6 +5,7 @@ Two threads seldom write the same weight at the same moment, and the update lost
 
 import dataclasses
 from collections.abc import Mapping
+from statistics import fmean
 from typing import Literal
 
 import numpy as np
@@ -12,7 +13,6 @@ from pydantic import Field
 
 from movewise.core.agent import Agent
 from movewise.core.arrays import Array
-from movewise.core.errors import UserError
 from movewise.core.game import BoardGame
 from movewise.core.model import Model
 from movewise.core.randomness import draw_many, stream_key
@@ -22,10 +22,11 @@ from movewise.games.g2048 import storage
 from movewise.games.g2048.networks import TUPLE_SETS, Network
 from movewise.games.g2048.packed import row_table
 from movewise.games.g2048.search import Search, SearchOptions
-from movewise.games.g2048.td import learn_stretch, new_games, play_stretch
+from movewise.games.g2048.td import new_games, play_and_learn
 from movewise.games.g2048.trees import PackedTree
 
 SLICE_STEPS = 500_000  # for each thread in one call of `advance`
+PORTION_STEPS = 10_000  # a thread takes this many at a time, so a fast core never waits long for a slow one
 # A model that comes without its history starts as if each stored weight had seen these sums of errors.
 # With none, its first steps would be full ones, and would wreck it.
 SETTLED_HISTORY = (0.0, 1e5)
@@ -51,71 +52,69 @@ class NTupleLearner(Learner):
         self.game, self.settings, self.threads = setup.game, setup.settings, setup.threads
         if setup.model is None:
             self.network = Network.blank(TUPLE_SETS[self.settings.tuples], self.settings.optimism)
+            self._blank_history()
         else:
-            self.network = storage.read_network(setup.model)
-        self.history = np.zeros((len(self.network.weights) if self.settings.coherence else 0, 2), np.float32)
-        if setup.model is not None:
-            self._restore(setup.model, setup.state)
-        keys = [stream_key(setup.seed, "train", "ntuple", setup.steps, i) for i in range(self.threads)]
-        self.keys, self.boards = keys, [new_games(key) for key in keys]
-        self.stretches = [0] * self.threads
-        self.tensors: dict[str, Array] | None = None  # the tables as they are stored, until they change
+            self._restore(setup.model, setup.state or {})
+        self.keys = [stream_key(setup.seed, "train", "ntuple", setup.steps, i) for i in range(self.threads)]
+        self.boards = [new_games(key) for key in self.keys]
+        self.stored: storage.Sparse | None = None  # the tables as they are saved, until they change
 
     def warm_up(self) -> None:
-        self._stretch(0, self.boards[0].copy(), rate=0.0, limit=0)
+        self._portion(0, quota=0, rate=0.0)
 
     def advance(self, progress: float, limit: int) -> Work:
         rate = self.settings.learning_rate * (1 - (1 - self.settings.final_rate) * progress)
-        quota, done = min(limit, SLICE_STEPS * self.threads), [0] * self.threads
+        steps = min(limit, SLICE_STEPS * self.threads)
+        firsts = iter(range(0, steps, PORTION_STEPS))  # the threads share it: each portion goes to one
 
         def work(thread: int) -> list[Work]:
-            stretches = []
-            while (
-                left := quota - sum(done)
-            ) > 0:  # a shared quota, so a fast core never waits for a slow one
-                stretches.append(self._stretch(thread, self.boards[thread], rate, left))
-                self.stretches[thread] += 1
-                done[thread] += stretches[-1].steps
-            return stretches
+            return [self._portion(thread, min(PORTION_STEPS, steps - first), rate) for first in firsts]
 
-        self.tensors = None
-        works = [one for some in map_in_order(work, range(self.threads), self.threads) for one in some]
-        error = sum(one.metrics["error"] for one in works) / max(len(works), 1)
-        return Work(sum(done), sum(one.games for one in works), {"error": error, "learning_rate": rate})
+        self.stored = None
+        done = [one for some in map_in_order(work, range(self.threads), self.threads) for one in some]
+        metrics = {"error": fmean(one.metrics["error"] for one in done), "learning_rate": rate}
+        return Work(sum(one.steps for one in done), sum(one.games for one in done), metrics)
 
     def agent(self) -> Agent:
         return Search(self.game, PackedTree(self.game, self.network), SearchOptions())
 
     def model(self) -> Model:
         megabytes = self.settings.megabytes
-        return storage.to_model(
-            self.network, self.state(), None if megabytes is None else int(megabytes * 1e6)
-        )
+        most_bytes = None if megabytes is None else int(megabytes * 1e6)
+        return storage.to_model(self.network, self._sparse(), most_bytes)
 
     def state(self) -> Mapping[str, Array]:
-        if self.tensors is None:
-            self.tensors = storage.sparse_tensors(self.network.weights, self.history)
-        return self.tensors
+        """The history; and the exact weights too, when the model has only some of them."""
+        stored = self._sparse()
+        return {"history": stored.history} if self.settings.megabytes is None else stored._asdict()
 
-    def _stretch(self, thread: int, boards: Array, rate: float, limit: int) -> Work:
-        """Play a thread's games for a stretch, and learn from it."""
-        layout, weights, base = self.network.layout, self.network.weights, self.network.base
-        key = draw_many(self.keys[thread], self.stretches[thread], 1)[0]
-        trail, rewards, lost, steps = play_stretch(row_table(), layout, weights, boards, key, limit)
-        error = learn_stretch(
-            layout, weights, base, self.history, trail, rewards, lost, rate, self.settings.trace
+    def _sparse(self) -> storage.Sparse:
+        if self.stored is None:
+            self.stored = storage.sparse(self.network.weights, self.history)
+        return self.stored
+
+    def _portion(self, thread: int, quota: int, rate: float) -> Work:
+        """Go on with one thread's games for `quota` steps."""
+        key, self.keys[thread] = draw_many(self.keys[thread], 0, 2)
+        tables = self.network.layout, self.network.weights, self.network.base, self.history
+        steps, games, error = play_and_learn(
+            row_table(), *tables, self.boards[thread], key, quota, rate, self.settings.trace
         )
-        return Work(steps, int(lost.sum()), {"error": error})
+        return Work(steps, games, {"error": error})
 
-    def _restore(self, model: Model, state: Mapping[str, Array] | None) -> None:
-        """Take the exact weights and their history from a run's state, since its model may be shrunk."""
-        stored = dataclasses.replace(model, tensors=state) if state else model
-        places = storage.read_places(stored, self.network)
-        history: Array = np.empty((0, 2))
-        if state:
-            self.network.weights[places] = stored.tensor("weights", places.shape, np.float32)
-            history = stored.tensor("history", (None, 2), np.float32)
-            if len(history) not in (0, len(places)):
-                raise UserError("The run's state is damaged. Start a new run from its model with --init.")
+    def _restore(self, model: Model, state: Mapping[str, Array]) -> None:
+        """Take the weights, from the state if it has the exact ones, and then their history."""
+        if "weights" in state:
+            model = dataclasses.replace(model, config={**model.config, "scale": 1.0})
+        model = dataclasses.replace(model, tensors={**model.tensors, **state})
+        self.network = storage.read_network(model)
+        self._blank_history()
         if len(self.history):
-            self.history[places] = history if len(history) else SETTLED_HISTORY
+            places = storage.read_places(model, self.network)
+            if len(state.get("history", ())):
+                self.history[places] = storage.widened(model.tensor("history", (len(places), 2), np.uint16))
+            else:
+                self.history[places[self.network.weights[places] != 0]] = SETTLED_HISTORY
+
+    def _blank_history(self) -> None:
+        self.history = np.zeros((len(self.network.weights) if self.settings.coherence else 0, 2), np.float32)

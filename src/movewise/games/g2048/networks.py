@@ -11,7 +11,8 @@ import numpy as np
 
 from movewise.core.arrays import Array, Floats, Ints
 from movewise.core.kernel import kernel
-from movewise.games.g2048.packed import flipped, mirrored, transposed
+from movewise.games.g2048.packed import flipped, mirrored, swap_bits, transposed
+from movewise.games.g2048.prefetch import prefetch
 
 Tuples = Sequence[Sequence[int]]
 
@@ -33,6 +34,8 @@ TUPLE_SETS: dict[str, Tuples] = {
     ),
 }
 SYMMETRIES = 8
+MOST_CELLS = 6  # in a tuple: a table for seven would take a gigabyte
+AHEAD = 6  # a board's weights are asked for this many boards before they are needed
 BLOCK = (
     128  # boards looked up together: enough to overlap their waits for memory, and few enough for the cache
 )
@@ -56,31 +59,29 @@ class Network:
 
     def values(self, boards: Ints) -> Floats:
         """The value of each packed board."""
-        return _values(self.layout, self.weights, self.base, boards)
+        return _sums(self.layout, self.weights, boards) + np.float32(self.base)
 
 
 def _layout(tuples: Tuples) -> Ints:
-    """How to cut indices out of a packed board. Cells in a *run*, such as 4 5 6, need one shift and one mask.
+    """How to cut indices out of a packed board. A *run* of cells, such as 4 5 6, is one shift and one mask.
 
-    A row for each run: its tuple, where that tuple's table starts, the shift and the mask.
+    For each tuple: a row with its table's start and its number of cells, then a row for each run.
     """
-    runs, start = [], 0
-    for number, cells in enumerate(tuples):
+    layout, start = np.zeros((len(tuples), 1 + MOST_CELLS, 2), np.int64), 0
+    for rows, cells in zip(layout, tuples, strict=True):
         masks: dict[int, int] = {}
         for place, cell in enumerate(cells):
             shift = 4 * (cell - place)
             masks[shift] = masks.get(shift, 0) | 15 << (4 * place)
-        runs += [(number, start, shift, mask) for shift, mask in masks.items()]
+        rows[: 1 + len(masks)] = [(start, len(cells)), *masks.items()]
         start += 16 ** len(cells)
-    return np.array(runs, np.int64)
+    return layout
 
 
 @kernel
 def new_workspace(layout: Ints) -> tuple[Ints, Array]:
     """The arrays `images` and `places` that `locate` fills."""
-    return np.empty(SYMMETRIES * BLOCK, np.int64), np.empty(
-        (layout[-1, 0] + 1, SYMMETRIES * BLOCK), np.uint32
-    )
+    return np.empty(SYMMETRIES * BLOCK, np.int64), np.empty((len(layout), SYMMETRIES * BLOCK), np.uint32)
 
 
 @kernel
@@ -92,19 +93,33 @@ def locate(layout: Ints, boards: Ints, images: Ints, places: Array) -> None:
             images[first], images[first + 1] = board, mirrored(board)
             images[first + 2], images[first + 3] = flipped(board), flipped(mirrored(board))
     # The inner loops do the same to every image, so the compiler handles several in each instruction.
-    for run in range(len(layout)):
-        number, start, shift, mask = layout[run, 0], layout[run, 1], layout[run, 2], layout[run, 3]
-        if run == 0 or layout[run - 1, 0] != number:
-            for j in range(SYMMETRIES * len(boards)):
-                places[number, j] = start + ((images[j] >> shift) & mask)
-        else:
-            for j in range(SYMMETRIES * len(boards)):
-                places[number, j] += (images[j] >> shift) & mask
+    count = SYMMETRIES * len(boards)
+    for number in range(len(layout)):
+        for j in range(count):
+            places[number, j] = 0
+        for run in range(1, 1 + MOST_CELLS):
+            shift, mask = layout[number, run, 0], layout[number, run, 1]
+            for j in range(count if mask else 0):
+                places[number, j] |= (images[j] >> shift) & mask
+        # *Tiling*: the first cells' two high bits trade places with the last cells' two low bits. Boards of
+        # similar tiles then have their weights on one page of memory, and not all over the table.
+        start, cells = layout[number, 0, 0], layout[number, 0, 1]
+        high_bits, distance = 0xCCC >> (12 - 4 * (cells // 2)), 4 * (cells - cells // 2) - 2
+        for j in range(count):
+            places[number, j] = start + swap_bits(np.int64(places[number, j]), high_bits, distance)
+
+
+@kernel
+def fetch(table: Floats, width: int, places: Array, board: int) -> None:
+    """Start loading a located board's entries from a table that has `width` numbers for each weight."""
+    for number in range(len(places)):
+        for symmetry in range(SYMMETRIES):
+            prefetch(table, width * places[number, np.uint64(SYMMETRIES * board + symmetry)])
 
 
 @kernel
 def weight_sum(weights: Floats, places: Array, board: int) -> float:
-    """The sum of the weights of one of the located boards."""
+    """The sum of a located board's weights."""
     total = np.float32(0)
     for number in range(len(places)):
         part = np.float32(0)  # a sum of its own, which need not wait for the last tuple's
@@ -115,12 +130,20 @@ def weight_sum(weights: Floats, places: Array, board: int) -> float:
 
 
 @kernel
-def _values(layout: Ints, weights: Floats, base: float, boards: Ints) -> Floats:
-    values = np.empty(len(boards), np.float32)
+def sum_block(layout: Ints, weights: Floats, boards: Ints, images: Ints, places: Array, sums: Floats) -> None:
+    """Write the sum of each board's weights, for up to `BLOCK` boards."""
+    locate(layout, boards, images, places)
+    for i in range(-AHEAD, len(boards)):
+        if i + AHEAD < len(boards):
+            fetch(weights, 1, places, i + AHEAD)
+        if i >= 0:
+            sums[i] = weight_sum(weights, places, i)
+
+
+@kernel
+def _sums(layout: Ints, weights: Floats, boards: Ints) -> Floats:
+    sums = np.empty(len(boards), np.float32)
     images, places = new_workspace(layout)
     for first in range(0, len(boards), BLOCK):
-        block = boards[first : first + BLOCK]
-        locate(layout, block, images, places)
-        for i in range(len(block)):
-            values[first + i] = base + weight_sum(weights, places, i)
-    return values
+        sum_block(layout, weights, boards[first : first + BLOCK], images, places, sums[first:])
+    return sums

@@ -50,31 +50,31 @@ def _slide_every_row() -> Ints:
 
 
 @kernel
-def _swap(board: int, mask: int, distance: int) -> int:
+def swap_bits(word: int, mask: int, distance: int) -> int:
     """The *delta swap*: the bits of `mask` trade places with those `distance` higher.
 
     Two bits that differ trade places by both flipping, and two that agree need nothing.
     """
-    differing = (board ^ (board >> distance)) & mask
-    return board ^ differing ^ (differing << distance)
+    differing = (word ^ (word >> distance)) & mask
+    return word ^ differing ^ (differing << distance)
 
 
 @kernel
 def mirrored(board: int) -> int:
     """Left for right: swap neighbouring columns, then the two halves."""
-    return _swap(_swap(board, 0x0F0F_0F0F_0F0F_0F0F, 4), 0x00FF_00FF_00FF_00FF, 8)
+    return swap_bits(swap_bits(board, 0x0F0F_0F0F_0F0F_0F0F, 4), 0x00FF_00FF_00FF_00FF, 8)
 
 
 @kernel
 def flipped(board: int) -> int:
     """Top for bottom: swap neighbouring rows, then the two halves."""
-    return _swap(_swap(board, 0x0000_FFFF_0000_FFFF, 16), 0x0000_0000_FFFF_FFFF, 32)
+    return swap_bits(swap_bits(board, 0x0000_FFFF_0000_FFFF, 16), 0x0000_0000_FFFF_FFFF, 32)
 
 
 @kernel
 def transposed(board: int) -> int:
     """Rows for columns: transpose each 2×2 block, then swap the two blocks off the diagonal."""
-    return _swap(_swap(board, 0x0000_F0F0_0000_F0F0, 12), 0x0000_0000_FF00_FF00, 24)
+    return swap_bits(swap_bits(board, 0x0000_F0F0_0000_F0F0, 12), 0x0000_0000_FF00_FF00, 24)
 
 
 @kernel

@@ -4,17 +4,17 @@
 a longer gap is bridged by storing a zero now and then.
 """
 
-from collections.abc import Mapping
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from movewise.core.arrays import Array, Floats, Ints
+from movewise.core.bits import lowest_bit
 from movewise.core.errors import UserError
 from movewise.core.kernel import kernel
 from movewise.core.model import Model
-from movewise.games.g2048.networks import Network
+from movewise.games.g2048.networks import MOST_CELLS, Network
 from movewise.games.g2048.rules import Game2048
 
 KIND, VERSION = "ntuple", 1
@@ -22,11 +22,12 @@ _LONGEST_SKIP = 255
 _HEADER_BYTES = 8192  # left for the header and the card when a model must fit a size
 _LARGEST = 1e30  # of a stored number: sums of these still fit a float32
 
-_Cells = Annotated[list[Annotated[int, Field(ge=0, le=15, strict=True)]], Field(min_length=1, max_length=6)]
+_Cell = Annotated[int, Field(ge=0, le=15, strict=True)]
+_Cells = Annotated[list[_Cell], Field(min_length=1, max_length=MOST_CELLS)]
 
 
 class _Config(BaseModel):
-    tuples: list[_Cells] = Field(min_length=1, max_length=8)
+    tuples: list[_Cells] = Field(min_length=1, max_length=12)
     base: float = Field(ge=-_LARGEST, le=_LARGEST)
     scale: float = Field(gt=0, le=_LARGEST)  # multiplies the stored weights
 
@@ -38,18 +39,34 @@ class _Config(BaseModel):
         return tuples
 
 
-def sparse_tensors(weights: Floats, history: Floats) -> dict[str, Array]:
-    """The visited weights, exactly, with their rows of `history` if it has any."""
-    places = _visited(weights)
-    rows = history.take(places, axis=0) if len(history) else history
-    return {"skips": _skips(places), "weights": weights.take(places), "history": rows}
+class Sparse(NamedTuple):
+    """The weights that are not 0, with their rows of a learner's history if it keeps one."""
+
+    skips: Array
+    weights: Array
+    history: Array  # *bfloat16*: the top 16 bits of a float32 have all of its range, and two of its digits
 
 
-def to_model(network: Network, tensors: Mapping[str, Array], most_bytes: int | None = None) -> Model:
-    """The model of a network whose `sparse_tensors` are given: exact, or shrunk to fit `most_bytes`."""
-    skips, weights, scale = tensors["skips"], tensors["weights"], 1.0
+def sparse(weights: Floats, history: Floats | None = None) -> Sparse:
+    """What is worth storing of some tables."""
+    bits = np.empty((0, 2), np.uint32) if history is None else history.view(np.uint32)
+    room = _count(weights) + len(weights) // (_LONGEST_SKIP + 1)
+    rows = np.empty((room if len(bits) else 0, 2), np.uint16)
+    stored = Sparse(np.empty(room, np.uint8), np.empty(room, np.float32), rows)
+    count = _gather(weights, bits, *stored)
+    return Sparse(*(tensor[:count] for tensor in stored))
+
+
+def widened(history: Array) -> Floats:
+    """Stored history as numbers again."""
+    return (history.astype(np.uint32) << 16).view(np.float32)
+
+
+def to_model(network: Network, stored: Sparse, most_bytes: int | None = None) -> Model:
+    """The model of a network whose stored form is given: exact, or shrunk to fit `most_bytes`."""
+    skips, weights, scale = stored.skips, stored.weights, 1.0
     if most_bytes is not None:
-        skips, weights = _most_used(network, tensors, (most_bytes - _HEADER_BYTES) // 3)
+        skips, weights, _ = _most_used(network, stored, (most_bytes - _HEADER_BYTES) // 3)
         scale = max(1.0, float(np.abs(weights).max(initial=0)) / 60_000)  # float16 ends at 65,504
         weights = (weights / scale).astype(np.float16)
     config = {"tuples": [list(cells) for cells in network.tuples], "base": network.base, "scale": scale}
@@ -83,47 +100,47 @@ def _damaged(fault: str) -> UserError:
     return UserError(f"The n-tuple model is damaged: {fault}. Copy it again, or train a new one.")
 
 
-def _skips(places: Ints) -> Array:
-    return (np.diff(places, prepend=-1) - 1).astype(np.uint8)
-
-
 def _places(skips: Array) -> Ints:
     return np.cumsum(skips.astype(np.int64) + 1) - 1
 
 
-def _most_used(network: Network, tensors: Mapping[str, Array], room: int) -> tuple[Array, Floats]:
-    """The skips and values of at most `room` weights: those whose loss would change the most values."""
-    weights, history = tensors["weights"], tensors["history"]
+def _most_used(network: Network, stored: Sparse, room: int) -> Sparse:
+    """At most `room` weights, bridges included: those whose loss would change the most values."""
+    if len(stored.weights) <= room:
+        return stored
     # A weight's summed errors grow with its visits.
-    worth = np.abs(weights) * (history[:, 1] if len(history) else 1)
-    dropped = len(weights) - (room - len(network.weights) // (_LONGEST_SKIP + 1))  # leaves room for bridges
-    if len(weights) <= room:
-        return tensors["skips"], weights
-    kept = np.argpartition(worth, dropped)[dropped:]
+    worth = np.abs(stored.weights) * (widened(stored.history[:, 1]) if len(stored.history) else 1)
+    dropped = min(len(worth) - room + len(network.weights) // (_LONGEST_SKIP + 1), len(worth) - 1)
+    kept = np.flatnonzero(worth > np.partition(worth, dropped)[dropped])
     table = np.zeros(len(network.weights), np.float32)
-    table[_places(tensors["skips"])[kept]] = weights[kept]
-    places = _visited(table)
-    return _skips(places), table[places]
+    table[_places(stored.skips)[kept]] = stored.weights[kept]
+    return sparse(table)
 
 
 @kernel
-def _visited(weights: Floats) -> Ints:
-    """The places of the weights that are not 0, and of the zeros that bridge long gaps between them."""
+def _count(weights: Floats) -> int:
     count = 0
     for place in range(len(weights)):
         count += weights[place] != 0
-    places = np.empty(count + len(weights) // (_LONGEST_SKIP + 1) + 1, np.int64)
+    return count
+
+
+@kernel
+def _gather(weights: Floats, history: Array, skips: Array, values: Floats, rows: Array) -> int:
+    """Fill the tensors of a `Sparse`, and return their length."""
     count, last = 0, -1
     for first in range(0, len(weights), 16):  # every table is a multiple of 16 long
-        any_visited = False
+        visited = 0  # a bit for each place, so that the loop below takes no guess at which are 0
         for i in range(16):
-            any_visited |= weights[np.uint64(first + i)] != 0
-        if not any_visited:
-            continue
-        for place in range(first, first + 16):
-            if weights[place] != 0:
-                while place - last > _LONGEST_SKIP + 1:
-                    last += _LONGEST_SKIP + 1
-                    places[count], count = last, count + 1
-                places[count], count, last = place, count + 1, place
-    return places[:count]
+            visited |= (weights[np.uint64(first + i)] != 0) << i
+        while visited:
+            place = first + lowest_bit(visited)
+            if place - last > _LONGEST_SKIP + 1:
+                place = last + _LONGEST_SKIP + 1  # a bridge
+            else:
+                visited &= visited - 1
+            skips[count], values[count] = place - last - 1, weights[place]
+            if len(rows):
+                rows[count, 0], rows[count, 1] = history[place, 0] >> 16, history[place, 1] >> 16
+            count, last = count + 1, place
+    return count

@@ -9,12 +9,21 @@ import numpy as np
 
 from movewise.core.arrays import Array, Bools, Floats, Ints
 from movewise.core.kernel import kernel
-from movewise.games.g2048.networks import BLOCK, SYMMETRIES, locate, new_workspace, weight_sum
+from movewise.core.randomness import draw
+from movewise.games.g2048.networks import (
+    BLOCK,
+    SYMMETRIES,
+    fetch,
+    locate,
+    new_workspace,
+    sum_block,
+    weight_sum,
+)
 from movewise.games.g2048.packed import list_moves, with_new_tile
-from movewise.games.g2048.prefetch import prefetch
 
 GAMES = BLOCK // 4  # so that all their moves fit in one block
-STRETCH = 256
+STRETCH = 16  # moves: few enough that their weights are still in the cache when they are learned from
+AHEAD = 2  # as in `networks`, but an update takes longer than a sum
 TINY = np.float32(1e-6)  # keeps 0 / 0 away
 
 
@@ -28,47 +37,72 @@ def new_games(key: np.uint64) -> Ints:
 
 
 @kernel
-def play_stretch(
-    table: Ints, layout: Ints, weights: Floats, boards: Ints, key: np.uint64, limit: int
-) -> tuple[Ints, Floats, Bools, int]:
-    """Play greedily from the afterstates `boards`, for `STRETCH` moves or until `limit` real decisions.
+def play_and_learn(
+    table: Ints,
+    layout: Ints,
+    weights: Floats,
+    base: float,
+    history: Floats,
+    boards: Ints,
+    key: np.uint64,
+    quota: int,
+    rate: float,
+    trace: float,
+) -> tuple[int, int, float]:
+    """Go on from the afterstates `boards` until `quota` real decisions are made.
 
-    Returns, by move and game: the afterstates, with one more row for those reached last; the points that the
-    next move gained; whether the game was lost instead. Then the number of decisions.
+    Returns the decisions made, the games finished, and the mean size of the errors.
+    `history` has a row for each weight if the steps are to follow temporal coherence, and else none.
     """
-    trail = np.empty((STRETCH + 1, GAMES), np.int64)
-    rewards, lost = np.zeros((STRETCH, GAMES), np.float32), np.zeros((STRETCH, GAMES), np.bool_)
-    afterstates, gains = np.empty(BLOCK, np.int64), np.empty(BLOCK, np.float32)
-    offsets = np.zeros(GAMES + 1, np.int64)
-    images, places = new_workspace(layout)
-    length, decisions = 0, 0
-    while length < STRETCH and decisions < limit:
-        for game in range(GAMES):
-            trail[length, game] = boards[game]
-            position = with_new_tile(boards[game], key, 2 * (length * GAMES + game))
-            offsets[game + 1] = list_moves(table, position, afterstates, gains, offsets[game])
-        locate(layout, afterstates[: offsets[GAMES]], images, places)
-        for game in range(GAMES):
-            first, end = offsets[game], offsets[game + 1]
-            if first == end:
-                lost[length, game] = True
-                boards[game] = with_new_tile(np.int64(0), key, 2 * (length * GAMES + game) + 1)
-                continue
-            best, best_score = first, -np.inf
-            for move in range(first, end):
-                score = gains[move] + weight_sum(weights, places, move)
-                if score > best_score:
-                    best, best_score = move, score
-            boards[game], rewards[length, game] = afterstates[best], gains[best]
-            decisions += end - first > 1
-        length += 1
-    for game in range(GAMES):
-        trail[length, game] = boards[game]
-    return trail[: length + 1], rewards[:length], lost[:length], decisions
+    decisions, games, stretches, moves, errors = 0, 0, 0, 0, 0.0
+    while decisions < quota:
+        own_key = draw(key, stretches)
+        trail, rewards, lost, made = _play(table, layout, weights, boards, own_key, quota - decisions)
+        errors += _learn(layout, weights, base, history, trail, rewards, lost, boards, rate, trace)
+        decisions, stretches, moves = decisions + made, stretches + 1, moves + len(trail)
+        for ended in lost:
+            games += ended
+    return decisions, games, errors / max(moves, 1)
 
 
 @kernel
-def learn_stretch(
+def _play(
+    table: Ints, layout: Ints, weights: Floats, boards: Ints, key: np.uint64, quota: int
+) -> tuple[Ints, Floats, Bools, int]:
+    """Play greedily for `STRETCH` moves, or until `quota` decisions. A lost game starts again at once.
+
+    Returns, move after move and game by game: the afterstate, the points that the next move gained, and
+    whether the game was lost instead. Then the number of decisions.
+    """
+    trail = np.empty(STRETCH * GAMES, np.int64)
+    rewards, lost = np.empty(STRETCH * GAMES, np.float32), np.empty(STRETCH * GAMES, np.bool_)
+    afterstates, offsets = np.empty(BLOCK, np.int64), np.zeros(GAMES + 1, np.int64)
+    gains, sums = np.empty(BLOCK, np.float32), np.empty(BLOCK, np.float32)
+    images, places = new_workspace(layout)
+    length, decisions = 0, 0
+    while length < len(trail) and decisions < quota:
+        for game in range(GAMES):
+            position = with_new_tile(boards[game], key, 2 * (length + game))
+            offsets[game + 1] = list_moves(table, position, afterstates, gains, offsets[game])
+        sum_block(layout, weights, afterstates[: offsets[GAMES]], images, places, sums)
+        for game in range(GAMES):
+            first, end = offsets[game], offsets[game + 1]
+            trail[length], lost[length] = boards[game], first == end
+            if first == end:
+                boards[game] = with_new_tile(np.int64(0), key, 2 * length + 1)
+            else:
+                best = first
+                for move in range(first + 1, end):
+                    if gains[move] + sums[move] > gains[best] + sums[best]:
+                        best = move
+                boards[game], rewards[length] = afterstates[best], gains[best]
+                decisions += end - first > 1
+            length += 1
+    return trail[:length], rewards[:length], lost[:length], decisions
+
+
+@kernel
+def _learn(
     layout: Ints,
     weights: Floats,
     base: float,
@@ -76,40 +110,30 @@ def learn_stretch(
     trail: Ints,
     rewards: Floats,
     lost: Bools,
+    reached: Ints,
     rate: float,
     trace: float,
 ) -> float:
-    """Move each afterstate's value towards its λ-return, last move first. Returns the mean size of the errors.
-
-    `history` has a row for each weight if the steps are to follow temporal coherence, and else none.
-    """
+    """Move each afterstate's value towards its λ-return, last move first. Returns the errors' total size."""
     images, places = new_workspace(layout)
-    returns, total = np.empty(GAMES), 0.0
-    locate(layout, trail[-1], images, places)
-    for game in range(GAMES):
-        returns[game] = base + weight_sum(weights, places, game)
-    share = rate / (SYMMETRIES * len(places))
-    for move in range(len(rewards) - 1, -1, -1):
-        locate(layout, trail[move], images, places)
-        for game in range(GAMES):
-            if game + 1 < GAMES:
-                _fetch(weights, history, places, game + 1)
-            target = 0.0 if lost[move, game] else rewards[move, game] + returns[game]
-            error = target - (base + weight_sum(weights, places, game))
-            _update(weights, history, places, game, np.float32(error), np.float32(share * error))
+    returns = np.empty(GAMES, np.float32)  # less `base`, like the sums of weights
+    sum_block(layout, weights, reached, images, places, returns)
+    share, total = rate / (SYMMETRIES * len(layout)), 0.0
+    for end in range(len(trail), 0, -BLOCK):
+        first = max(0, end - BLOCK)
+        locate(layout, trail[first:end], images, places)
+        for i in range(end - first - 1, -1, -1):
+            if i >= AHEAD:
+                fetch(weights, 1, places, i - AHEAD)
+                if len(history):
+                    fetch(history, 2, places, i - AHEAD)
+            move, game = first + i, (first + i) % GAMES
+            target = -base if lost[move] else rewards[move] + returns[game]
+            error = target - weight_sum(weights, places, i)
+            _update(weights, history, places, i, np.float32(error), np.float32(share * error))
             returns[game] = target - (1 - trace) * error
             total += abs(error)
-    return total / max(rewards.size, 1)
-
-
-@kernel
-def _fetch(weights: Floats, history: Floats, places: Array, board: int) -> None:
-    for number in range(len(places)):
-        for symmetry in range(SYMMETRIES):
-            place = places[number, np.uint64(SYMMETRIES * board + symmetry)]
-            prefetch(weights, place)
-            if len(history):
-                prefetch(history, 2 * place)
+    return total
 
 
 @kernel
