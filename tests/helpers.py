@@ -1,16 +1,22 @@
 """What tests share: running the command, and positions from real games."""
 
+import contextlib
+import io
 import json
 import os
 import subprocess
 import sys
+from unittest import mock
 
 import numpy as np
 
 import movewise
+from movewise.cli.main import main
 from movewise.core.randomness import draw_many
 
 COMMAND = [sys.executable, "-m", "movewise"]
+TINY = {"games": 16, "horizon": 8, "minibatch": 64, "width": 8, "head_width": 8}  # settings of `ppo`
+SET_TINY = [word for key, value in TINY.items() for word in ("--set", f"{key}={value}")]
 
 
 def cli(*arguments, stdin=b"", cwd=None):
@@ -26,6 +32,29 @@ def cli(*arguments, stdin=b"", cwd=None):
         timeout=600,
     )
     return subprocess.CompletedProcess(done.args, done.returncode, done.stdout.decode(), done.stderr.decode())
+
+
+def cli_here(*arguments):
+    """Run the command in this process, which is much quicker."""
+    out, err, code = io.StringIO(), io.StringIO(), 0
+    with (
+        mock.patch.object(sys, "argv", ["movewise", *map(str, arguments)]),
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(err),
+    ):
+        try:
+            main()
+        except SystemExit as stopped:
+            code = stopped.code
+    return subprocess.CompletedProcess(arguments, code, out.getvalue(), err.getvalue())
+
+
+def refusal(*arguments):
+    """The one message of a command that must exit with 2."""
+    done = cli_here(*arguments)
+    assert (done.returncode, done.stdout) == (2, ""), done.stderr
+    (message,) = [line for line in done.stderr.splitlines() if not line.startswith("Compiling")]
+    return message
 
 
 def cli_json(*arguments, **options):
@@ -44,6 +73,13 @@ def running_states(game, games=16, plies=40, agent="random", seed=0):
             turn = game.turn(states, rows, draw_many(np.uint64(seed), ply * games, len(rows)))
             game.apply(states, rows, movewise.choose(player, turn))
     return np.concatenate(seen, dtype=states.dtype)
+
+
+def train_tiny(**arguments):
+    """A DouDizhu run that takes a moment."""
+    if "resume" not in arguments:
+        arguments["settings"] = {**TINY, **arguments.get("settings", {})}
+    return movewise.train("doudizhu", **{"steps": 256, "threads": 1, **arguments})
 
 
 def metric(evaluation, name, opponent=0):

@@ -17,10 +17,10 @@ from movewise.core.agent import Agent
 from movewise.core.errors import TrainingError, UserError
 from movewise.core.machine import describe_machine, thread_count
 from movewise.core.model import Model
-from movewise.core.recipe import Setup
+from movewise.core.recipe import Learner, Setup
 from movewise.core.registry import GameSpec, find_game
 from movewise.learn.loop import Ending, Progress, Training
-from movewise.learn.run import Budget, Checkpoint, Run, RunInfo, new_run
+from movewise.learn.run import Budget, Checkpoint, Run, RunInfo, check_free, new_run
 
 
 @dataclass(frozen=True)
@@ -102,10 +102,15 @@ def train(
         setup = Setup(
             played, checked, info.seed, threads, info.workers, device, model, state, done.steps, done.games
         )
-        if run is None:
-            run = stack.enter_context(new_run(None if out is None else Path(out), info))
+        folder = None if out is None else Path(out)
+        if folder and not run:
+            check_free(folder)
+        # The learner comes before the folder, so that a new run has a model to play from its first moment.
+        learner = stack.enter_context(contextlib.closing(chosen.build(setup)))
+        stop = stack.enter_context(_stop_on_signal())
+        run = run or stack.enter_context(new_run(folder, info))
         try:
-            return _train(spec, run, info, setup, on_progress or (lambda _: None))
+            return _train(spec, run, info, learner, stop, on_progress or (lambda _: None))
         except OSError as error:
             raise TrainingError(
                 f"Training stopped because a file could not be written: {error.strerror or error}. "
@@ -114,7 +119,12 @@ def train(
 
 
 def _train(
-    spec: GameSpec, run: Run, info: RunInfo, setup: Setup[Any], on_progress: Callable[[Progress], None]
+    spec: GameSpec,
+    run: Run,
+    info: RunInfo,
+    learner: Learner,
+    stop: threading.Event,
+    on_progress: Callable[[Progress], None],
 ) -> Trained:
     recipe = spec.recipes[info.recipe]
     judged = spec.make({**spec.eval_rules, **recipe.rules, **info.rules})
@@ -126,14 +136,13 @@ def _train(
     def check(agent: Agent) -> Estimate:
         return run_match(match(agent), recipe.check_games, info.threads).metrics[spec.headline]
 
-    with _stop_on_signal() as stop, contextlib.closing(recipe.build(setup)) as learner:
-        run.write_info(info)
-        training = Training(run, learner, info.budget, check)
-        if not stop.is_set():
-            learner.warm_up()
-        if not stop.is_set():
-            warm_up(match(learner.agent()))
-        ending = training.train(stop, on_progress)
+    run.write_info(info)
+    training = Training(run, learner, info.budget, check)
+    if not stop.is_set():
+        learner.warm_up()
+    if not stop.is_set():
+        warm_up(match(learner.agent()))
+    ending = training.train(stop, on_progress)
     return Trained(run.path, training.steps, training.games, training.seconds, ending)
 
 

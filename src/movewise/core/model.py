@@ -114,6 +114,7 @@ def all_finite(tensors: Mapping[str, Array]) -> bool:
 
 def _checksum(tensors: Mapping[str, Array], header: str) -> str:
     checksum = zlib.crc32(header.encode())
-    for name in sorted(tensors):
-        checksum = zlib.crc32(tensors[name].reshape(-1).view(np.uint8).data, checksum)
+    for name, tensor in sorted(tensors.items()):
+        checksum = zlib.crc32(json.dumps([name, tensor.dtype.name, tensor.shape]).encode(), checksum)
+        checksum = zlib.crc32(tensor.reshape(-1).view(np.uint8).data, checksum)
     return f"{checksum:08x}"

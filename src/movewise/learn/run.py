@@ -201,12 +201,20 @@ def new_run(out: Path | None, info: RunInfo) -> Iterator[Run]:
         raise UserError(
             f"Cannot make the folder {error.filename}: {error.strerror}. Use another --out."
         ) from None
-    if not (path / _LOCK).exists():
-        _require_empty(path)  # before locking too, so that a stranger's folder gets no lock file
+    check_free(path)
     with Run(path).locked() as run:
         _require_empty(path)
         run.write_info(info)
         yield run
+
+
+def check_free(out: Path) -> None:
+    """Refuse early, and without leaving a lock file there, a folder that a new run could not have."""
+    if (out / _LOCK).exists():
+        with Run(out).locked():
+            _require_empty(out)
+    elif out.is_dir():
+        _require_empty(out)
 
 
 def _claim_folder(game: str) -> Path:

@@ -8,9 +8,9 @@ from movewise.core.recipe import RecipeSettings
 
 
 class PPOSettings(RecipeSettings):
-    games: int = Field(256, ge=1, le=16384, description="Games that each worker plays at once")
-    horizon: int = Field(32, ge=1, le=1024, description="Decisions of each game in a batch")
-    minibatch: int = Field(256, ge=1, le=65536, description="Decisions that each worker puts in a gradient")
+    games: int = Field(512, ge=1, le=16384, description="Games that each worker plays at once")
+    horizon: int = Field(16, ge=1, le=1024, description="Decisions of each game in a batch")
+    minibatch: int = Field(512, ge=1, le=65536, description="Decisions that each worker puts in a gradient")
     epochs: int = Field(1, ge=1, le=100, description="Passes over each batch")
     learning_rate: float = Field(1.5e-3, gt=0, description="Adam's step at the start")
     final_learning_rate: float = Field(0.0, ge=0, description="And at the end; it moves linearly")

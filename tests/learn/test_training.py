@@ -1,0 +1,128 @@
+"""Budgets, schedules, starting points and workers."""
+
+import signal
+
+import numpy as np
+import pytest
+import torch
+from helpers import TINY, train_tiny
+
+import movewise
+from movewise.api.agents import find_model
+from movewise.arena.intervals import Estimate
+from movewise.core.recipe import Setup
+from movewise.core.registry import find_game
+from movewise.learn import loop
+from movewise.learn.ppo.rollout import _estimate_advantages
+from movewise.learn.run import Run
+from movewise.learn.team import ThreadTeam
+
+SPEC = find_game("doudizhu")
+
+
+def weights(model):
+    return np.concatenate([model.tensors[name].ravel() for name in sorted(model.tensors)])
+
+
+def rates(path):
+    return [row["learning_rate"] for row in Run(path).metrics()]
+
+
+@pytest.fixture
+def check_every_slice(monkeypatch):
+    for name, value in (("FIRST_CHECK_SECONDS", 0), ("CHECK_SECONDS", 0), ("CHECK_SHARE", float("inf"))):
+        monkeypatch.setattr(loop, name, value)
+
+
+@pytest.mark.parametrize("precision", ["float32", "bfloat16"])
+def test_a_seed_and_a_number_of_steps_repeat_exactly(tmp_path, precision):
+    runs = [
+        train_tiny(out=tmp_path / str(i), steps=1000, threads=2, seed=seed, settings={"precision": precision})
+        for i, seed in enumerate((1, 1, 2))
+    ]
+    first, again, other = (weights(Run(trained.run).model()) for trained in runs)
+    assert np.array_equal(first, again)
+    assert not np.array_equal(first, other)
+
+
+def test_workers_play_different_games_and_keep_equal_weights():
+    recipe = SPEC.recipes["ppo"]
+    learner = recipe.build(Setup(SPEC.make(), recipe.settings(**TINY), 0, 3, 3, "cpu"))
+    before = weights(learner.model())
+    assert learner.advance(0.0, 10**6).steps == 3 * 16 * 8
+    learner.close()
+    first, *others = learner.workers
+    assert not np.array_equal(weights(learner.model()), before)
+    assert all(torch.equal(first.optimiser.weights, other.optimiser.weights) for other in others)
+    assert all((first.self_play.states != other.self_play.states).all() for other in others)
+
+
+def test_a_team_averages_and_does_not_wait_for_a_worker_that_failed():
+    team, vectors = ThreadTeam(3), [torch.arange(7.0) * rank for rank in range(3)]
+    team.each(lambda rank: team.average(rank, vectors[rank]))
+    assert all(torch.equal(vector, torch.arange(7.0)) for vector in vectors)
+    with pytest.raises(ZeroDivisionError):
+        team.each(lambda rank: team.average(rank, vectors[2 // rank]))
+    team.close()
+
+
+def test_advantages_follow_each_seat_and_stop_at_the_end_of_a_game():
+    # Two seats. Seat 0 moves, seat 1 moves and wins, and a new game starts. Values count from the mover.
+    values = np.array([[0.2, -0.2], [0.5, -0.5], [9, 9]], np.float32).reshape(3, 1, 1, 2)
+    rewards = np.array([[0, 0], [-1, 1]], np.float32).reshape(2, 1, 1, 2)
+    movers, endings = np.array([[0], [1], [0]], np.int8), np.array([[0], [1]], np.int8)
+    gaps = _estimate_advantages(values, movers, rewards, endings, 1.0, 0.5)
+    np.testing.assert_allclose(gaps.reshape(2, 2), [[-0.95, 0.95], [0.5, -0.5]], rtol=1e-6)
+
+
+def test_a_finished_run_restarts_its_schedules_from_half(tmp_path):
+    train_tiny(out=tmp_path, settings={"learning_rate": 0.01})
+    logged = len(rates(tmp_path))
+    assert train_tiny(resume=tmp_path).steps == 512
+    assert (rates(tmp_path)[0], rates(tmp_path)[logged]) == pytest.approx((0.01, 0.005))
+
+
+def test_an_interrupted_run_goes_on_with_its_schedules_and_its_budget(tmp_path):
+    def interrupt(_):
+        signal.raise_signal(signal.SIGINT)
+
+    stopped = train_tiny(out=tmp_path, steps=512, settings={"learning_rate": 0.01}, on_progress=interrupt)
+    logged = len(rates(tmp_path))
+    assert (stopped.stopped, stopped.steps) == ("interrupted", 128)
+    assert train_tiny(resume=tmp_path, steps=None).steps == 512
+    assert rates(tmp_path)[logged] == pytest.approx(0.0075)
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+@pytest.mark.usefixtures("check_every_slice")
+def test_the_best_checkpoint_is_kept_and_patience_ends_a_run(tmp_path, monkeypatch):
+    strengths = iter([0.3, 0.6, *[0.4] * 99])
+    start = loop.Training.__init__
+    monkeypatch.setattr(
+        loop.Training,
+        "__init__",
+        lambda *given: start(*given[:-1], lambda _: Estimate(next(strengths), None, None)),
+    )
+    trained = train_tiny(out=tmp_path, steps=10**6, settings={"patience": 20})
+    run = Run(tmp_path)
+    assert (trained.stopped, run.pointer().best.strength) == ("patience", 0.6)
+    assert (run.model("best").card["steps"], run.model().card["steps"]) == (256, trained.steps)
+    assert 20 <= trained.games - run.pointer().best.games < 40
+
+
+def test_a_run_can_start_from_a_shipped_model_or_from_another_run(tmp_path):
+    still = {"learning_rate": 1e-12}
+    train_tiny(out=tmp_path / "a", init="net", settings=still)
+    train_tiny(out=tmp_path / "b", init=f"{tmp_path / 'a'}:checkpoint=best", settings=still)
+    np.testing.assert_allclose(
+        weights(Run(tmp_path / "b").model()), weights(find_model(SPEC, "net")), atol=1e-6
+    )
+    with pytest.raises(movewise.UserError, match="no learned model"):
+        train_tiny(out=tmp_path / "c", init="rule")
+
+
+def test_flags_count_over_a_configuration(tmp_path):
+    text = '# 配置\r\nrecipe = "ppo"\r\nclip = 0.1\r\nwidth = 64\r\n[rules]\r\nbidding = false\r\n'
+    (config := tmp_path / "a.toml").write_bytes(text.encode("utf-16"))
+    info = Run(train_tiny(out=tmp_path / "a", config=config).run).info()
+    assert (info.settings["clip"], info.settings["width"], info.rules) == (0.1, 8, {"bidding": False})
