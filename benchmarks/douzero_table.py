@@ -51,7 +51,7 @@ class Seat:
 
 
 def nearest_move(cards: int) -> int:
-    """Their engine has a few plays that we lack, such as carrying both jokers. Take the most alike of ours."""
+    """Their engine has a few plays that we lack, such as carrying both jokers. Take our most alike."""
     if cards in move_codes():
         return move_codes()[cards]
     shifts = 4 * np.arange(15)

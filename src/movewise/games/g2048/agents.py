@@ -10,14 +10,14 @@ from movewise.core.agent import Agent
 from movewise.core.arrays import Floats, Views
 from movewise.core.game import BoardGame
 from movewise.core.turn import Turn
-from movewise.games.g2048.networks import Network
+from movewise.games.g2048.networks import Network, tiled
 from movewise.games.g2048.search import DEEPEST, Search, SearchOptions
 from movewise.games.g2048.situation import PARTS, situational_parts, situational_scores
 from movewise.games.g2048.trees import AgentTree, PackedTree, ViewTree
 
 
 class ExpectimaxOptions(SearchOptions):
-    depth: int = Field(3, ge=1, le=DEEPEST, description=SearchOptions.model_fields["depth"].description)
+    depth: int = Field(2, ge=1, le=DEEPEST, description=SearchOptions.model_fields["depth"].description)
 
 
 class _SituationTree(ViewTree):
@@ -55,15 +55,20 @@ def searching(agent: Agent, **options: float) -> Agent:
 
 
 @functools.cache
-def heuristic(g=200, p=300, d=1.0, s=0.0, r=0.0, base=50000, inner=1.0, b=2.0) -> Network:
-    """A formula over each row and column, written out as an n-tuple network so that it is as quick as one."""
-    ranks = (np.arange(16**4)[:, None] >> np.array([0, 4, 8, 12])) & 15
-    tiles = np.where(ranks > 0, b**ranks, 0)
-    steps = np.diff(tiles)
+def heuristic() -> Network:
+    """A formula over each row and column, written out as an n-tuple network so that it is as quick as one.
+
+    A line is worth more for gaps and equal neighbours, and less for disorder and steep steps. An inner line
+    pays for its tiles too, which drives the large ones to the edge.
+    """
+    rows = np.arange(16**4)
+    ranks = (rows[:, None] >> np.array([0, 4, 8, 12])) & 15
+    sizes = np.where(ranks > 0, 1.6**ranks, 0)
+    steps = np.diff(sizes)
     disorder = np.minimum(steps.clip(min=0).sum(axis=1), (-steps).clip(min=0).sum(axis=1))
-    gaps = (ranks == 0).sum(axis=1)
-    pairs = ((steps == 0) & (ranks[:, 1:] > 0)).sum(axis=1)
-    worth = g * gaps + p * pairs - d * disorder - r * np.abs(steps).sum(axis=1)
-    network = Network.blank(((0, 1, 2, 3), (4, 5, 6, 7)), base)
-    network.weights[:] = np.concatenate([worth, worth - s * tiles.sum(axis=1)]) / 2
+    gaps, pairs = (ranks == 0).sum(axis=1), ((steps == 0) & (ranks[:, 1:] > 0)).sum(axis=1)
+    outer = 200 * gaps + 300 * pairs - 10 * disorder - 2 * np.abs(steps).sum(axis=1)
+    inner = outer - 5 * sizes.sum(axis=1)
+    network = Network.blank(((0, 1, 2, 3), (4, 5, 6, 7)), base=200_000)  # a lost board is worth 0
+    network.weights.reshape(2, -1)[:, tiled(rows, 4)] = outer / 2, inner / 2  # each line is read both ways
     return network

@@ -6,6 +6,7 @@ all eight reflections and rotations of the board, so what is learned in one corn
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -36,9 +37,7 @@ TUPLE_SETS: dict[str, Tuples] = {
 SYMMETRIES = 8
 MOST_CELLS = 6  # in a tuple: a table for seven would take a gigabyte
 AHEAD = 6  # a board's weights are asked for this many boards before they are needed
-BLOCK = (
-    128  # boards looked up together: enough to overlap their waits for memory, and few enough for the cache
-)
+BLOCK = 128  # boards looked up together: enough to overlap their waits for memory, and they fit the cache
 
 
 @dataclass(frozen=True)
@@ -101,12 +100,19 @@ def locate(layout: Ints, boards: Ints, images: Ints, places: Array) -> None:
             shift, mask = layout[number, run, 0], layout[number, run, 1]
             for j in range(count if mask else 0):
                 places[number, j] |= (images[j] >> shift) & mask
-        # *Tiling*: the first cells' two high bits trade places with the last cells' two low bits. Boards of
-        # similar tiles then have their weights on one page of memory, and not all over the table.
         start, cells = layout[number, 0, 0], layout[number, 0, 1]
-        high_bits, distance = 0xCCC >> (12 - 4 * (cells // 2)), 4 * (cells - cells // 2) - 2
         for j in range(count):
-            places[number, j] = start + swap_bits(np.int64(places[number, j]), high_bits, distance)
+            places[number, j] = start + tiled(np.int64(places[number, j]), cells)
+
+
+@kernel
+def tiled(index: Any, cells: int) -> int:
+    """Where in its table an index (or an array of them) has its weight.
+
+    *Tiling*: the first cells' two high bits trade places with the last cells' two low bits. Boards of
+    similar tiles then have their weights on one page of memory, and not all over the table.
+    """
+    return swap_bits(index, 0xCCC >> (12 - 4 * (cells // 2)), 4 * (cells - cells // 2) - 2)
 
 
 @kernel

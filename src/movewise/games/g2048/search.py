@@ -60,9 +60,7 @@ class Search(Agent):
     def __init__(self, game: Game[Any], tree: Tree, options: SearchOptions) -> None:
         super().__init__(game)
         self.tree, self.depth, self.cut = tree, options.depth, options.cut
-        self.batch = {1: 512, 2: 64, 3: 4}.get(
-            self.depth, 1
-        )  # so that a level stays small enough for the cache
+        self.batch = {1: 512, 2: 64, 3: 4}.get(self.depth, 1)  # so that a level fits the cache
 
     def score(self, turn: Turn) -> Floats:
         afterstates, scores = self.tree.roots(turn)

@@ -34,7 +34,7 @@ def situational_parts(views: Views) -> Ints:
 def _longest_chain(cells: Array, largest: int, chains: Ints) -> int:
     """The most tiles on a path of neighbours in which each is half the one before.
 
-    `chains` receives the longest path from each tile. Small tiles come first, since larger ones build on them.
+    `chains` receives the longest path from each tile. Small tiles come first: larger ones build on them.
     """
     longest = 0
     for rank in range(1, largest + 1):
@@ -51,7 +51,7 @@ def _longest_chain(cells: Array, largest: int, chains: Ints) -> int:
 
 @kernel
 def _monotonicity_penalty(cells: Array) -> int:
-    """Over all rows and columns, the smaller of the total rise and the total fall. An empty cell is rank 0."""
+    """Over all rows and columns, the smaller of the total rise and the total fall. Empty is rank 0."""
     penalty = 0
     for move in (UP, LEFT):
         for line in range(4):

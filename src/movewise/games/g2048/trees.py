@@ -68,7 +68,7 @@ class AgentTree(ViewTree):
             answer = self.agent.value(turn.select(rows))
             if answer is None or np.shape(answer) != rows.shape:
                 raise UserError(
-                    f"{type(self.agent).__name__} cannot search: its `value` must return one number a position."
+                    f"{type(self.agent).__name__} cannot search: its `value` must give a number a position."
                 )
             values[rows] = answer
         return average_of_each(values, chances, offsets)
