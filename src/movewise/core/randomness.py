@@ -27,6 +27,17 @@ def game_keys(seed: int, purpose: Purpose, first: int, count: int) -> Keys:
     return draw_many(stream_key(seed, purpose, "games"), first, count)
 
 
+class KeyStream:
+    """Hands out the draws of one stream in order, as keys for further streams."""
+
+    def __init__(self, key: np.uint64) -> None:
+        self._key, self._drawn = key, 0
+
+    def take(self, count: int) -> Keys:
+        self._drawn += count
+        return draw_many(self._key, self._drawn - count, count)
+
+
 @kernel
 def draw(key: Any, counter: Any) -> np.uint64:
     """64 random bits, by the SplitMix64 function. All in uint64, whose overflow is defined."""

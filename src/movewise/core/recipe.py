@@ -1,8 +1,9 @@
 """A recipe joins a game's features and network to a learner. The training loop drives any learner."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Any, Generic, TypeVar
 
 from pydantic import Field
@@ -13,6 +14,8 @@ from movewise.core.game import Game
 from movewise.core.model import Model
 from movewise.core.settings import Settings
 
+NETWORK_DEVICES = ("cpu", "cuda", "mps")
+
 
 class RecipeSettings(Settings):
     """The settings that every recipe has."""
@@ -21,6 +24,15 @@ class RecipeSettings(Settings):
 
 
 SomeSettings = TypeVar("SomeSettings", bound=RecipeSettings)
+
+
+@dataclass(frozen=True)
+class Member:
+    """All that a worker knows of its team."""
+
+    rank: int
+    size: int
+    average: Callable[[Any], None]  # waits for every worker's tensor, and replaces each with their mean
 
 
 @dataclass(frozen=True)
@@ -37,6 +49,13 @@ class Setup(Generic[SomeSettings]):
     state: Mapping[str, Array] | None = None  # when resuming: what `Learner.state` gave with that model
     steps: int = 0  # done before this start; put it in stream keys, so that a resumed run sees new games
     games: int = 0
+    member: Member | None = None  # on a cluster: be only this one of the workers
+    farm: Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]] | None = None  # a cluster's `map`
+
+    @property
+    def config(self) -> Mapping[str, Any]:
+        """Where the sizes of the network come from."""
+        return self.model.config if self.model else self.settings.model_dump()
 
 
 @dataclass(frozen=True)
@@ -46,6 +65,12 @@ class Work:
     steps: int  # decisions that had more than one legal move
     games: int  # games finished
     metrics: Mapping[str, float] = field(default_factory=dict)  # one that is not finite stops the run
+
+    @staticmethod
+    def total(works: Sequence["Work"]) -> "Work":
+        """Several workers' work together, with the mean of each metric."""
+        metrics = {name: fmean(work.metrics[name] for work in works) for name in works[0].metrics}
+        return Work(sum(work.steps for work in works), sum(work.games for work in works), metrics)
 
 
 class Learner(ABC):

@@ -31,6 +31,11 @@ class Settings(BaseModel):
             raise UserError(f"Bad {kind} {key}={quote(values.get(key))}: {reason}.") from None
 
     @classmethod
+    def among(cls, config: Mapping[str, Any]) -> Self:
+        """These fields out of a model's config, which must have them all: defaults may change."""
+        return cls.read({name: config.get(name) for name in cls.model_fields}, "model size")
+
+    @classmethod
     def _tidy(cls, key: str, value: Any) -> Any:
         """Numbers and choices may be typed in any width and case. Free text, such as a path, is kept."""
         if not isinstance(value, str) or cls.model_fields[key].annotation in (str, str | None):

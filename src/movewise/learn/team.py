@@ -1,23 +1,18 @@
 """Workers that each compute a gradient and then all step by the average, so their weights stay equal."""
 
+import functools
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 import torch
 from torch import Tensor
 
+from movewise.core.recipe import Member
 from movewise.learn.networks import single_threaded
 
 Result = TypeVar("Result")
-
-
-class Team(Protocol):
-    """All that a worker knows of the others. On a cluster, `average` is an all-reduce."""
-
-    def average(self, rank: int, vector: Tensor) -> None:
-        """Wait for every worker's vector, and replace each with their mean."""
 
 
 class ThreadTeam:
@@ -28,6 +23,9 @@ class ThreadTeam:
         self._vectors = [torch.empty(0)] * size
         self._barrier = threading.Barrier(size)
         self._pool = ThreadPoolExecutor(size, initializer=single_threaded)
+
+    def members(self) -> list[Member]:
+        return [Member(rank, self.size, functools.partial(self.average, rank)) for rank in range(self.size)]
 
     def average(self, rank: int, vector: Tensor) -> None:
         if self.size == 1:

@@ -9,13 +9,14 @@ from pydantic import Field
 from movewise.core.agent import Agent
 from movewise.core.arrays import Array, Floats, Ints, Keys, States
 from movewise.core.model import Model
-from movewise.core.recipe import Learner, Recipe, Setup
+from movewise.core.recipe import NETWORK_DEVICES, Learner, Recipe, Setup
 from movewise.core.registry import ModelSpec
 from movewise.core.turn import Turn
 from movewise.games.doudizhu import features
 from movewise.games.doudizhu.rules import NOBODY, DouDizhu, deal
+from movewise.learn.observation import Observation
 from movewise.learn.ppo.settings import ScorerSettings
-from movewise.learn.ppo.task import Encoder, Observation, Task
+from movewise.learn.ppo.task import PolicyEncoder, Task
 
 WINS, POINTS = 0, 1  # the critic's two goals
 POINTS_SCALE = 0.2  # brings points to about the spread of a win or a loss
@@ -28,7 +29,7 @@ class DouDizhuSettings(ScorerSettings):
     no_bidding_share: float = Field(0.5, ge=0, le=1, description="The share of deals without bidding")
 
 
-class DouDizhuEncoder(Encoder):
+class DouDizhuEncoder(PolicyEncoder):
     version = features.VERSION
     sizes = (features.DECISION_SIZE, features.MOVE_SIZE, features.HIDDEN_SIZE)
     goals = 2
@@ -61,21 +62,28 @@ class DouDizhuTask(Task):
 
 
 def _build(setup: Setup[DouDizhuSettings]) -> Learner:
-    from movewise.learn.ppo.scorer import scorer_learner
+    from movewise.learn.ppo.learner import ppo
+    from movewise.learn.ppo.scorer import scorer
 
     assert isinstance(setup.game, DouDizhu)
-    return scorer_learner(setup, DouDizhuTask(setup.game, setup.settings))
+    task = DouDizhuTask(setup.game, setup.settings)
+    return ppo(setup, task, scorer(setup.game, task.encoder, setup.config))
 
 
 def _load(game: DouDizhu, model: Model, _options: object) -> Agent:
-    from movewise.learn.ppo.scorer import scorer_agent
+    from movewise.learn.ppo.scorer import scorer
 
-    return scorer_agent(game, DouDizhuEncoder(), model)
+    return scorer(game, DouDizhuEncoder(), model.config).agent(model)
 
 
 RECIPES: Mapping[str, Recipe] = {
     "ppo": Recipe(
-        "Self-play PPO with one network for bidding and all roles", DouDizhuSettings, _build, ("scorer",), 600
+        "Self-play PPO with one network for bidding and all roles",
+        DouDizhuSettings,
+        _build,
+        ("scorer",),
+        check_games=600,
+        devices=NETWORK_DEVICES,
     )
 }
 MODELS: Mapping[str, ModelSpec] = {"scorer": ModelSpec(_load, features.VERSION)}

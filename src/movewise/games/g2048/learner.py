@@ -5,7 +5,6 @@ Two threads seldom write the same weight at the same moment, and the update lost
 
 import dataclasses
 from collections.abc import Mapping
-from statistics import fmean
 from typing import Literal
 
 import numpy as np
@@ -72,8 +71,7 @@ class NTupleLearner(Learner):
 
         self.stored = None
         done = [one for some in map_in_order(work, range(self.threads), self.threads) for one in some]
-        metrics = {"error": fmean(one.metrics["error"] for one in done), "learning_rate": rate}
-        return Work(sum(one.steps for one in done), sum(one.games for one in done), metrics)
+        return Work.total(done)
 
     def agent(self) -> Agent:
         return Search(self.game, PackedTree(self.game, self.network), SearchOptions())
@@ -100,7 +98,7 @@ class NTupleLearner(Learner):
         steps, games, error = play_and_learn(
             row_table(), *tables, self.boards[thread], key, quota, rate, self.settings.trace
         )
-        return Work(steps, games, {"error": error})
+        return Work(steps, games, {"error": error, "learning_rate": rate})
 
     def _restore(self, model: Model, state: Mapping[str, Array]) -> None:
         """Take the weights, from the state if it has the exact ones, and then their history."""

@@ -1,1 +1,1 @@
-"""Self-play PPO. A game supplies a `Task`; read `rollout`, then `worker`, then `learner`."""
+"""Self-play PPO. A game supplies a `Task` and a `Policy`; read `rollout`, and then `learner`."""

@@ -1,63 +1,80 @@
-"""PPO on one machine: a team of workers behind the interface that the training loop drives."""
+"""PPO (Schulman et al., 2017): play a batch, then raise the probability of the moves that did well."""
 
-import copy
-import math
-from collections.abc import Mapping
 from typing import Any
 
-from movewise.core.agent import Agent
-from movewise.core.arrays import Array
-from movewise.core.model import Model
-from movewise.core.randomness import stream_key
-from movewise.core.recipe import Learner, Setup, Work
-from movewise.learn.networks import single_threaded, weights_of
-from movewise.learn.ppo.policy import Policy, PolicyAgent
-from movewise.learn.ppo.task import Task
-from movewise.learn.ppo.worker import Worker
-from movewise.learn.team import ThreadTeam
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy, mse_loss
+
+from movewise.core.arrays import Array, Floats, Ints
+from movewise.core.recipe import Learner, Member, Setup, Work
+from movewise.learn.networks import Blueprint
+from movewise.learn.observation import Observation
+from movewise.learn.ppo.policy import Policy, Prediction
+from movewise.learn.ppo.rollout import Batch, SelfPlay
+from movewise.learn.ppo.settings import PPOSettings
+from movewise.learn.ppo.task import NO_LABEL, Task
+from movewise.learn.workers import NetworkLearner, Worker, between
 
 
-class PPO(Learner):
-    """Trains `policy` on `task`. `kind` and `config` tell a loader how to build the policy again."""
+def ppo(setup: Setup[Any], task: Task, blueprint: Blueprint[Policy]) -> Learner:
+    """The learner that trains a policy on a task."""
+    return NetworkLearner(setup, blueprint, lambda policy, member: PPOWorker(setup, policy, member, task))
 
-    def __init__(
-        self, setup: Setup[Any], task: Task, policy: Policy, kind: str, config: Mapping[str, Any]
-    ) -> None:
-        single_threaded()
-        self.task, self.kind, self.config = task, kind, config
-        self.settings = setup.settings
-        self.team = ThreadTeam(setup.workers)
-        self.workers = [
-            Worker(
-                task,
-                copy.deepcopy(policy),
-                setup.settings,
-                setup.state,
-                stream_key(setup.seed, "train", setup.steps, rank),
-                self.team,
-                rank,
-            )
-            for rank in range(setup.workers)
-        ]
+
+class PPOWorker(Worker[Policy, PPOSettings]):
+    def __init__(self, setup: Setup[PPOSettings], policy: Policy, member: Member, task: Task) -> None:
+        super().__init__(setup, policy, member)
+        self.task, self.self_play = task, SelfPlay(task, self.settings, self.keys)
+
+    def iterate(self, progress: float, rounds: int) -> Work:
+        settings = self.settings
+        batch = self.self_play.collect(self._predict, min(rounds, settings.horizon))
+        entropy_weight = between(settings.entropy, settings.final_entropy, progress)
+        for rows in self.minibatches(len(batch.picks), settings.epochs):
+            self.update(self._losses(batch, rows, entropy_weight), progress)
+        return Work(len(batch.picks), batch.games, self.metrics(progress))
 
     def warm_up(self) -> None:
-        self.team.each(lambda rank: self.workers[rank].warm_up())
+        batch = self.self_play.collect(self._predict, 1)
+        self.rehearse(self._losses(batch, np.arange(len(batch.picks)), 0.0))
 
-    def advance(self, progress: float, limit: int) -> Work:
-        horizon = min(self.settings.horizon, math.ceil(limit / (self.settings.games * len(self.workers))))
-        works = self.team.each(lambda rank: self.workers[rank].iterate(progress, horizon))
-        metrics = {name: sum(work.metrics[name] for work in works) / len(works) for name in works[0].metrics}
-        return Work(sum(work.steps for work in works), sum(work.games for work in works), metrics)
+    def _forward(self, seen: Observation, hidden: Array) -> tuple[Prediction, Tensor]:
+        with self.computing():
+            prediction: Prediction = self.network(self.network.inputs(seen), self.network.tensor(hidden))
+        assert prediction.values is not None
+        return prediction, prediction.values
 
-    def agent(self) -> Agent:
-        return PolicyAgent(self.task.game, self.task.encoder, self.workers[0].policy)
+    def _predict(self, seen: Observation, hidden: Array) -> tuple[Floats, Floats]:
+        with torch.no_grad():
+            prediction, values = self._forward(seen, hidden)
+        return prediction.log_probs.numpy(force=True), values.numpy(force=True)
 
-    def model(self) -> Model:
-        game, weights = self.task.game, weights_of(self.workers[0].policy)
-        return Model(game.name, game.version, self.kind, self.task.encoder.version, self.config, weights)
+    def _losses(self, batch: Batch, rows: Ints, entropy_weight: float) -> dict[str, Tensor]:
+        """PPO's loss on some of the batch's decisions, with its parts."""
+        settings, tensor, seen = self.settings, self.network.tensor, batch.seen.select(rows)
+        prediction, values = self._forward(seen, batch.hidden.take(rows, axis=0))
+        log_probs, advantages, returns = (
+            prediction.log_probs,
+            batch.advantages[rows],
+            tensor(batch.returns[rows]),
+        )
+        advantage = tensor((advantages - advantages.mean()) / (advantages.std() + 1e-6))
 
-    def state(self) -> Mapping[str, Array]:
-        return self.workers[0].optimiser.state()
-
-    def close(self) -> None:
-        self.team.close()
+        played = log_probs.index_select(0, tensor(seen.offsets[:-1] + batch.picks[rows]))
+        ratio = (played - tensor(batch.log_probs[rows])).exp()
+        clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
+        parts = {
+            "policy_loss": -torch.minimum(ratio * advantage, clipped * advantage).mean(),
+            "value_loss": mse_loss(values, returns),
+            "entropy": -(log_probs.exp() * log_probs).sum() / len(rows),
+        }
+        critic_loss = parts["value_loss"] + mse_loss(prediction.outlook, returns[:, :, 0]) / 4
+        loss = parts["policy_loss"] - entropy_weight * parts["entropy"] + settings.value_weight * critic_loss
+        if prediction.guesses is not None and self.task.guess_weight:
+            labels = batch.labels[rows]
+            total = cross_entropy(prediction.guesses, tensor(labels), ignore_index=NO_LABEL, reduction="sum")
+            parts["guess_loss"] = total / max(1, np.count_nonzero(labels != NO_LABEL))
+            loss = loss + self.task.guess_weight * parts["guess_loss"]
+        return {"loss": loss, **parts}

@@ -13,10 +13,11 @@ import numpy as np
 from movewise.core.arrays import Array, Floats, Ints, Keys
 from movewise.core.game import ENDED, RUNNING
 from movewise.core.kernel import kernel
-from movewise.core.randomness import draw_fraction, draw_many
+from movewise.core.randomness import KeyStream, draw_fraction
 from movewise.core.turn import Turn
+from movewise.learn.observation import Observation
 from movewise.learn.ppo.settings import PPOSettings
-from movewise.learn.ppo.task import Observation, Task
+from movewise.learn.ppo.task import NO_LABEL, Task
 
 Predict = Callable[[Observation, Array], tuple[Floats, Floats]]  # gives log-probabilities and values
 
@@ -31,6 +32,7 @@ class Batch:
     log_probs: Floats  # of that move, when it was played
     advantages: Floats
     returns: Floats  # by decision, goal and seat counted from the mover
+    labels: Ints  # of the next move by an opponent, if that came within the batch
     games: int  # that finished
 
 
@@ -51,15 +53,20 @@ class _Step(NamedTuple):
 class SelfPlay:
     """A worker's games. They go on from one batch to the next, and each always stands at a real choice."""
 
-    def __init__(self, task: Task, settings: PPOSettings, key: np.uint64) -> None:
+    def __init__(self, task: Task, settings: PPOSettings, keys: KeyStream) -> None:
         self.task, self.settings = task, settings
-        self._key, self._drawn = key, 0
+        self._keys = keys
+        self._labels: list[Ints] = []  # by step and game
+        self._waiting = np.full(
+            (settings.games, task.game.seats), -1
+        )  # the step that each seat wants labelled
         self._rows = np.arange(settings.games)
-        self.states = task.deal(self._new_keys(settings.games))
+        self.states = task.deal(self._keys.take(settings.games))
         self._play(self._rows[:0], self._rows[:0])
 
     def collect(self, predict: Predict, horizon: int) -> Batch:
         """Make `horizon` decisions in each game."""
+        self._labels, self._waiting[:] = [], -1
         steps = [self._step(predict) for _ in range(horizon)]
         turn, _, _, _, last_values = self._look(predict)  # how the unfinished games stand
         values = np.stack([*(step.values for step in steps), last_values])
@@ -78,6 +85,7 @@ class SelfPlay:
             log_probs=np.concatenate([step.log_probs for step in steps]),
             advantages=gaps.reshape(shape)[np.arange(len(goals)), goals, 0],
             returns=(values[:-1] + gaps).reshape(shape),
+            labels=np.concatenate(self._labels),
             games=int(np.count_nonzero(endings)),
         )
 
@@ -88,16 +96,14 @@ class SelfPlay:
 
     def _step(self, predict: Predict) -> _Step:
         turn, seen, hidden, log_probs, values = self._look(predict)
-        places = _sample(log_probs, turn.offsets, self._new_keys(len(turn)))
+        places = _sample(log_probs, turn.offsets, self._keys.take(len(turn)))
         kept, offsets, picks, played = _keep_likely(log_probs, turn.offsets, places, self.settings.prune)
         seen = Observation(seen.decisions, seen.moves.take(kept, axis=0), offsets)
-        rewards, endings = self._play(self._rows, turn.moves[places])
         movers, goals = turn.views["seat"], self.task.goal(turn)
+        self._waiting[self._rows, movers] = len(self._labels)
+        self._labels.append(np.full(len(turn), NO_LABEL))
+        rewards, endings = self._play(self._rows, turn.moves[places])
         return _Step(seen, hidden, picks, played, values, movers, goals, rewards, endings)
-
-    def _new_keys(self, count: int) -> Keys:
-        self._drawn += count
-        return draw_many(self._key, self._drawn - count, count)
 
     def _turn(self, rows: Ints) -> Turn:
         views = self.task.game.views(self.states, rows)
@@ -109,15 +115,28 @@ class SelfPlay:
         rewards = np.zeros((len(states), self.task.encoder.goals, self.task.game.seats), np.float32)
         endings = np.full(len(states), RUNNING, np.int8)
         while len(moved):
+            if self.task.guess_weight and len(rows):
+                self._label(rows, moves)
             rewards[rows] += self.task.play(states, rows, moves) * (endings[rows] == RUNNING)[:, None, None]
             if len(over := np.flatnonzero(states["status"])):
                 endings[over] = np.where(endings[over] == RUNNING, states["status"][over], endings[over])
-                states.put(over, self.task.deal(self._new_keys(len(over))))
+                self._waiting[over] = -1
+                states.put(over, self.task.deal(self._keys.take(len(over))))
             turn = self._turn(moved)
             forced = turn.counts == 1
             moved = rows = moved[forced]
             moves = turn.moves[turn.offsets[:-1][forced]]
         return rewards, endings
+
+    def _label(self, rows: Ints, moves: Ints) -> None:
+        """Give the labels of moves about to be played to the opponents' decisions that wait for one."""
+        teams = self.task.game.teams(self.states)[rows]
+        opposing = teams != teams[np.arange(len(rows)), self.states["seat"][rows]][:, None]
+        games, seats = np.nonzero(opposing & (self._waiting[rows] >= 0))
+        steps, labels = self._waiting[rows[games], seats], self.task.label(moves)[games]
+        for step in np.unique(steps):
+            self._labels[step][rows[games[steps == step]]] = labels[steps == step]
+        self._waiting[rows[games], seats] = -1
 
 
 @kernel

@@ -1,46 +1,23 @@
 """What PPO needs to know of a game. Nothing here imports PyTorch."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
+from abc import abstractmethod
 from typing import Any
 
 import numpy as np
 
 from movewise.core.arrays import Array, Floats, Ints, Keys, States
 from movewise.core.game import Game
-from movewise.core.turn import Turn, gather_segments
+from movewise.core.turn import Turn
+from movewise.learn.observation import Encoder
+
+NO_LABEL = -1
 
 
-@dataclass(frozen=True)
-class Observation:
-    """A turn as a network reads it: a row for each decision, and a row for each move."""
+class PolicyEncoder(Encoder):
+    """A game's features, with those of the critic."""
 
-    decisions: Array
-    moves: Array
-    offsets: Ints
-
-    def select(self, rows: Ints) -> "Observation":
-        places, offsets = gather_segments(self.offsets, rows)
-        return Observation(self.decisions.take(rows, axis=0), self.moves.take(places, axis=0), offsets)
-
-    @staticmethod
-    def join(parts: Sequence["Observation"]) -> "Observation":
-        counts = np.concatenate([[0], *(np.diff(part.offsets) for part in parts)])
-        decisions, moves = [part.decisions for part in parts], [part.moves for part in parts]
-        return Observation(np.concatenate(decisions), np.concatenate(moves), np.cumsum(counts))
-
-
-class Encoder(ABC):
-    """A game's features. Playing a model needs only this."""
-
-    version: int
     sizes: tuple[int, int, int]  # the lengths of a decision's row, a move's row and a hidden row
     goals = 1  # how many kinds of return the critic predicts, such as wins and points
-
-    @abstractmethod
-    def observe(self, turn: Turn) -> Observation:
-        """What the policy reads. It comes from the turn, so it can hold nothing hidden."""
 
     @abstractmethod
     def hidden(self, states: States) -> Array:
@@ -54,7 +31,9 @@ class Encoder(ABC):
 class Task:
     """How a game is played in training. The defaults suit a game with one goal, its own reward."""
 
-    def __init__(self, game: Game[Any], encoder: Encoder) -> None:
+    guess_weight = 0.0  # of the loss for guessing the `label` of the next move by an opponent
+
+    def __init__(self, game: Game[Any], encoder: PolicyEncoder) -> None:
         self.game, self.encoder = game, encoder
 
     def deal(self, keys: Keys) -> States:
@@ -64,6 +43,10 @@ class Task:
     def goal(self, turn: Turn) -> Ints:
         """The goal that each decision serves."""
         return np.zeros(len(turn), np.int64)
+
+    def label(self, moves: Ints) -> Ints:
+        """A class for each move, or `NO_LABEL`."""
+        return np.full(len(moves), NO_LABEL)
 
     def play(self, states: States, rows: Ints, moves: Ints) -> Floats:
         """Apply moves, and return rewards by move, goal and seat."""

@@ -1,0 +1,27 @@
+"""Guandan (掼蛋): two teams of two climb from level 2 past A."""
+
+from movewise.core.registry import AgentSpec, Alias, GameSpec
+from movewise.games.guandan.agents import RuleAgent, SmallestAgent
+from movewise.games.guandan.notation import GuandanNotation
+from movewise.games.guandan.recipes import MODELS, RECIPES
+from movewise.games.guandan.referee import GuandanReferee
+from movewise.games.guandan.rules import Guandan, GuandanRules
+
+SPEC = GameSpec(
+    summary="掼蛋: two teams of two, with wilds and tribute",
+    game=Guandan,
+    rules=GuandanRules,
+    notation=GuandanNotation,
+    referee=GuandanReferee,
+    agents={
+        "smallest": AgentSpec("The smallest legal play", lambda game, _: SmallestAgent(game)),
+        "rule": AgentSpec("Fewest plays, and rules of the table", lambda game, _: RuleAgent(game)),
+        "best": Alias("The strongest that ships", "rule"),
+    },
+    baselines=("random", "smallest", "rule"),
+    headline="win",
+    eval_games=1000,
+    closing_games=1000,
+    models=MODELS,
+    recipes=RECIPES,
+)

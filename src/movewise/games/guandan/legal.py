@@ -1,0 +1,273 @@
+"""The legal moves. First come the shapes that a hand can fill; then each gets its cards.
+
+The full list fills a shape in every way. The reduced list fills it in one: natural cards before wilds, and
+of those the ones that straight flushes need least.
+"""
+
+import numpy as np
+
+from movewise.core.arrays import Array, Ints, Record, Views
+from movewise.core.bits import count_bits, lowest_bit
+from movewise.core.kernel import kernel
+from movewise.core.turn import grown
+from movewise.games.guandan.state import PAYING, PLAYING
+from movewise.games.guandan.table import (
+    BACK,
+    BIG_JOKER,
+    BOMB,
+    COUNT,
+    FIRST_SHAPE,
+    FLUSH,
+    FULL_HOUSE,
+    JOKERS,
+    KINGS,
+    NEEDS,
+    ONES,
+    PAIR,
+    PARTS,
+    PASS,
+    SHAPES,
+    SINGLE,
+    SMALL_JOKER,
+    STRAIGHT,
+    TEN,
+    TRIBUTE,
+    WILD,
+    WINDOWS,
+    beats,
+    count_of,
+    is_one_suit,
+    key_of,
+    kind_of,
+    part_of,
+    rank_at,
+    ranks_with,
+    runs_with,
+    shape_of,
+    size_of,
+    squeeze,
+    stairs,
+    wilds_of,
+    with_wilds,
+)
+
+_MOST_SHAPES = len(SHAPES) + 13 * 7 + len(WINDOWS) + 2  # with bombs, straight flushes, four jokers and pass
+
+
+@kernel
+def _is_declarable(move: int, level: int) -> bool:
+    """Whether a shape that has all its cards may be declared as that shape."""
+    kind = kind_of(move)
+    if kind == FULL_HOUSE:  # two wilds alone are one pair, not a pair of each rank
+        rank, _, suits = part_of(move, 1)
+        return suits != 0 or rank == WILD
+    if kind == STRAIGHT:
+        return wilds_of(move) > 0 or not is_one_suit(move)
+    if kind == FLUSH:
+        return is_one_suit(move)
+    return wilds_of(move) < size_of(move) or (kind <= PAIR and key_of(move) == level)
+
+
+@kernel
+def _flush_cards(suits: int, wilds: int) -> tuple[int, int, int]:
+    """The cards in straight flushes that need no wild, one and two, as far as the hand has wilds."""
+    none = one = two = 0
+    for suit in range(4):
+        held = suits >> suit & ONES
+        starts = runs_with(held, 5 - wilds)
+        while starts:
+            window = WINDOWS[lowest_bit(starts) // 4]
+            starts &= starts - 1
+            cards, missing = (held & window) << suit, 5 - count_bits(held & window)
+            none |= cards if missing == 0 else 0
+            one |= cards if missing == 1 else 0
+            two |= cards if missing == 2 else 0
+    return none, one, two
+
+
+@kernel
+def _list_plays(counts: int, suits: int, wilds: int, level: int, top: int, shapes: Ints) -> int:
+    """Put the shapes that beat `top` and that the hand can fill in `shapes`, and return how many."""
+    shapes[0], count = PASS, int(top != PASS)
+    lowest, highest = (
+        (SINGLE, BOMB) if top == PASS else (min(kind_of(top), BOMB), min(kind_of(top) + 1, BOMB))
+    )
+    held = stairs(counts)
+    for i in range(FIRST_SHAPE[lowest], FIRST_SHAPE[highest]):
+        missing = NEEDS[i] & ~held
+        if count_bits(missing) <= wilds and not missing & JOKERS and beats(SHAPES[i], top, level):
+            shapes[count] = SHAPES[i]
+            count += 1
+    ranks = ranks_with(counts & ~JOKERS, 4 - wilds)
+    while ranks:
+        rank = lowest_bit(ranks) // 4
+        ranks -= 1 << 4 * rank
+        for size in range(4, count_of(counts, rank) + wilds + 1):
+            shapes[count] = shape_of(BOMB, rank, size, 0)
+            count += beats(shapes[count], top, level)
+    starts = 0
+    for suit in range(4):
+        starts |= runs_with(suits >> suit & ONES, 5 - wilds)
+    while starts:
+        start = lowest_bit(starts) // 4
+        starts &= starts - 1  # borrowing clears just the lowest bit
+        shapes[count] = shape_of(FLUSH, (start + 12) % 13, 5, 0)
+        count += beats(shapes[count], top, level)
+    shapes[count] = shape_of(KINGS, BIG_JOKER, 4, 0)
+    return count + (counts >> 4 * SMALL_JOKER == 0x22)
+
+
+@kernel
+def list_gifts(hand: Array, level: int, stage: int, shapes: Ints) -> int:
+    """Tribute is the highest card that is not wild. A return is 2 to 10 but not the level, or the lowest."""
+    count = 0
+    for place in range(15):
+        rank = rank_at(14 - place if stage == PAYING else place, level)
+        if hand[rank] and (count == 0 or (stage != PAYING and rank <= TEN and rank != level)):
+            shapes[count] = shape_of(TRIBUTE if stage == PAYING else BACK, rank, 1, 0)
+            count += 1
+    return count
+
+
+@kernel
+def _list_shapes(view: Record, shapes: Ints) -> tuple[int, int, int]:
+    """Fills `shapes`. Returns their number, the wilds that may go into them, and the hand's suits."""
+    public, wilds = view.public, np.int64(view.hand[WILD])
+    level = np.int64(public.level)
+    counts, suits = squeeze(view.hand)
+    if public.stage != PLAYING:
+        return list_gifts(view.hand, level, public.stage, shapes), 0, suits
+    return _list_plays(counts, suits, wilds, level, public.top, shapes), wilds, suits
+
+
+@kernel
+def _cheapest(held: int, count: int, rank: int, flushes: tuple[int, int, int]) -> int:
+    """Up to `count` cards of a rank's byte: second copies first, and those of a finished flush last."""
+    if COUNT[held] <= count:
+        return held
+    rest = held
+    for _ in range(count):
+        cheapest, least = 0, 9
+        for suit in range(4):
+            copies, card = rest >> 2 * suit & 3, 1 << 4 * rank + suit
+            worth = 4 if flushes[0] & card else 3 if flushes[1] & card else 2 if flushes[2] & card else 1
+            if copies and worth * (2 - copies) < least:
+                cheapest, least = suit, worth * (2 - copies)
+        rest -= 1 << 2 * cheapest
+    return held - rest
+
+
+@kernel
+def _best_fill(view: Record, shape: int, flushes: tuple[int, int, int]) -> int:
+    move, wilds = shape, size_of(shape)
+    for part in range(PARTS[kind_of(shape)]):
+        rank, width, _ = part_of(shape, part)
+        if rank != WILD:
+            suits = _cheapest(np.int64(view.hand[rank]), width, rank, flushes)
+            move |= suits << 8 * part
+            wilds -= COUNT[suits]
+    return with_wilds(move, wilds, np.int64(view.public.level))
+
+
+@kernel
+def _break_flush(view: Record, move: int, flushes: tuple[int, int, int]) -> int:
+    """Change one card of a straight that came out in one suit: for another suit, or else for a wild."""
+    for part in range(5):
+        rank, _, card = part_of(move, part)
+        others = np.int64(view.hand[rank]) & ~(3 * card)
+        if others:
+            return move + (_cheapest(others, 1, rank, flushes) - card << 8 * part)
+    return with_wilds(move & ~255, 1, np.int64(view.public.level)) if view.hand[WILD] else move
+
+
+@kernel
+def _add_flushes(view: Record, shape: int, suits: int, moves: Ints, count: int) -> int:
+    """A straight flush for each set of ranks that some suit holds."""
+    window = WINDOWS[(key_of(shape) + 1) % 13]
+    for suit in range(4):
+        held = suits >> suit & window
+        wanted = count_bits(held) + view.hand[WILD] >= 5
+        for earlier in range(suit):
+            wanted &= suits >> earlier & window != held
+        if wanted:
+            move = with_wilds(shape, 5 - count_bits(held), np.int64(view.public.level))
+            for part in range(5):
+                move |= (held >> 4 * part_of(shape, part)[0] & 1) << 8 * part + 2 * suit
+            moves[count] = move
+            count += 1
+    return count
+
+
+@kernel
+def reduced_moves(views: Views) -> tuple[Ints, Ints]:
+    """One move for each set of ranks, with wilds only where natural cards are missing."""
+    offsets, shapes = np.zeros(len(views) + 1, np.int64), np.empty(_MOST_SHAPES, np.int64)
+    moves, count = np.empty(12 * len(views), np.int64), 0
+    for i in range(len(views)):
+        view, level = views[i], np.int64(views[i].public.level)
+        listed, wilds, suits = _list_shapes(view, shapes)
+        if count + 4 * listed > len(moves):
+            moves = grown(moves, count, 4 * listed)
+        flushes = _flush_cards(suits, np.int64(view.hand[WILD])) if shapes[listed - 1] else (0, 0, 0)
+        for j in range(listed):
+            shape, kind = shapes[j], kind_of(shapes[j])
+            if kind == FLUSH:
+                count = _add_flushes(view, shape, suits, moves, count)
+                continue
+            move = _best_fill(view, shape, flushes)
+            if kind == STRAIGHT and not _is_declarable(move, level):
+                move = _break_flush(view, move, flushes)
+            moves[count] = move
+            count += move == PASS or (wilds_of(move) <= wilds and _is_declarable(move, level))
+        offsets[i + 1] = count
+    return moves[:count], offsets
+
+
+@kernel
+def _list_parts(view: Record, shape: int, wilds: int, choices: Ints) -> int:
+    """For each part, a row of `choices`: how many bytes can fill it, then those. Returns their product."""
+    product = 1
+    for part in range(PARTS[kind_of(shape)]):
+        rank, width, _ = part_of(shape, part)
+        held = 0 if rank == WILD else np.int64(view.hand[rank])
+        fewest = width if SMALL_JOKER <= rank <= BIG_JOKER else width - wilds
+        count = 0
+        for suits in range(held + 1):
+            within = fewest <= COUNT[suits] <= width
+            for suit in range(4):
+                within &= suits >> 2 * suit & 3 <= held >> 2 * suit & 3
+            if within:
+                count += 1
+                choices[part, count] = suits
+        choices[part, 0] = count
+        product *= count
+    return product
+
+
+@kernel
+def all_moves(views: Views) -> tuple[Ints, Ints]:
+    """Every distinct set of cards, for every reading."""
+    offsets, shapes = np.zeros(len(views) + 1, np.int64), np.empty(_MOST_SHAPES, np.int64)
+    moves, count = np.empty(len(views), np.int64), 0
+    choices = np.empty((5, 1 + 3**4), np.int64)
+    for i in range(len(views)):
+        view, level = views[i], np.int64(views[i].public.level)
+        listed, wilds, _ = _list_shapes(view, shapes)
+        for shape in shapes[:listed]:
+            ways = _list_parts(view, shape, wilds, choices)
+            if count + ways > len(moves):
+                moves = grown(moves, count, ways)
+            for used in range(wilds + 1):  # moves with fewer wilds come first
+                for way in range(ways):  # read as a number with one digit for each part
+                    move, natural, digits = shape, 0, way
+                    for part in range(PARTS[kind_of(shape)]):
+                        suits = choices[part, 1 + digits % choices[part, 0]]
+                        digits //= choices[part, 0]
+                        move |= suits << 8 * part
+                        natural += COUNT[suits]
+                    move = with_wilds(move, used, level)
+                    if natural + used == size_of(shape) and (move == PASS or _is_declarable(move, level)):
+                        moves[count] = move
+                        count += 1
+        offsets[i + 1] = count
+    return moves[:count], offsets

@@ -1,0 +1,23 @@
+"""The settings of Guandan's recipes."""
+
+from pydantic import Field
+
+from movewise.learn.ppo.settings import ScorerSettings, ScorerShape
+
+
+class GuandanSettings(ScorerSettings):
+    level_weight: float = Field(0.5, ge=0, le=10, description="A win is worth 1, and each further level this")
+    tribute_share: float = Field(0.3, ge=0, le=1, description="The share of deals that start with tribute")
+
+
+class TwoStageShape(ScorerShape):
+    stages: int = Field(2, ge=1, le=2, description="2: a type and then a move of it; 1: one flat softmax")
+    lstm: int = Field(32, ge=0, le=1024, description="Units of the LSTM over the moves so far; 0: none")
+
+
+class TwoStageSettings(TwoStageShape, GuandanSettings):
+    auxiliary: float = Field(
+        0.3, ge=0, description="Weight of the loss for guessing the type of the next opposing move; 0: off"
+    )
+    shaping: bool = Field(True, description="Charge a needless bomb, and pay for giving the partner the lead")
+    prune: float = Field(0.0, ge=0, le=0, description="Always 0: a type's probability needs all its moves")

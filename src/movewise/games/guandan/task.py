@@ -1,0 +1,78 @@
+"""How Guandan is played in training: which deals, and what a result and a move are worth."""
+
+import numpy as np
+
+from movewise.core.arrays import Floats, Ints, Keys, States
+from movewise.core.game import RUNNING
+from movewise.core.kernel import kernel
+from movewise.games.guandan.encoders import REWARD, GuandanEncoder, TwoStageEncoder, types_of
+from movewise.games.guandan.rules import Guandan, GuandanRules, deal
+from movewise.games.guandan.settings import GuandanSettings, TwoStageSettings
+from movewise.games.guandan.table import PASS, is_bomb, size_of
+from movewise.learn.ppo.task import Task
+
+NEEDLESS_BOMB, PARTNERS_LEAD = -0.1, 0.05
+CRITICAL_CARDS = 10  # a bomb is needless while the opponents, and its player after it, all hold more
+
+
+class GuandanTask(Task):
+    """Single deals, even for a match: some start with tribute, as a match's later deals do."""
+
+    def __init__(self, game: Guandan, settings: GuandanSettings) -> None:
+        super().__init__(Guandan(GuandanRules(level=game.rules.level)), GuandanEncoder())
+        self.level, self.tribute_share = game.fixed_level, settings.tribute_share
+        wins = (1 + settings.level_weight * np.arange(3)) / (1 + settings.level_weight)
+        self.worth = np.array([0, *wins, *-wins[::-1]], np.float32)  # by levels; losses count from the end
+
+    def deal(self, keys: Keys) -> States:
+        return deal(keys, self.level, keys / 2.0**64 < self.tribute_share)  # keys are uniform
+
+    def play(self, states: States, rows: Ints, moves: Ints) -> Floats:
+        levels = self.game.apply(states, rows, moves)
+        return np.stack([self.worth[levels.astype(np.int64)], np.sign(levels)], axis=1)
+
+
+class TwoStageTask(GuandanTask):
+    def __init__(self, game: Guandan, settings: TwoStageSettings) -> None:
+        super().__init__(game, settings)
+        self.encoder, self.guess_weight, self.shaping = (
+            TwoStageEncoder(),
+            settings.auxiliary,
+            settings.shaping,
+        )
+
+    def label(self, moves: Ints) -> Ints:
+        return types_of(moves)
+
+    def play(self, states: States, rows: Ints, moves: Ints) -> Floats:
+        if not self.shaping:
+            return super().play(states, rows, moves)
+        charges, tops = _charge_bombs(states, rows, moves), states["public"]["top"][rows]
+        rewards = super().play(states, rows, moves)
+        rewards[:, REWARD] += charges + _pay_for_leads(states, rows, tops)
+        return rewards
+
+
+@kernel
+def _charge_bombs(states: States, rows: Ints, moves: Ints) -> Floats:
+    """By move and seat, before the moves are played."""
+    charges = np.zeros((len(rows), 4), np.float32)
+    for i, row in enumerate(rows):
+        left, seat = states[row].public.left, states[row].seat
+        fewest = min(left[seat] - size_of(moves[i]), left[(seat + 1) % 4], left[(seat + 3) % 4])
+        if is_bomb(moves[i]) and fewest > CRITICAL_CARDS:
+            charges[i, seat] = NEEDLESS_BOMB
+    return charges
+
+
+@kernel
+def _pay_for_leads(states: States, rows: Ints, tops: Ints) -> Floats:
+    """As a trick closes, pay the new leader's partner for passing on that play, or for going out with it."""
+    pay = np.zeros((len(rows), 4), np.float32)
+    for i, row in enumerate(rows):
+        state = states[row]
+        partner = (state.seat + 2) % 4
+        closed = tops[i] != PASS and state.public.top == PASS and state.status == RUNNING
+        if closed and (state.public.left[partner] > 0 or state.public.top_seat == partner):
+            pay[i, partner] = PARTNERS_LEAD
+    return pay

@@ -1,0 +1,42 @@
+"""Tetris (俄罗斯方块), with one placement a move. `keys.KeyGame` is the same game key by key."""
+
+from pathlib import Path
+
+from movewise.core.registry import AgentSpec, Alias, GameSpec
+from movewise.games.tetris.agents import PUBLISHED, LinearAgent
+from movewise.games.tetris.notation import TetrisNotation
+from movewise.games.tetris.planner import Planner, PlannerOptions
+from movewise.games.tetris.recipes import MODELS, RECIPES
+from movewise.games.tetris.referee import TetrisReferee
+from movewise.games.tetris.rules import Tetris, TetrisRules
+from movewise.games.tetris.search import SearchOptions, searching
+
+
+def _published(name: str, summary: str) -> AgentSpec:
+    return AgentSpec(
+        summary, lambda game, options: searching(LinearAgent(game, *PUBLISHED[name]), options), SearchOptions
+    )
+
+
+SPEC = GameSpec(
+    summary="俄罗斯方块: place falling pieces and clear lines",
+    game=Tetris,
+    rules=TetrisRules,
+    notation=TetrisNotation,
+    referee=TetrisReferee,
+    agents={
+        "planner": AgentSpec("A fixed formula, with a look at the next piece", Planner, PlannerOptions),
+        "dellacherie": _published("dellacherie", "Dellacherie's six features, weighted by hand"),
+        "bcts": _published("bcts", "Eight features, weighted by the cross-entropy method"),
+        "dt10": _published("dt10", "Nine features, weighted by policy iteration on 10 by 10"),
+        "dt20": _published("dt20", "The same features, with the weights that do best on 10 by 20"),
+        "best": Alias("The strongest that ships: dt10 with search", "dt10", {"depth": 1, "danger": 4}),
+    },
+    baselines=("random", "planner", "dt10"),
+    headline="lines",
+    eval_games=200,
+    closing_games=100,
+    models=MODELS,
+    recipes=RECIPES,
+    configs=Path(__file__).parent / "configs",
+)

@@ -1,0 +1,114 @@
+"""The planner: a fixed formula over nine terms, with a look at the next piece."""
+
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from movewise.core.agent import Agent
+from movewise.core.arrays import Floats, Ints, Record, Views
+from movewise.core.bits import count_bits
+from movewise.core.errors import UserError
+from movewise.core.kernel import kernel
+from movewise.core.settings import Settings
+from movewise.core.turn import Turn
+from movewise.games.tetris.agents import named_features
+from movewise.games.tetris.board import landing_row, lock, stack_height
+from movewise.games.tetris.features import count_holes, holes_of, step_up
+from movewise.games.tetris.pieces import COLUMN_BITS, MAX_WIDTH, UNKNOWN, WIDTH
+from movewise.games.tetris.rules import Tetris
+from movewise.games.tetris.search import best_scores
+
+TERMS = (
+    *("cleared", "new_holes", "cells_above_holes", "holes", "max_height", "bumpiness", "landing_height"),
+    *("other_wells", "well_bonus"),
+)
+LOOKAHEAD_WEIGHT = 0.7
+_WEIGHTS = np.array([1, -4, -3, -0.36, -1, -0.30, -0.70, -0.40, 0.30])
+_ABOVE_HOLES = TERMS.index("cells_above_holes")
+_LOST = -10_000.0  # as the next piece's best score, when it has no placement
+
+
+class PlannerOptions(Settings):
+    lookahead: int | None = Field(
+        None, ge=0, le=1, description="1: add the next piece's best score; by default when there is a preview"
+    )
+
+
+class Planner(Agent):
+    """Scores a placement by the formula, plus 0.7 times the best score of the next piece if it is shown."""
+
+    game: Tetris
+    batch = 128
+
+    def __init__(self, game: Tetris, options: PlannerOptions) -> None:
+        super().__init__(game)
+        if options.lookahead and not game.rules.preview:
+            raise UserError(
+                "lookahead=1 needs a next piece to look at. Use lookahead=0, or --rule preview=1."
+            )
+        self.lookahead = options.lookahead != 0
+
+    def score(self, turn: Turn) -> Floats:
+        scores = _plan(turn.views, turn.moves, turn.offsets)[0]
+        if self.lookahead:
+            places, replies = self._replies(turn)
+            scores[places] += LOOKAHEAD_WEIGHT * replies
+        return scores
+
+    def explain(self, turn: Turn) -> list[dict[str, Any]]:
+        reasons = named_features(TERMS, _plan(turn.views, turn.moves, turn.offsets)[1])
+        if self.lookahead:
+            for place, reply in zip(*self._replies(turn), strict=True):
+                reasons[place]["lookahead"] = float(reply)
+        return reasons
+
+    def _replies(self, turn: Turn) -> tuple[Ints, Floats]:
+        """The moves after which the next piece is known, and its best score after each."""
+        after = self.game.afterstates(turn)[0]
+        places = np.flatnonzero(after["queue"][:, 0] != UNKNOWN)
+        views = after.take(places)
+        moves, offsets = self.game.legal(views)
+        return places, best_scores(_plan(views, moves, offsets)[0], offsets, _LOST)
+
+
+@kernel
+def _surface(view: Record) -> tuple[int, int, int]:
+    """The terms `bumpiness`, `other_wells` and `well_bonus`."""
+    bumpiness = wells = 0
+    before = -view.height  # the step down from the wall
+    for x in range(view.width):
+        step = step_up(view, x) if x + 1 < view.width else view.height
+        bumpiness += abs(step) if x + 1 < view.width else 0
+        wells += max(0, min(-before, step))  # a column lower than both its neighbours
+        before = step
+    kept = max(0, step_up(view, 0), -step_up(view, view.width - 2))  # the deeper of the two edge wells
+    if 2 * stack_height(view) > view.height:
+        kept = 0
+    return bumpiness - kept, wells - kept, min(kept, 4)
+
+
+@kernel
+def _plan(views: Views, moves: Ints, offsets: Ints) -> tuple[Floats, Floats]:
+    """Each move's score without lookahead, and its terms."""
+    scores, terms = np.empty(len(moves), np.float32), np.empty((len(moves), len(_WEIGHTS)), np.float32)
+    scratch = np.empty(1, views.dtype)
+    for i in range(len(views)):
+        view, after = views[i], scratch[0]
+        holes_before, care = count_holes(view), max(0.2, 1 - stack_height(view) / 16)
+        for j in range(offsets[i], offsets[i + 1]):
+            shape, column, above = moves[j] // MAX_WIDTH, moves[j] % MAX_WIDTH, 0
+            for x in range(WIDTH[shape]):
+                above += count_bits(COLUMN_BITS[shape, x]) if holes_of(view.columns[column + x]) else 0
+            scratch[0] = view
+            row = landing_row(view, shape, column)
+            cleared = lock(after, shape, column, row)[0]
+            holes, top = count_holes(after), stack_height(after)
+            bumpiness, wells, bonus = _surface(after)
+            found = cleared, max(0, holes - holes_before), above, holes, top, bumpiness, row, wells, bonus
+            total = 0.0
+            for k, term in enumerate(found):
+                terms[j, k] = term
+                total += _WEIGHTS[k] * term * (care if k == _ABOVE_HOLES else 1.0)
+            scores[j] = total
+    return scores, terms

@@ -1,0 +1,128 @@
+"""Expectimax over the coming pieces, for a linear player: a shown piece is used, an unseen one averaged."""
+
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from movewise.core.agent import Agent
+from movewise.core.arrays import Bools, Floats, Ints, Views
+from movewise.core.kernel import kernel
+from movewise.core.settings import Settings
+from movewise.core.turn import Turn
+from movewise.games.tetris.agents import LinearAgent
+from movewise.games.tetris.board import stack_height
+from movewise.games.tetris.pieces import UNKNOWN
+from movewise.games.tetris.rules import Tetris
+
+_OWN_SHARE = 0.3  # of a move's own score in its value; the rest is the value of the position that it leaves
+_LOST = -100.0  # the value of a lost game, for weights of length 1
+_NO_KEYS = np.zeros(0, np.uint64)
+
+
+class SearchOptions(Settings):
+    depth: int = Field(0, ge=0, le=3, description="Pieces to look ahead, whether shown or not")
+    beam: int = Field(4, ge=1, le=8, description="The placements of each piece that are searched")
+    danger: int = Field(0, ge=0, description="Look one piece further with fewer free rows than this on top")
+
+
+def searching(agent: LinearAgent, options: SearchOptions) -> Agent:
+    """The agent, under a search if the options ask for one."""
+    return Search(agent, options) if options.depth or options.danger else agent
+
+
+class Search(Agent):
+    """Searches all the games of a turn together, a level of the tree at a time."""
+
+    game: Tetris
+
+    def __init__(self, judge: LinearAgent, options: SearchOptions) -> None:
+        super().__init__(judge.game)
+        self.judge, self.options = judge, options
+        self.lost = _LOST * float(np.linalg.norm(judge.weights))
+        widest = (7 * options.beam) ** (options.depth + bool(options.danger))
+        self.batch = max(1, min(256, 100_000 // widest))  # bounds the memory of the deepest level
+
+    def score(self, turn: Turn) -> Floats:
+        return self._scores(turn, _depths(turn.views, self.options.depth, self.options.danger))
+
+    def explain(self, turn: Turn) -> list[dict[str, Any]]:
+        return self.judge.explain(turn)
+
+    def warm_up(self, turn: Turn) -> None:
+        self._scores(turn, _depths(turn.views, 2, 0))
+
+    def _scores(self, turn: Turn, depths: Ints) -> Floats:
+        scores = self.judge.score(turn)
+        if not depths.any():
+            return scores
+        places, offsets, deeper = _beam(scores, turn.offsets, depths, self.options.beam)
+        after = self.game.afterstates(Turn(turn.views, turn.moves[places], offsets, _NO_KEYS))[0]
+        unseen = after["queue"][:, 0] == UNKNOWN
+        values = np.empty(len(after), np.float32)
+        if not unseen.all():
+            values[~unseen] = self._values(after[~unseen], deeper[~unseen])
+        if unseen.any():
+            views, chances, starts = self.game.outcomes(after.compress(unseen))
+            weighted = chances * self._values(views, np.repeat(deeper[unseen], np.diff(starts)))
+            values[unseen] = np.add.reduceat(weighted, starts[:-1])
+        _back_up(scores, turn.offsets, places, offsets, values)
+        return scores
+
+    def _values(self, views: Views, depths: Ints) -> Floats:
+        turn = Turn(views, *self.game.legal(views), _NO_KEYS)
+        return best_scores(self._scores(turn, depths), turn.offsets, self.lost)
+
+
+@kernel
+def best_scores(scores: Floats, offsets: Ints, lost: float) -> Floats:
+    """Each position's highest score, or `lost` if it has no move."""
+    best = np.empty(len(offsets) - 1, np.float32)
+    for i in range(len(best)):
+        best[i] = scores[offsets[i]] if offsets[i + 1] > offsets[i] else lost
+        for j in range(offsets[i], offsets[i + 1]):
+            best[i] = max(best[i], scores[j])
+    return best
+
+
+@kernel
+def _depths(views: Views, depth: int, danger: int) -> Ints:
+    depths = np.empty(len(views), np.int64)
+    for i in range(len(views)):
+        depths[i] = depth + (views[i].height - stack_height(views[i]) < danger)
+    return depths
+
+
+@kernel
+def _beam(scores: Floats, offsets: Ints, depths: Ints, beam: int) -> tuple[Ints, Ints, Ints]:
+    """The places of the best moves of each position with depth left, their offsets, and the depth after."""
+    places, deeper = np.empty(len(depths) * beam, np.int64), np.empty(len(depths) * beam, np.int64)
+    taken: Bools = np.zeros(len(scores), np.bool_)
+    starts, count = np.zeros(len(offsets), np.int64), 0
+    for i in range(len(depths)):
+        for _ in range(min(beam, offsets[i + 1] - offsets[i]) if depths[i] else 0):
+            best = -1
+            for j in range(offsets[i], offsets[i + 1]):
+                if not taken[j] and (best < 0 or scores[j] > scores[best]):
+                    best = j
+            taken[best], places[count], deeper[count] = True, best, depths[i] - 1
+            count += 1
+        starts[i + 1] = count
+    return places[:count], starts, deeper[:count]
+
+
+@kernel
+def _back_up(scores: Floats, offsets: Ints, places: Ints, starts: Ints, values: Floats) -> None:
+    """Give the searched moves their values. The others keep their order, below all of those."""
+    for i in range(len(offsets) - 1):
+        if starts[i + 1] == starts[i]:
+            continue
+        worst = np.inf
+        for k in range(starts[i], starts[i + 1]):
+            values[k] = _OWN_SHARE * scores[places[k]] + (1 - _OWN_SHARE) * values[k]
+            worst = min(worst, values[k])
+        shift = min(0.0, worst - scores[places[starts[i + 1] - 1]] - 1)
+        for j in range(offsets[i], offsets[i + 1]):
+            scores[j] += shift
+        for k in range(starts[i], starts[i + 1]):
+            scores[places[k]] = values[k]

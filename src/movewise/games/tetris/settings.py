@@ -1,0 +1,66 @@
+"""The settings of Tetris's network recipes."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from movewise.core.settings import Settings
+from movewise.learn.settings import (
+    Discount,
+    DQNSettings,
+    ImitationSettings,
+    Minibatch,
+    Precision,
+    ReplayRatio,
+)
+
+Width = Annotated[int, Field(ge=8, le=2048, description="Units in each hidden layer")]
+Reward = Annotated[
+    Literal["change", "totals", "lines"],
+    Field(description="Charge the change in holes and bumpiness, their totals, or nothing"),
+]
+HeightCost = Annotated[float, Field(description="For each row that the stack gains")]
+HoleCost = Annotated[float, Field(description="For each hole")]
+BumpCost = Annotated[float, Field(description="For each row between two neighbouring columns")]
+
+
+class PlacerShape(Settings):
+    network: Literal["mlp", "conv", "moe"] = Field("mlp", description="mlp, conv, or moe (gated experts)")
+    width: Width = 256
+    dueling: bool = Field(True, description="Add one shared output, the board's value, to all the others")
+
+
+class DQNShape(PlacerShape):
+    actions: Literal["placements", "keys"] = Field("placements", description="placements, or keys: presses")
+
+
+class ValuerShape(Settings):
+    width: Width = 64
+
+
+class RewardSettings(Settings):
+    reward: Reward = "change"
+    height_cost: HeightCost = 0.1
+    hole_cost: HoleCost = 1.0
+    bump_cost: BumpCost = 0.2
+    move_cost: float = Field(0.0, description="For each move")
+    loss_cost: float = Field(5.0, description="For losing the game; never for reaching the cap")
+
+
+class TetrisDQNSettings(RewardSettings, DQNShape, DQNSettings):
+    pass
+
+
+class AfterstateSettings(RewardSettings, ValuerShape, DQNSettings):
+    minibatch: Minibatch = 128
+    replay_ratio: ReplayRatio = 1
+    discount: Discount = 0.9
+    precision: Precision = "float32"
+    reward: Reward = "totals"
+    height_cost: HeightCost = 0.0
+    hole_cost: HoleCost = 0.3
+    bump_cost: BumpCost = 0.05
+
+
+class ImitateSettings(PlacerShape, ImitationSettings):
+    pass

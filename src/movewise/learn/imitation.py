@@ -1,0 +1,83 @@
+"""Imitation with relabelling (DAgger; Ross et al., 2011).
+
+The student plays, and the teacher scores every move of each position that it meets. So the student is also
+taught how to get out of its own mistakes, which the teacher's games would never show it.
+"""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from movewise.core.agent import Agent, checked_scores
+from movewise.core.arrays import Floats, Ints
+from movewise.core.recipe import Learner, Member, Setup, Work
+from movewise.core.turn import Turn, best_places, gather_segments
+from movewise.learn.networks import Blueprint, Network
+from movewise.learn.observation import Encoder, Observation
+from movewise.learn.segments import segment_log_softmax
+from movewise.learn.settings import ImitationSettings
+from movewise.learn.workers import NetworkLearner, Worker
+
+
+def imitation(setup: Setup[Any], teacher: Agent, blueprint: Blueprint[Any]) -> Learner:
+    """The learner that teaches a network to rank moves as `teacher` does."""
+    return NetworkLearner(
+        setup, blueprint, lambda student, member: Student(setup, student, member, blueprint.encoder, teacher)
+    )
+
+
+class Student(Worker[Network, ImitationSettings]):
+    def __init__(
+        self,
+        setup: Setup[ImitationSettings],
+        network: Network,
+        member: Member,
+        encoder: Encoder,
+        teacher: Agent,
+    ) -> None:
+        super().__init__(setup, network, member)
+        self.game, self.encoder, self.teacher = setup.game, encoder, teacher
+        self.rows = np.arange(self.settings.games)
+        self.states = self.game.reset(self.keys.take(len(self.rows)))
+
+    def iterate(self, progress: float, rounds: int) -> Work:
+        settings = self.settings
+        teacher_share = 1 - progress / settings.handover if progress < settings.handover else 0.0
+        lessons = [self._play(teacher_share) for _ in range(min(rounds, settings.horizon))]
+        observations, marks, endings = zip(*lessons, strict=True)
+        seen, scores = Observation.join(observations), np.concatenate(marks)
+        for rows in self.minibatches(len(seen.decisions), settings.epochs):
+            self.update(self._losses(seen, scores, rows), progress)
+        return Work(int(np.count_nonzero(np.diff(seen.offsets) > 1)), sum(endings), self.metrics(progress))
+
+    def warm_up(self) -> None:
+        seen, scores, _ = self._play(0.0)
+        self.rehearse(self._losses(seen, scores, self.rows))
+
+    def _play(self, teacher_share: float) -> tuple[Observation, Floats, int]:
+        """One move in each game. Gives what was seen, the teacher's scores, and how many games ended."""
+        views = self.game.views(self.states, self.rows)
+        turn = Turn(views, *self.game.legal(views), self.keys.take(len(views)))
+        seen, marks = self.encoder.observe(turn), checked_scores(self.teacher, turn)
+        with torch.no_grad(), self.computing():
+            own = self.network.scores(self.network.inputs(seen)).numpy(force=True)
+        guided = self.chance.random(len(turn)) < teacher_share
+        places = np.where(guided, best_places(marks, turn.offsets), best_places(own, turn.offsets))
+        self.game.apply(self.states, self.rows, turn.moves[places])
+        over = np.flatnonzero(self.states["status"])
+        self.states.put(over, self.game.reset(self.keys.take(len(over))))
+        return seen, marks, len(over)
+
+    def _losses(self, seen: Observation, marks: Floats, rows: Ints) -> dict[str, Tensor]:
+        """The divergence of the student's softmax from the teacher's."""
+        inputs = self.network.inputs(seen.select(rows))
+        taught = self.network.tensor(marks[gather_segments(seen.offsets, rows)[0]])
+        wanted = segment_log_softmax(
+            (taught / self.settings.temperature).clamp(-1e30, 1e30), inputs.owners, len(rows)
+        )
+        with self.computing():
+            scores = self.network.scores(inputs)
+        given = segment_log_softmax(scores, inputs.owners, len(rows))
+        return {"loss": (wanted.exp() * (wanted - given)).sum() / len(rows)}

@@ -1,0 +1,72 @@
+"""The settings of the learners that are not PPO, and those that all learners of a network share."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from movewise.core.recipe import RecipeSettings
+
+# A recipe gives these its own defaults, as in `games: Games = 256`.
+Games = Annotated[int, Field(ge=1, le=16384, description="Games that each worker plays at once")]
+Horizon = Annotated[int, Field(ge=1, le=1024, description="Decisions of each game in a batch")]
+Minibatch = Annotated[int, Field(ge=1, le=65536, description="Decisions that each worker puts in a gradient")]
+LearningRate = Annotated[float, Field(gt=0, description="Adam's step at the start")]
+Discount = Annotated[float, Field(gt=0, le=1, description="Of a reward, for each decision before it")]
+ReplayRatio = Annotated[float, Field(gt=0, le=1024, description="Samples learned from, for each move played")]
+Precision = Annotated[
+    Literal["auto", "bfloat16", "float32"],
+    Field(description="auto: bfloat16 on a processor that has units for it"),
+]
+
+
+class NetworkSettings(RecipeSettings):
+    games: Games = 512
+    minibatch: Minibatch = 512
+    learning_rate: LearningRate = 1.5e-3
+    final_learning_rate: float = Field(0.0, ge=0, description="And at the end; it moves linearly")
+    gradient_norm: float = Field(1.0, gt=0, description="A longer gradient is shortened to this")
+    precision: Precision = "auto"
+
+
+class DQNSettings(NetworkSettings):
+    games: Games = 256
+    replay: int = Field(100_000, ge=1, le=10**7, description="Moves that each worker keeps to learn from")
+    warm_up: int = Field(4096, ge=1, le=10**7, description="Moves that it plays before it starts to learn")
+    replay_ratio: ReplayRatio = 2
+    discount: Discount = 0.9
+    epsilon: float = Field(1.0, ge=0, le=1, description="The share of random moves at the start")
+    final_epsilon: float = Field(0.01, ge=0, le=1, description="And once it has fallen")
+    epsilon_games: int = Field(0, ge=0, description="Games over which it falls; 0: a twentieth of the budget")
+    target_period: int = Field(200, ge=1, description="Copy the target network after this many...")
+    target_unit: Literal["updates", "games"] = Field("updates", description="...updates or games")
+    double: bool = Field(False, description="Double DQN: the network picks, and the target network values")
+    loss: Literal["huber", "squared"] = Field("huber", description="huber or squared")
+    demonstrations: int = Field(
+        0, ge=0, le=10**7, description="Moves of the teacher that each worker keeps in its replay for good"
+    )
+    margin: float = Field(0.5, ge=0, description="By how much a demonstrated move should lead the others")
+
+
+class ImitationSettings(NetworkSettings):
+    games: Games = 1024
+    horizon: Horizon = 16
+    epochs: int = Field(1, ge=1, le=100, description="Passes over each batch")
+    temperature: float = Field(
+        1.0, gt=0, description="A move that the teacher scores this much lower is taught as 1/e as likely"
+    )
+    handover: float = Field(
+        0.05, ge=0, le=1, description="The share of the budget in which play passes from teacher to student"
+    )
+
+
+class EvolutionSettings(RecipeSettings):
+    population: int = Field(24, ge=4, le=10_000, description="Candidates in a generation")
+    spread: float = Field(0.3, gt=0, le=100, description="Of the first generation, for weights of length 1")
+    trial: int = Field(5_000, ge=100, le=10**7, description="Moves that judge a candidate at the start")
+    final_trial: int = Field(300_000, ge=100, le=10**7, description="And at the end; it moves linearly")
+    averaging: float = Field(
+        0.1,
+        gt=0,
+        le=1,
+        description="How far the saved weights move to each generation's mean; 1: all the way",
+    )
