@@ -1,9 +1,13 @@
 """What the benchmarks share: running the real command, and holding a figure against its target."""
 
+import argparse
 import json
 import subprocess
 import sys
+import tempfile
 import time
+from collections.abc import Callable
+from pathlib import Path
 
 import psutil
 
@@ -33,11 +37,53 @@ def seconds_of(*arguments: object, **options) -> float:
     return time.perf_counter() - start
 
 
-class Report:
-    """Prints a line for each figure. `finish` exits with 1 if any target was missed."""
+def flags(flag: str, **values: object) -> list[str]:
+    """A repeated KEY=VALUE flag."""
+    return [word for key, value in values.items() for word in (flag, f"{key}={value}")]
 
-    def __init__(self) -> None:
-        self.missed = 0
+
+def figure(evaluation: dict, metric: str) -> dict:
+    return evaluation["results"][0]["metrics"][metric]
+
+
+def speed(answer: dict) -> float:
+    """Moves a second in an evaluation, or steps a second in training."""
+    return answer.get("decisions", answer.get("steps")) / answer["seconds"]
+
+
+def run_parts(
+    description: str, *parts: Callable[["Report"], None], options: dict[str, str] | None = None
+) -> None:
+    """The command line of a benchmark: run the parts that are named, or all. Exits with 1 after a miss."""
+    named = {part.__name__: part for part in parts}
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of: {', '.join(named)}; by default all")
+    parser.add_argument("--threads", type=int, default=2, help="for training and for measuring strength")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the runs here")
+    for flag, text in (options or {}).items():
+        parser.add_argument(flag, help=text)
+    given = parser.parse_args()
+    if strange := set(given.parts) - set(named):
+        parser.error(f"there is no part {min(strange)}")
+    with tempfile.TemporaryDirectory() as folder:
+        report = Report(given, given.keep or Path(folder))
+        for name in given.parts or named:
+            named[name](report)
+    sys.exit(1 if report.missed else 0)
+
+
+class Report:
+    """Runs commands under the benchmark's options, and prints a line for each figure."""
+
+    def __init__(self, options: argparse.Namespace, folder: Path) -> None:
+        self.options, self.folder, self.missed = options, folder, 0
+
+    def train(self, name: str, game: str, *arguments: object) -> dict:
+        shared = ["--out", self.folder / name, "--threads", self.options.threads, "--no-eval"]
+        return movewise_json("train", game, *shared, *arguments)
+
+    def evaluate(self, game: str, agent: object, *arguments: object) -> dict:
+        return movewise_json("eval", game, agent, "--threads", self.options.threads, *arguments)
 
     def at_least(self, name: str, figure: float | dict, target: float) -> None:
         self._line(name, figure, _mean(figure) >= target, f"at least {target:,}")
@@ -48,8 +94,8 @@ class Report:
     def note(self, name: str, figure: float | dict) -> None:
         print(f"       {name}: {_show(figure)}", flush=True)
 
-    def finish(self) -> None:
-        sys.exit(1 if self.missed else 0)
+    def within(self, name: str, figure: dict, target: float, share: float) -> None:
+        self._line(name, figure, abs(_mean(figure) / target - 1) <= share, f"{target:,} ± {share:.0%}")
 
     def _line(self, name: str, figure: float | dict, met: bool, target: str) -> None:
         self.missed += not met

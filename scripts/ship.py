@@ -1,6 +1,6 @@
 """Turn a run into a network that ships: float16 weights, with a card of how it was made and how it plays.
 
-python scripts/ship.py RUN FILE.safetensors --command "movewise train ..." --cpu-minutes 20
+python scripts/ship.py RUN FILE.safetensors --command "movewise train ..."
 """
 
 import argparse
@@ -20,19 +20,22 @@ def main() -> None:
     parser.add_argument("run", type=Path)
     parser.add_argument("file", type=Path)
     parser.add_argument("--command", required=True, help="the command or commands that made the run")
-    parser.add_argument("--cpu-minutes", type=float, required=True)
     given = parser.parse_args()
 
     model = Run(given.run).model()
-    halves = {name: tensor.astype(np.float16) for name, tensor in model.tensors.items()}
-    model = dataclasses.replace(model, tensors=halves)
+    large = {name: tensor for name, tensor in model.tensors.items() if tensor.dtype == np.float32}
+    halves = {name: tensor.astype(np.float16) for name, tensor in large.items()}
+    model = dataclasses.replace(model, tensors={**model.tensors, **halves})
     given.file.parent.mkdir(exist_ok=True)
     save_model(model, given.file)  # measure the rounded weights, since those are what ships
     evaluation = movewise.evaluate(model.game, given.file).to_json()
     card = {
         key: model.card[key] for key in ("recipe", "rules", "settings", "seed", "steps", "games", "machine")
     }
-    card |= {"command": given.command, "cpu_minutes": given.cpu_minutes}
+    card |= {
+        "command": given.command,
+        "cpu_minutes": round(model.card["seconds"] * model.card["threads"] / 60, 1),
+    }
     card["evaluation"] = {key: evaluation[key] for key in ("seed", "games", "rules", "results")}
     save_model(dataclasses.replace(model, card=card), given.file)
     print(json.dumps(card, indent=2))

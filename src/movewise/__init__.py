@@ -14,39 +14,43 @@ if TYPE_CHECKING:
     from movewise.api.evaluation import Evaluation, evaluate, verify
     from movewise.api.positions import Adviser, advise, moves
     from movewise.api.replays import replay
+    from movewise.api.tables import Hosted, bot, serve
     from movewise.api.training import Trained, train
+    from movewise.app.server import ui
     from movewise.core.agent import Agent, choose
     from movewise.core.errors import IllegalError, MovewiseError, NotationError, UserError
     from movewise.core.game import Game
     from movewise.core.randomness import game_keys
     from movewise.core.turn import Turn
 
-__all__ = [
-    "Adviser", "Agent", "Evaluation", "Game", "IllegalError", "MovewiseError", "NotationError", "Trained",
-    "Turn", "UserError", "advise", "bench", "catalog", "choose", "evaluate", "game_keys", "load_agent",
-    "make_game", "moves", "replay", "train", "verify",
-]  # fmt: skip
+_HOMES = {
+    "api.agents": ("load_agent",),
+    "api.bench": ("bench",),
+    "api.catalog": ("catalog", "make_game"),
+    "api.evaluation": ("Evaluation", "evaluate", "verify"),
+    "api.positions": ("Adviser", "advise", "moves"),
+    "api.replays": ("replay",),
+    "api.tables": ("Hosted", "bot", "serve"),
+    "api.training": ("Trained", "train"),
+    "app.server": ("ui",),
+    "core.agent": ("Agent", "choose"),
+    "core.errors": ("IllegalError", "MovewiseError", "NotationError", "UserError"),
+    "core.game": ("Game",),
+    "core.randomness": ("game_keys",),
+    "core.turn": ("Turn",),
+}
 
-# Searched in this order, lightest first.
-_HOMES = (
-    *("core.errors", "core.randomness", "core.turn", "core.game", "core.agent"),
-    *(
-        "api.agents",
-        "api.catalog",
-        "api.positions",
-        "api.replays",
-        "api.evaluation",
-        "api.training",
-        "api.bench",
-    ),
-)
+__all__ = [
+    "Adviser", "Agent", "Evaluation", "Game", "Hosted", "IllegalError", "MovewiseError", "NotationError",
+    "Trained", "Turn", "UserError", "advise", "bench", "bot", "catalog", "choose", "evaluate", "game_keys",
+    "load_agent", "make_game", "moves", "replay", "serve", "train", "ui", "verify",
+]  # fmt: skip
 
 
 def __getattr__(name: str) -> Any:
-    if name in __all__:
-        for home in _HOMES:
-            if hasattr(module := importlib.import_module(f"movewise.{home}"), name):
-                return getattr(module, name)
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"movewise.{home}"), name)
     raise AttributeError(f"module 'movewise' has no attribute {name!r}")
 
 

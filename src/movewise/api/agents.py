@@ -17,6 +17,7 @@ from movewise.core.model import Model, load_model
 from movewise.core.registry import AgentSpec, Alias, GameSpec, find_game
 from movewise.core.settings import Settings, read_pairs
 from movewise.core.text import plain
+from movewise.interop.llm import Chooser, ChooserOptions
 from movewise.learn.run import Run
 
 AgentLike = Agent | str | Path
@@ -25,9 +26,13 @@ AgentLike = Agent | str | Path
 _OPTIONS = re.compile(r"[:：](?=\s*[\w-]+\s*[=＝])")
 _USER_CLASS = re.compile(r"(?P<file>.+\.py)[:：](?P<name>\w+)", re.IGNORECASE)
 
-_FOR_EVERY_GAME = {
-    "random": AgentSpec("Any legal move, each with equal chance", lambda game, _: RandomAgent(game))
-}
+
+def _chooser(game: Game[Any], options: ChooserOptions) -> Agent:
+    return Chooser(load_agent(game, options.base or find_game(game.name).prompt.base), options)
+
+
+_RANDOM = AgentSpec("Any legal move, each with equal chance", lambda game, _: RandomAgent(game))
+_LLM = AgentSpec("A language model picks among another agent's best moves", _chooser, ChooserOptions)
 
 
 class _RunOptions(Settings):
@@ -36,7 +41,7 @@ class _RunOptions(Settings):
 
 def built_in_agents(spec: GameSpec) -> Mapping[str, AgentSpec | Alias]:
     """The agents that a game offers by name."""
-    return {**_FOR_EVERY_GAME, **spec.agents}
+    return {"random": _RANDOM, **spec.agents, "llm": _LLM}
 
 
 def load_agent(game: Game[Any], agent: AgentLike) -> Agent:
@@ -47,8 +52,14 @@ def load_agent(game: Game[Any], agent: AgentLike) -> Agent:
         return agent
     if isinstance(agent, str) and (match := _USER_CLASS.fullmatch(agent.strip())):
         return _load_class(Path(match["file"]).expanduser(), match["name"], game)
+    return build_agent(game, agent, {})
+
+
+def build_agent(game: Game[Any], agent: str | Path, chosen: Mapping[str, Any]) -> Agent:
+    """A built-in agent or a model's, with further options. It never runs a Python file."""
     spec = find_game(game.name)
     source, options = _resolve(spec, agent)
+    options |= chosen
     if isinstance(source, AgentSpec):
         return source.make(game, source.options.read(options, "agent option"))
     model = _read_model(source, options)

@@ -2,8 +2,8 @@
 
 import contextlib
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -14,7 +14,7 @@ from movewise.arena.play import Match, Played
 from movewise.arena.records import record_lines
 from movewise.arena.verify import verify_game
 from movewise.core.errors import UserError
-from movewise.core.files import replacing
+from movewise.core.files import new_file
 from movewise.core.machine import thread_count
 from movewise.core.registry import find_game
 
@@ -27,6 +27,12 @@ class Result:
 
     opponent: str | None
     metrics: Mapping[str, Estimate]
+    unaided: Mapping[str, Estimate] | None = None  # the same games without the language model, if one played
+
+    def to_json(self) -> dict[str, Any]:
+        figures = {"metrics": self.metrics, **({"unaided": self.unaided} if self.unaided else {})}
+        shown = {key: {name: each.to_json() for name, each in some.items()} for key, some in figures.items()}
+        return {"opponent": self.opponent, **shown}
 
 
 @dataclass(frozen=True)
@@ -44,11 +50,7 @@ class Evaluation:
     statistics: Mapping[str, Any]  # what the agent reports of its own work, if anything
 
     def to_json(self) -> dict[str, Any]:
-        results = [
-            {"opponent": result.opponent, "metrics": {k: v.to_json() for k, v in result.metrics.items()}}
-            for result in self.results
-        ]
-        return {**vars(self), "results": results}
+        return {**vars(self), "results": [result.to_json() for result in self.results]}
 
 
 def evaluate(
@@ -69,7 +71,7 @@ def evaluate(
     """
     spec = find_game(game)
     played = spec.make({**spec.eval_rules, **(rules or {})})
-    deals, threads = _count(spec.eval_games if games is None else games), thread_count(threads)
+    deals, threads = checked_count(spec.eval_games if games is None else games), thread_count(threads)
     rivals = [vs] if isinstance(vs, AgentLike) else list(vs)
     if played.seats == 1 and rivals:
         raise UserError(f"{spec.name} has one player, so it takes no --vs. Evaluate each agent on one seed.")
@@ -94,7 +96,14 @@ def evaluate(
         warm_up(match)
         return run_match(match, deals, threads, on_played, keep_moves=file is not None)
 
-    with _record_file(record) as file:
+    def unaided(match: Match) -> Mapping[str, Estimate] | None:
+        return (
+            run_match(replace(match, agent=player.unaided), deals, threads).metrics
+            if player.unaided
+            else None
+        )
+
+    with contextlib.nullcontext() if record is None else new_file(Path(record)) as file:
         outcomes = [play(rival, match, file) for rival, match in matches]
     return Evaluation(
         game=spec.name,
@@ -105,7 +114,8 @@ def evaluate(
         seconds=sum(outcome.seconds for outcome in outcomes),
         rules=played.rules.model_dump(),
         results=[
-            Result(rival, outcome.metrics) for (rival, _), outcome in zip(matches, outcomes, strict=True)
+            Result(rival, outcome.metrics, unaided(match))
+            for (rival, match), outcome in zip(matches, outcomes, strict=True)
         ],
         statistics=player.statistics(),
     )
@@ -125,7 +135,7 @@ def verify(
     played = spec.make(rules)
     player = load_agent(played, agent)
     decisions, start = 0, time.perf_counter()
-    for number in range(_count(games)):
+    for number in range(checked_count(games)):
         decisions += verify_game(spec, played, player, seed, number)
         if on_progress:
             on_progress(number + 1, games)
@@ -141,25 +151,8 @@ def verify(
     }
 
 
-def _count(games: int) -> int:
+def checked_count(games: int) -> int:
+    """A number of games that a user gave."""
     if not 1 <= games <= 10**12:
         raise UserError(f"The number of games must be from 1 to 10^12, not {games}.")
     return games
-
-
-@contextlib.contextmanager
-def _record_file(record: str | Path | None) -> Iterator[BinaryIO | None]:
-    if record is None:
-        yield None
-        return
-    path = Path(record)
-    if path.exists() and (not path.is_file() or path.stat().st_size):
-        raise UserError(f"{path} already exists. Record to a new file, or remove that one first.")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UserError(
-            f"Cannot make the folder {path.parent}: {error.strerror}. Record elsewhere."
-        ) from None
-    with replacing(path) as file:
-        yield file

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from movewise.api.agents import AgentLike, load_agent
-from movewise.core.agent import checked_scores
+from movewise.core.agent import Agent, checked_scores
+from movewise.core.arrays import Keys, Views
 from movewise.core.errors import NotationError, unknown
-from movewise.core.notation import Position
+from movewise.core.notation import Notation, Position
 from movewise.core.randomness import stream_key
 from movewise.core.registry import find_game
 from movewise.core.turn import Turn
@@ -38,20 +39,7 @@ class Adviser:
         """The moves with their scores, best first, as `movewise advise --json` prints them."""
         read = self._read(position)
         key = stream_key(self._seed, "advise", read.views.tobytes())
-        turn = Turn(read.views, *self._game.legal(read.views), np.array([key]))
-        answer: dict[str, Any] = {"moves": []}
-        if len(turn.moves):
-            scores = checked_scores(self._agent, turn).clip(-_LARGEST, _LARGEST)
-            reasons = self._agent.explain(turn)
-            answer["moves"] = [
-                {
-                    **self._notation.describe_move(read.views[0], int(turn.moves[i])),
-                    "score": float(scores[i]),
-                    **reasons[i],
-                }
-                for i in np.argsort(-scores, kind="stable").tolist()
-            ]
-            answer |= self._agent.assess(turn)[0]
+        answer = advice(self._notation, self._agent, read.views, np.array([key]))
         return {**answer, "assumed": read.assumed} if read.assumed else answer
 
     def _read(self, position: object) -> Position:
@@ -64,6 +52,19 @@ class Adviser:
         return self._notation.read_position(
             {key: value for key, value in position.items() if value is not None}
         )
+
+
+def advice(notation: Notation[Any], agent: Agent, views: Views, keys: Keys) -> dict[str, Any]:
+    """The moves of one view with their scores and reasons, best first, and how the agent thinks it stands."""
+    turn = Turn(views, *notation.game.legal(views), keys)
+    if not len(turn.moves):
+        return {"moves": []}
+    scores, reasons = checked_scores(agent, turn).clip(-_LARGEST, _LARGEST), agent.explain(turn)
+    ranked = [
+        {**notation.describe_move(views[0], int(turn.moves[i])), "score": float(scores[i]), **reasons[i]}
+        for i in np.argsort(-scores, kind="stable").tolist()
+    ]
+    return {"moves": ranked, **agent.assess(turn)[0]}
 
 
 def moves(

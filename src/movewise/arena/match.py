@@ -6,12 +6,14 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from movewise.arena.intervals import Estimate, Tally
 from movewise.arena.play import Match, Played, play_deals
 from movewise.core.agent import RandomAgent, choose
+from movewise.core.game import Game
 from movewise.core.threads import map_in_order
 
 
@@ -24,6 +26,23 @@ class Outcome:
     seconds: float
 
 
+class Scoreboard:
+    """The figures of the deals played so far."""
+
+    def __init__(self, game: Game[Any]) -> None:
+        self.game, self.deals, self.decisions = game, 0, 0
+        self._tallies: defaultdict[str, Tally] = defaultdict(Tally)
+
+    def add(self, played: Played) -> None:
+        for name, measure in self.game.measure(played.states, played.ours).items():
+            self._tallies[name].add(measure, len(played.states) // len(played.deals))
+        self.deals += len(played.deals)
+        self.decisions += played.decisions
+
+    def estimates(self) -> dict[str, Estimate]:
+        return {name: tally.estimate() for name, tally in self._tallies.items()}
+
+
 def run_match(
     match: Match,
     deals: int,
@@ -34,22 +53,17 @@ def run_match(
     """Play deals 0 to `deals - 1`. `on_played` sees each batch, in order."""
     size = _batch_size(match, deals)
     batches = (range(first, min(first + size, deals)) for first in range(0, deals, size))
-    tallies: defaultdict[str, Tally] = defaultdict(Tally)
-    abandon = threading.Event()
-    decisions, start = 0, time.perf_counter()
+    board, abandon, start = Scoreboard(match.game), threading.Event(), time.perf_counter()
     try:
         for played in map_in_order(
             lambda batch: play_deals(match, batch, keep_moves, abandon), batches, threads
         ):
-            for name, measure in match.game.measure(played.states, played.ours).items():
-                tallies[name].add(measure, len(played.states) // len(played.deals))
-            decisions += played.decisions
+            board.add(played)
             if on_played:
                 on_played(played)
     finally:
         abandon.set()  # after an error or Ctrl-C, the other threads must not play on
-    metrics = {name: tally.estimate() for name, tally in tallies.items()}
-    return Outcome(metrics, decisions, time.perf_counter() - start)
+    return Outcome(board.estimates(), board.decisions, time.perf_counter() - start)
 
 
 def warm_up(match: Match) -> None:

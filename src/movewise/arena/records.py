@@ -1,5 +1,6 @@
 """Game records: JSON Lines, one game a line. The seed and the moves are enough to play a game again."""
 
+import io
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -75,11 +76,11 @@ def record_lines(match: Match, names: tuple[str, str], notation: Notation[Any], 
     return "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines).encode()
 
 
-def read_records(path: Path) -> Iterator[GameRecord]:
-    """The games of a file, in order."""
-    values = _json_lines(path)
+def records_in(file: io.BufferedReader, name: str) -> Iterator[GameRecord]:
+    """The games of an open file, in order."""
+    values = _json_lines(file, name)
     for number, value in values:
-        where = f"{path}, line {number},"
+        where = f"{name}, line {number},"
         check_format(value, FORMAT, where)
         try:
             record = GameRecord.model_validate(value)
@@ -96,26 +97,26 @@ def read_records(path: Path) -> Iterator[GameRecord]:
 
 def read_record(path: Path, number: int) -> GameRecord:
     """Game `number` of a file, counted from 1."""
-    count = 0
-    for count, record in enumerate(read_records(path), 1):
-        if count == number:
-            return record
-    raise UserError(f"{path} holds {count} games, counted from 1, so it has no game {number}.")
-
-
-def _json_lines(path: Path) -> Iterator[tuple[int, Any]]:
     try:
         file = path.open("rb")
     except OSError as error:
         raise unreadable(path, error) from None
+    count = 0
     with file:
-        for number, line in read_lines(file):
-            try:
-                if isinstance(line, UserError):
-                    raise line
-                yield number, read_json(line)
-            except UserError as error:
-                raise UserError(f"{path}, line {number}: {error}") from None
+        for count, record in enumerate(records_in(file, str(path)), 1):
+            if count == number:
+                return record
+    raise UserError(f"{path} holds {count} games, counted from 1, so it has no game {number}.")
+
+
+def _json_lines(file: io.BufferedReader, name: str) -> Iterator[tuple[int, Any]]:
+    for number, line in read_lines(file):
+        try:
+            if isinstance(line, UserError):
+                raise line
+            yield number, read_json(line)
+        except UserError as error:
+            raise UserError(f"{name}, line {number}: {error}") from None
 
 
 def frames(record: GameRecord) -> Iterator[Frame]:

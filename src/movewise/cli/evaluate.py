@@ -44,27 +44,28 @@ def evaluate(
         output.say(f"\nWatch the first game with: {output.command('replay', record)}")
 
 
+def conditions(evaluation: Mapping[str, Any]) -> str:
+    """The games, seed and rules of an evaluation's JSON."""
+    unit = "games" if evaluation["results"][0]["opponent"] is None else "deals"
+    rules = "".join(f", {key}={output.cell(value)}" for key, value in evaluation["rules"].items())
+    return f"{evaluation['games']:,} {unit}, seed {evaluation['seed']}{rules}. Means with 95% intervals."
+
+
 def print_evaluation(evaluation: Mapping[str, Any]) -> None:
     """An evaluation's JSON as a table, with a column for each opponent."""
     results = evaluation["results"]
     alone = results[0]["opponent"] is None
-    rules = "".join(f", {key}={output.cell(value)}" for key, value in evaluation["rules"].items())
-    unit = "games" if alone else "deals"
-    title = (
-        f"{evaluation['agent']} at {evaluation['game']}: {evaluation['games']:,} {unit}, "
-        f"seed {evaluation['seed']}{rules}. Means with 95% intervals."
-    )
-    if alone:
-        rows = [
-            [name, output.estimate(figure), figure.get("max")]
-            for name, figure in results[0]["metrics"].items()
-        ]
-        output.print_table(title, ["", "mean", "max"], rows)
-    else:
-        rows = [
-            [name, *(output.estimate(r["metrics"][name]) for r in results)] for name in results[0]["metrics"]
-        ]
-        output.print_table(title, ["", *(f"vs {result['opponent']}" for result in results)], rows)
+    title = f"{evaluation['agent']} at {evaluation['game']}: {conditions(evaluation)}"
+    columns: list[tuple[str, Any]] = []
+    for result in results:
+        columns.append(("mean" if alone else f"vs {result['opponent']}", result["metrics"]))
+        if "unaided" in result:
+            columns.append(("without the model", result["unaided"]))
+    rows = [
+        [name, *(output.estimate(column[name]) for _, column in columns), *[figure.get("max")] * alone]
+        for name, figure in results[0]["metrics"].items()
+    ]
+    output.print_table(title, ["", *(name for name, _ in columns), *["max"] * alone], rows)
     for name, value in evaluation["statistics"].items():
         output.say(f"{name}: {output.cell(value)}")
     output.say(f"{evaluation['decisions']:,} moves in {evaluation['seconds']:.2f} s.")

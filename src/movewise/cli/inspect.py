@@ -66,14 +66,20 @@ def replay(
     file: Annotated[Path, Argument(metavar="FILE", help="A file from `eval --record`.")],
     number: Annotated[int, Option("--game", help="Which game of the file, from 1.")] = 1,
     delay: Annotated[float, Option(help="Seconds between moves.")] = 0.0,
+    gif: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw the game in this new file instead.")
+    ] = None,
     as_json: flags.Json = False,
 ) -> None:
-    """Show a recorded game in the terminal."""
+    """Show a recorded game in the terminal, or draw it as a GIF."""
     if not 0 <= delay <= 3600:
         raise UserError(f"--delay must be from 0 to 3600 seconds, not {delay}.")
-    game = movewise.replay(file, number)
+    game = movewise.replay(file, number, gif=gif, delay=delay)
     if as_json:
         output.print_json(game)
+        return
+    if gif:
+        output.say(f"Drew {game['length']:,} moves in {gif}.")
         return
     output.say(f"{game['game']}, seed {game['seed']}, deal {game['deal']}: {', '.join(game['players'])}")
     for count, frame in enumerate(game["frames"]):

@@ -4,7 +4,7 @@ import contextlib
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from rich.progress import BarColumn, TaskProgressColumn, TextColumn
 from rich.progress import Progress as Bar
@@ -12,7 +12,7 @@ from typer import Option
 
 import movewise
 from movewise.cli import flags, output
-from movewise.cli.evaluate import print_evaluation
+from movewise.cli.evaluate import conditions, print_evaluation
 
 if TYPE_CHECKING:
     from movewise.core.registry import GameSpec
@@ -107,11 +107,17 @@ def _live_progress(spec: "GameSpec") -> Iterator[Callable[["Progress"], None]]:
         yield show
 
 
-def _closing_evaluations(spec: "GameSpec", run: Path, threads: int | None) -> list["movewise.Evaluation"]:
-    """The run against each baseline; in a one-player game, the run and each baseline on the same games."""
+def _rules_of(spec: "GameSpec", run: Path) -> dict[str, Any]:
+    """The rules that a run trained under, where they are not the game's own."""
     from movewise.learn.run import Run
 
-    rules, alone = Run(run).info().rules, spec.game.seats == 1
+    info = Run(run).info()
+    return {**spec.recipes[info.recipe].rules, **info.rules}
+
+
+def _closing_evaluations(spec: "GameSpec", run: Path, threads: int | None) -> list["movewise.Evaluation"]:
+    """The run against each baseline; in a one-player game, the run and each baseline on the same games."""
+    rules, alone = _rules_of(spec, run), spec.game.seats == 1
     evaluations = []
     agents: list[str | Path] = [run, *spec.baselines] if alone else [run]
     for agent in agents:
@@ -138,7 +144,7 @@ def _print_evaluations(spec: "GameSpec", evaluations: list["movewise.Evaluation"
         return
     figures = {evaluation.agent: evaluation.results[0].metrics[spec.headline] for evaluation in evaluations}
     output.print_table(
-        f"The same {spec.closing_games:,} games, seed 0. Means with 95% intervals.",
+        f"The same {conditions(evaluations[0].to_json())}",
         ["agent", spec.headline, "max"],
         [[agent, output.estimate(figure.to_json()), figure.max] for agent, figure in figures.items()],
     )
@@ -150,7 +156,12 @@ def _print_next_commands(spec: "GameSpec", trained: "movewise.Trained") -> None:
     # With a separator in it, the path cannot be taken for a built-in name or a flag.
     run = str(trained.run) if trained.run.parent != Path() else f"./{trained.run}"
     more = [] if trained.stopped == "interrupted" else ["--minutes", 10]
+    rules = [
+        word
+        for key, value in _rules_of(spec, trained.run).items()
+        for word in ("--rule", f"{key}={output.cell(value)}")
+    ]
     output.say("\nTry next:")
     output.say(f"  {output.command('advise', spec.name, '--agent', run, *example_flags(spec))}")
-    output.say(f"  {output.command('eval', spec.name, run)}")
+    output.say(f"  {output.command('eval', spec.name, run, *rules)}")
     output.say(f"  {output.command('train', spec.name, '--resume', run, *more)}")

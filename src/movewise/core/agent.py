@@ -18,6 +18,8 @@ class Agent(ABC):
 
     #: The most games it should be given at once. A slow agent asks for few, so that threads share the work.
     batch = 1024
+    #: For an agent that asks for outside help: the same without it, which an evaluation reports beside it.
+    unaided: "Agent | None" = None
 
     def __init__(self, game: Game[Any]) -> None:
         self.game = game

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+from movewise.core.errors import UserError
+
 PARTIAL_SUFFIX = ".partial"
 
 
@@ -23,6 +25,20 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     finally:
         with contextlib.suppress(OSError):
             partial.unlink()
+
+
+@contextlib.contextmanager
+def new_file(path: Path) -> Iterator[BinaryIO]:
+    """Like `replacing`, for a file that a user named: one that holds something is never overwritten."""
+    if path.exists() and (not path.is_file() or path.stat().st_size):
+        raise UserError(f"{path} already exists. Name a new file, or remove that one first.")
+    with contextlib.ExitStack() as stack:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            file = stack.enter_context(replacing(path))
+        except OSError as error:
+            raise UserError(f"Cannot write {path}: {error.strerror}. Name another place.") from None
+        yield file
 
 
 def _replace(source: Path, target: Path) -> None:

@@ -47,6 +47,15 @@ class ModelSpec:
 
 
 @dataclass(frozen=True)
+class Prompt:
+    """What the agent `llm` tells a language model of a game."""
+
+    base: str = "best"  # the agent that proposes moves; its `explain` gives their features
+    priorities: str = ""
+    when_ordered: str = "They are ordered best first by another player's score."  # left out under `shuffle`
+
+
+@dataclass(frozen=True)
 class GameSpec:
     """Everything that one game offers."""
 
@@ -64,6 +73,9 @@ class GameSpec:
     models: Mapping[str, ModelSpec] = field(default_factory=dict)
     recipes: Mapping[str, Recipe] = field(default_factory=dict)  # the first is the default
     configs: Path | None = None  # a folder of bundled configurations
+    prompt: Prompt = Prompt()
+    # A Pillow image, from the game, a snapshot or a position, and each seat's last move.
+    picture: Callable[[Any, Mapping[str, Any], Mapping[int, str]], Any] | None = None
 
     @property
     def name(self) -> str:

@@ -38,9 +38,14 @@ class Settings(BaseModel):
     @classmethod
     def _tidy(cls, key: str, value: Any) -> Any:
         """Numbers and choices may be typed in any width and case. Free text, such as a path, is kept."""
-        if not isinstance(value, str) or cls.model_fields[key].annotation in (str, str | None):
+        if not isinstance(value, str) or key in cls.free_text():
             return value
         return plain(value).lower()
+
+    @classmethod
+    def free_text(cls) -> set[str]:
+        """The fields that hold any text."""
+        return {name for name, field in cls.model_fields.items() if field.annotation in (str, str | None)}
 
     @classmethod
     def describe(cls) -> list[dict[str, Any]]:

@@ -33,6 +33,7 @@ class QTask:
     game: Game[Any]
     reward: Callable[[Views, Views, Floats, Bools], Floats]  # from before, after, the game's reward, and lost
     teacher: Agent  # plays the demonstrations, if the settings ask for some
+    hopeless: Callable[[Views, float], Bools]  # at this progress, which games to cut short and start again
 
 
 def dqn(setup: Setup[Any], task: QTask, blueprint: Blueprint[Network]) -> Learner:
@@ -52,7 +53,7 @@ class QWorker(Worker[Network, DQNSettings]):
         self.states = task.game.reset(self.keys.take(len(self.rows)))
         self.finished = 0  # games, since the last call of `iterate`
         self.games = setup.games  # of all workers, over the run's life
-        self.updates, self.owed = 0, 0.0
+        self.updates, self.owed, self.progress = 0, 0.0, 1.0
         self.copied = self._clock()
         self.replay = Replay(1, self._play(lambda turn: turn.moves[turn.offsets[:-1]])[:0])
 
@@ -66,7 +67,7 @@ class QWorker(Worker[Network, DQNSettings]):
         self.rehearse(self._losses(first, np.zeros(len(first), np.bool_)))
 
     def iterate(self, progress: float, rounds: int) -> Work:
-        settings, steps = self.settings, 0
+        settings, steps, self.progress = self.settings, 0, progress
         fallen = (
             self.games / settings.epsilon_games if settings.epsilon_games else progress / _EXPLORING_SHARE
         )
@@ -120,7 +121,7 @@ class QWorker(Worker[Network, DQNSettings]):
         gains = game.apply(states, self.rows, moves)[:, 0]
         following, lost = game.views(states, self.rows), states["status"] == ENDED
         rewards = self.task.reward(turn.views, following, gains, lost)
-        over = np.flatnonzero(states["status"])
+        over = np.flatnonzero(states["status"] | self.task.hopeless(following, self.progress))
         states.put(over, game.reset(self.keys.take(len(over))))
         self.finished += len(over)
         return transitions(turn.views, moves, rewards, following, lost)

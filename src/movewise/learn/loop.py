@@ -63,7 +63,7 @@ class Training:
         next_log, next_check, next_save = 0.0, FIRST_CHECK_SECONDS, SAVE_SECONDS
         patience = self.info.settings["patience"]
         while True:
-            if stop.is_set():
+            if stop.is_set() or self.run.asked_to_stop():
                 self._log()
                 self._save()
                 return "interrupted"

@@ -21,7 +21,7 @@ from movewise.core.model import Model, check_format, load_model, read_tensors, s
 from movewise.core.text import read_json, read_text
 
 FORMAT = 1
-_LOCK = ".lock"
+_LOCK, _STOP = ".lock", ".stop"
 
 Stored = TypeVar("Stored", bound=BaseModel)
 
@@ -109,7 +109,7 @@ class Run:
     @contextlib.contextmanager
     def locked(self) -> Iterator["Run"]:
         """Be the run's only writer. The lock is the operating system's, so it dies with its holder."""
-        lock = filelock.FileLock(self.path / _LOCK, timeout=0)
+        lock = filelock.FileLock(self.path / _LOCK, timeout=0.5)  # `is_live` holds it for a moment
         try:
             lock.acquire()
         except filelock.Timeout:
@@ -117,9 +117,25 @@ class Run:
                 f"Another process is training {self.path}. Stop it first, or use --out."
             ) from None
         try:
+            (self.path / _STOP).unlink(missing_ok=True)
             yield self
         finally:
             lock.release()
+
+    def is_live(self) -> bool:
+        """Whether some process is training this run."""
+        try:
+            with filelock.FileLock(self.path / _LOCK, timeout=0.02, poll_interval=0.005):
+                return False
+        except OSError as error:  # a folder that we may only read is not being trained either
+            return isinstance(error, filelock.Timeout)
+
+    def ask_to_stop(self) -> None:
+        """Make the process that trains this run save and stop. Unlike a signal, this works on Windows too."""
+        (self.path / _STOP).touch()
+
+    def asked_to_stop(self) -> bool:
+        return (self.path / _STOP).exists()
 
     def write_info(self, info: RunInfo) -> None:
         self._write("run.json", info)

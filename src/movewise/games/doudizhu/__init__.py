@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from movewise.core.registry import AgentSpec, Alias, GameSpec
+from movewise.core.registry import AgentSpec, Alias, GameSpec, Prompt
 from movewise.games.doudizhu.agents import RuleAgent, SmallestAgent
 from movewise.games.doudizhu.notation import DouDizhuNotation
+from movewise.games.doudizhu.picture import picture
 from movewise.games.doudizhu.recipes import MODELS, RECIPES
 from movewise.games.doudizhu.referee import DouDizhuReferee
 from movewise.games.doudizhu.rules import DouDizhu, DouDizhuRules
@@ -32,4 +33,8 @@ SPEC = GameSpec(
     eval_rules={"bidding": False},
     models=MODELS,
     recipes=RECIPES,
+    prompt=Prompt(
+        "rule", "Ranks rise 3456789TJQKA2BR. Go out first, or help a fellow peasant to. Keep plays_left low."
+    ),
+    picture=picture,
 )

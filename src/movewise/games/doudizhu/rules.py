@@ -105,7 +105,7 @@ class DouDizhu(Game[DouDizhuRules]):
         return super().lineups() if self.rules.bidding else np.array([[1, 0, 0], [0, 1, 1]], np.bool_)
 
     def measure(self, states: States, ours: Bools) -> dict[str, Measure]:
-        points = (_final_points(states) * ours).sum(axis=1)
+        points = (final_points(states) * ours).sum(axis=1)
         landlord = ours[np.arange(len(states)), states["public"]["landlord"]]
         return {
             "win": Measure("share", points > 0),
@@ -336,7 +336,8 @@ def _points(public: Record, seat: int) -> int:
 
 
 @kernel
-def _final_points(states: States) -> Ints:
+def final_points(states: States) -> Ints:
+    """What each seat of each finished game wins or loses."""
     points = np.empty((len(states), 3), np.int64)
     for i in range(len(states)):
         for seat in range(3):

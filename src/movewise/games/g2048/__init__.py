@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from movewise.core.registry import AgentSpec, Alias, GameSpec
+from movewise.core.registry import AgentSpec, Alias, GameSpec, Prompt
 from movewise.core.settings import Settings
 from movewise.games.g2048.agents import ExpectimaxOptions, GreedyAgent, expectimax
 from movewise.games.g2048.notation import Notation2048
+from movewise.games.g2048.picture import picture
 from movewise.games.g2048.recipes import MODELS, RECIPES
 from movewise.games.g2048.referee import Referee2048
 from movewise.games.g2048.rules import Game2048
@@ -32,4 +33,6 @@ SPEC = GameSpec(
     closing_games=100,
     models=MODELS,
     recipes=RECIPES,
+    prompt=Prompt("greedy", "Keep cells empty, and keep the large tiles in order along one edge."),
+    picture=picture,
 )

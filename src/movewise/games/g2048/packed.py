@@ -12,7 +12,7 @@ import numpy as np
 from movewise.core.arrays import Array, Floats, Ints, Views
 from movewise.core.bits import count_bits
 from movewise.core.kernel import kernel
-from movewise.games.g2048.rules import FOUR_CHANCE, LEFT, RIGHT, new_tile, slide
+from movewise.games.g2048.rules import FOUR_CHANCE, LEFT, RIGHT, VIEW, new_tile, slide
 
 LARGEST = 15
 ONES = 0x1111_1111_1111_1111  # the lowest bit of each cell
@@ -27,6 +27,13 @@ def pack(views: Views) -> Ints:
         for cell in range(16):
             boards[i] |= min(np.int64(views[i].cells[cell]), LARGEST) << (4 * cell)
     return boards
+
+
+def unpack(boards: Ints) -> Views:
+    """A view of each board."""
+    views = np.zeros(len(boards), VIEW)
+    views["cells"] = boards[:, None] >> 4 * np.arange(16) & 15
+    return views
 
 
 @functools.cache

@@ -1,8 +1,9 @@
 """Guandan (掼蛋): two teams of two climb from level 2 past A."""
 
-from movewise.core.registry import AgentSpec, Alias, GameSpec
+from movewise.core.registry import AgentSpec, Alias, GameSpec, Prompt
 from movewise.games.guandan.agents import RuleAgent, SmallestAgent
 from movewise.games.guandan.notation import GuandanNotation
+from movewise.games.guandan.picture import picture
 from movewise.games.guandan.recipes import MODELS, RECIPES
 from movewise.games.guandan.referee import GuandanReferee
 from movewise.games.guandan.rules import Guandan, GuandanRules
@@ -24,4 +25,8 @@ SPEC = GameSpec(
     closing_games=1000,
     models=MODELS,
     recipes=RECIPES,
+    prompt=Prompt(
+        "rule", "The seat opposite is your partner. Keep plays_left low, and spare bombs and wilds."
+    ),
+    picture=picture,
 )

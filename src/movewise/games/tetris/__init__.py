@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from movewise.core.registry import AgentSpec, Alias, GameSpec
+from movewise.core.registry import AgentSpec, Alias, GameSpec, Prompt
 from movewise.games.tetris.agents import PUBLISHED, LinearAgent
 from movewise.games.tetris.notation import TetrisNotation
+from movewise.games.tetris.picture import picture
 from movewise.games.tetris.planner import Planner, PlannerOptions
 from movewise.games.tetris.recipes import MODELS, RECIPES
 from movewise.games.tetris.referee import TetrisReferee
@@ -38,5 +39,16 @@ SPEC = GameSpec(
     closing_games=100,
     models=MODELS,
     recipes=RECIPES,
+    prompt=Prompt(
+        "planner",
+        "In the board # is full and . is empty; the last row is the floor. In order of importance:\n"
+        "1. Do not cover existing holes (cells_above_holes is 0).\n"
+        "2. Make no new hole (new_holes is 0).\n"
+        "3. Clear lines.\n"
+        "4. Prefer a higher lookahead score, if one is given.\n"
+        "5. Then prefer lower max_height, bumpiness and landing_height.",
+        "They are ordered best first by a planner. If candidate 0 meets rules 1 and 2, take it.",
+    ),
+    picture=picture,
     configs=Path(__file__).parent / "configs",
 )

@@ -61,6 +61,13 @@ def shaped_reward(
     return reward
 
 
+def too_high(settings: RewardSettings, views: Views, progress: float) -> Bools:
+    """A beginner fills the board with rubbish that a good player never meets, so little is learned there."""
+    ceiling = settings.ceiling + progress * (views["height"] - settings.ceiling)
+    high: Bools = _faults(views)[:, 0] > ceiling
+    return high & (settings.ceiling > 0)
+
+
 @kernel
 def _faults(views: Views) -> Ints:
     """Each board's height, holes and bumpiness."""

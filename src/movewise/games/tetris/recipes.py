@@ -38,7 +38,12 @@ def _build_q(kind: str, setup: Setup[Any]) -> Learner:
         game = PressTetris(game.rules)
     return dqn(
         setup,
-        QTask(game, functools.partial(encoders.shaped_reward, setup.settings), _teacher(game)),
+        QTask(
+            game,
+            functools.partial(encoders.shaped_reward, setup.settings),
+            _teacher(game),
+            functools.partial(encoders.too_high, setup.settings),
+        ),
         blueprint,
     )
 

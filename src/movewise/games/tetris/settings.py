@@ -45,6 +45,9 @@ class RewardSettings(Settings):
     bump_cost: BumpCost = 0.2
     move_cost: float = Field(0.0, description="For each move")
     loss_cost: float = Field(5.0, description="For losing the game; never for reaching the cap")
+    ceiling: int = Field(
+        6, ge=0, description="Cut a game short above this height, which rises to the top; 0: off"
+    )
 
 
 class TetrisDQNSettings(RewardSettings, DQNShape, DQNSettings):

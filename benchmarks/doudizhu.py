@@ -1,0 +1,83 @@
+"""DouDizhu's targets. Needs the extra `bench`; all parts take about six minutes on two quiet cores."""
+
+import random
+import time
+
+import numpy as np
+import pyspiel
+from douzero_table import play_rlcard
+from harness import Report, figure, flags, movewise_json, run_parts, speed
+
+import movewise
+from movewise.games.doudizhu.rules import NOBODY
+
+
+class Mixed(movewise.Agent):
+    """One agent bids and another plays."""
+
+    def __init__(self, bidder: movewise.Agent, player: movewise.Agent) -> None:
+        super().__init__(player.game)
+        self.bidder, self.player = bidder, player
+
+    def score(self, turn: movewise.Turn) -> np.ndarray:
+        bidding = turn.views["public"]["landlord"][turn.owners] == NOBODY
+        return np.where(bidding, self.bidder.score(turn), self.player.score(turn))
+
+
+def training(report: Report) -> None:
+    trained = report.train("default", "doudizhu")
+    report.at_least("decisions/s in training", speed(trained), 35_000)
+    report.at_most("GB in training", trained["peak_bytes"] / 1e9, 2)
+    report.at_least("two minutes, against RLCard's rule agent", play_rlcard(trained["run"])["win"], 0.84)
+    report.note("against rule", figure(report.evaluate("doudizhu", trained["run"], "--vs", "rule"), "win"))
+    game = movewise.make_game("doudizhu")
+    learned = movewise.load_agent(game, trained["run"])
+    rival = Mixed(movewise.load_agent(game, "rule"), learned)
+    points = figure(
+        movewise.evaluate("doudizhu", learned, vs=rival, games=5000, rules={"bidding": True}).to_json(),
+        "points",
+    )
+    report.note("points a game, its own bids against rule's", points)
+    report.at_least("the low end of that interval", points["low"], 0)
+
+
+def float32(report: Report) -> None:
+    trained = report.train("float32", "doudizhu", "--minutes", 0.3, *flags("--set", precision="float32"))
+    report.note("decisions/s in float32", speed(trained))
+
+
+def agents(report: Report) -> None:
+    report.at_least("rule against RLCard's rule agent", play_rlcard("rule")["win"], 0.60)
+    report.note("net against RLCard's rule agent", play_rlcard("net")["win"])
+    for result in report.evaluate("doudizhu", "net")["results"]:
+        report.note(f"net against {result['opponent']}", result["metrics"]["win"])
+
+
+def rules(report: Report) -> None:
+    command = ["eval", "doudizhu", "random", "--vs", "random", "--threads", 1, "--games"]
+    few, many = movewise_json(*command, 20_000), movewise_json(*command, 200_000)
+    theirs = open_spiel_speed()
+    report.note("moves/s", speed(many))
+    report.note("OpenSpiel's moves/s", theirs)
+    report.at_least("times OpenSpiel", speed(many) / theirs, 5)
+    report.at_most("time for ten times the games", many["seconds"] / few["seconds"], 11)
+    report.at_most("memory for ten times the games", many["peak_bytes"] / few["peak_bytes"], 1.05)
+
+
+def open_spiel_speed(seconds: float = 4.0) -> float:
+    """Random play through its Python API. Only the players' moves are counted and timed, not the deal."""
+    game, chance, moves, spent = pyspiel.load_game("dou_dizhu"), random.Random(0), 0, 0.0
+    while spent < seconds:
+        state = game.new_initial_state()
+        while state.is_chance_node():
+            state.apply_action(chance.choice(state.legal_actions()))
+        start = time.perf_counter()
+        while not state.is_terminal():
+            state.apply_action(chance.choice(state.legal_actions()))
+            moves += 1
+        spent += time.perf_counter() - start
+    return moves / spent
+
+
+if __name__ == "__main__":
+    run_parts(__doc__, training, float32, agents, rules)

@@ -1,0 +1,57 @@
+"""Tetris's targets. All parts take about 40 minutes on two cores."""
+
+from harness import Report, figure, flags, movewise_json, run_parts, speed
+
+RESEARCH = flags("--rule", height=10, topout="overflow", preview=0, max_pieces=0)
+SHORT = flags("--rule", max_pieces=1000)
+
+
+def published(report: Report) -> None:
+    for agent, paper in (("bcts", 3800), ("dt10", 5000), ("dt20", 4300)):
+        lines = figure(report.evaluate("tetris", agent, "--games", 2000, *RESEARCH), "lines")
+        report.within(f"{agent}, lines on 10 by 10", lines, paper, 0.1)
+    report.note(
+        "dellacherie", figure(report.evaluate("tetris", "dellacherie", "--games", 2000, *RESEARCH), "lines")
+    )
+
+
+def planner(report: Report) -> None:
+    for lookahead, target in ((0, 370), (1, 390)):
+        evaluation = report.evaluate("tetris", f"planner:lookahead={lookahead}", "--games", 200, *SHORT)
+        report.at_least(f"planner, lookahead {lookahead}", figure(evaluation, "lines"), target)
+        report.note("survived", figure(evaluation, "survived"))
+
+
+def rules(report: Report) -> None:
+    report.at_least(
+        "pieces/s for dt10", speed(movewise_json("eval", "tetris", "dt10", "--threads", 1)), 500_000
+    )
+
+
+def evolve(report: Report) -> None:
+    run = report.train("evolve", "tetris", "--minutes", report.options.minutes or 5)["run"]
+    report.at_least(
+        "evolve", figure(report.evaluate("tetris", run, "--games", 2000, *RESEARCH), "lines"), 4500
+    )
+
+
+def _network(report: Report, recipe: str, target: int) -> None:
+    run = report.train(recipe, "tetris", "--recipe", recipe, "--minutes", report.options.minutes or 10)["run"]
+    report.at_least(recipe, figure(report.evaluate("tetris", run, "--games", 200, *SHORT), "lines"), target)
+
+
+def dqn(report: Report) -> None:
+    _network(report, "dqn", 250)
+
+
+def imitate(report: Report) -> None:
+    _network(report, "imitate", 330)
+
+
+def afterstate(report: Report) -> None:
+    _network(report, "afterstate", 390)
+
+
+if __name__ == "__main__":
+    shorter = {"--minutes": "train for this long instead of the target's time"}
+    run_parts(__doc__, published, planner, rules, evolve, dqn, imitate, afterstate, options=shorter)

@@ -1,0 +1,1 @@
+"""The browser app: a server that holds the rules and the agents, and plain pages in `static/`."""

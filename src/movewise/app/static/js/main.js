@@ -1,0 +1,51 @@
+// The frame round every page, and which page an address means.
+
+import { advicePage } from "./advice.js";
+import { button, h, put } from "./dom.js";
+import { homePage, setupPage } from "./home.js";
+import { openReviewPage, reviewPage } from "./review.js";
+import { tablePage } from "./table.js";
+import { trainPage } from "./train.js";
+import { language, switchLanguage, t } from "./words.js";
+
+// Each page with the tab that it belongs to.
+const PAGES = {
+  "": [homePage, ""],
+  new: [setupPage, ""],
+  table: [tablePage, ""],
+  train: [trainPage, "train"],
+  review: [(signal, id) => (id ? reviewPage(signal, id) : openReviewPage()), "review"],
+  advice: [advicePage, "advice"],
+};
+let life = new AbortController();
+
+function header(current) {
+  const link = (tab) => h("a", { href: `#/${tab}`, "aria-current": tab === current && "page" }, t(`tab.${tab}`));
+  return [
+    h("a.brand", { href: "#/", "aria-label": "Movewise" }, h("img", { src: "icon.svg", alt: "" }), h("span", {}, "Movewise")),
+    h("nav", {}, ["", "train", "review", "advice"].map(link)),
+    button(language === "zh" ? "EN" : "中文", switchLanguage, "quiet", { id: "language" }),
+  ];
+}
+
+async function route() {
+  life.abort();
+  const { signal } = (life = new AbortController());
+  const [name = "", ...rest] = location.hash.split("/").slice(1);
+  const [page, tab] = PAGES[name] ?? PAGES[""];
+  const main = document.querySelector("main");
+  put(document.querySelector("header"), header(tab));
+  put(main, h("p.waiting", {}, t("loading")));
+  let content;
+  try {
+    content = await page(signal, ...rest.map(decodeURIComponent));
+  } catch (error) {
+    const message = error.status === 404 ? t("gone") : error.message;
+    content = h("section.panel.narrow", {}, h("p", {}, message), h("a", { href: "#/" }, t("home")));
+  }
+  if (!signal.aborted) put(main, content).focus({ preventScroll: true });
+}
+
+document.documentElement.lang = language === "zh" ? "zh-CN" : "en";
+addEventListener("hashchange", route);
+route();

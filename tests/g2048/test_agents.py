@@ -1,0 +1,113 @@
+"""2048's search, its n-tuple networks and their learner."""
+
+import dataclasses
+import itertools
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import metric, refusal, running_states
+
+import movewise
+from movewise.core.model import save_model
+from movewise.games.g2048 import agents, packed, storage
+from movewise.games.g2048.networks import TUPLE_SETS, Network
+from movewise.learn.run import Run
+
+GAME = movewise.make_game("2048")
+SMALL = {"tuples": "5x4"}
+
+
+def turn_of(views):
+    return movewise.Turn(views, *GAME.legal(views), np.zeros(len(views), np.uint64))
+
+
+def plain_expectimax(views, depth):
+    after, scores = GAME.afterstates(turn_of(views))
+    if depth == 1:
+        return scores + agents.heuristic().values(packed.pack(after))
+    for i in range(len(after)):
+        outcomes, chances, _ = GAME.outcomes(after[i : i + 1])
+        best = [plain_expectimax(outcomes[j : j + 1], depth - 1).max(initial=0) for j in range(len(outcomes))]
+        scores[i] += np.dot(chances, best)
+    return scores
+
+
+def score(agent, games=100):
+    return metric(movewise.evaluate("2048", agent, games=games), "score")
+
+
+@pytest.mark.parametrize("depth", [1, 2, 3])
+def test_the_search_equals_plain_expectimax(depth):
+    views = GAME.turn(running_states(GAME, games=1, plies=500)[-3:]).views
+    wanted = np.concatenate([plain_expectimax(views[i : i + 1], depth) for i in range(3)])
+    found = movewise.load_agent(GAME, f"expectimax:depth={depth},cut=0").score(turn_of(views))
+    np.testing.assert_allclose(found, wanted, rtol=1e-5)
+
+
+def test_any_agent_with_a_value_can_search():
+    turn = GAME.turn(running_states(GAME, games=2, plies=20))
+    wrapped = agents.searching(movewise.load_agent(GAME, "expectimax:depth=1"))
+    np.testing.assert_allclose(
+        wrapped.score(turn), movewise.load_agent(GAME, "expectimax").score(turn), rtol=1e-5
+    )
+    with pytest.raises(movewise.UserError, match="cannot search"):
+        agents.searching(movewise.load_agent(GAME, "random")).score(turn)
+
+
+def test_each_agent_beats_the_one_before():
+    scores = [score(agent) for agent in ("random", "greedy", "expectimax", "ntuple")]
+    assert all(weaker.high < stronger.low for weaker, stronger in itertools.pairwise(scores))
+
+
+def test_a_network_values_all_eight_images_of_a_board_alike():
+    network, chance = Network.blank(TUPLE_SETS["4x5"], 0), np.random.default_rng(0)
+    network.weights[:] = chance.integers(100, size=len(network.weights))
+    views, cells = GAME.turn(running_states(GAME, games=9, plies=1)).views, chance.integers(16, size=(4, 4))
+    views["cells"][:8] = [np.rot90(side, turns).ravel() for side in (cells, cells.T) for turns in range(4)]
+    assert np.unique(network.values(packed.pack(views)), return_counts=True)[1].tolist() in ([8, 1], [1, 8])
+
+
+def test_stored_tables_come_back_exactly():
+    network, chance = Network.blank(TUPLE_SETS["5x4"], 7), np.random.default_rng(0)
+    network.weights[[0, 255, 512, -1, *chance.integers(300_000, size=500)]] = chance.normal(size=504)
+    read = storage.read_network(storage.to_model(network, storage.sparse(network.weights)))
+    assert np.array_equal(read.weights, network.weights)
+    assert read.base == 7
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_ntuple_learns_and_goes_on_learning(tmp_path, threads):
+    movewise.train("2048", steps=200_000, out=tmp_path, settings=SMALL, threads=threads)
+    first = score(tmp_path)
+    movewise.train("2048", steps=4_000_000, resume=tmp_path, threads=threads)
+    assert score("random").high < first.low < first.high < score(tmp_path).low
+
+
+def test_one_thread_repeats_exactly(tmp_path):
+    runs = [
+        movewise.train("2048", steps=50_000, out=tmp_path / n, settings=SMALL, threads=1).run for n in "ab"
+    ]
+    assert np.array_equal(*(Run(run).model().tensors["weights"] for run in runs))
+
+
+def test_a_model_fits_its_size_and_can_start_a_run(tmp_path):
+    settings = {"tuples": "4x6", "megabytes": 2}
+    run = movewise.train("2048", steps=4_000_000, out=tmp_path / "a", settings=settings).run
+    assert max(file.stat().st_size for file in run.glob("checkpoints/model-*")) <= 2e6
+    assert score(movewise.train("2048", steps=1, init=run, out=tmp_path / "b").run).low > 5000
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda model: {"config": {**model.config, "tuples": [[0, 1, 99]]}},
+        lambda model: {"config": {**model.config, "tuples": [[0]]}},
+        lambda model: {"config": {}},
+        lambda model: {"tensors": {**model.tensors, "skips": model.tensors["skips"][:-1]}},
+    ],
+)
+def test_a_wrong_model_never_reaches_a_kernel(tmp_path, spoil):
+    model = Run(Path(__file__).parent / "data" / "run-1").model()
+    save_model(dataclasses.replace(model, **spoil(model)), tmp_path / "a.safetensors")
+    assert "model" in refusal("eval", "2048", tmp_path / "a.safetensors")
