@@ -69,9 +69,8 @@ def test_our_bots_at_our_table_give_the_figures_of_eval(rules, games):
 
 @pytest.fixture(scope="module")
 def heard():
-    return host(["rule", "rule", "rule", "outside"], scripted(last_action), games=3, rules={"match": True})[
-        1
-    ][0]
+    seats = ["random", "rule", "random", "outside"]  # so that the bot both wins and loses
+    return host(seats, scripted(last_action), games=3, rules={"match": True})[1][0]
 
 
 def test_messages_have_the_protocols_fields(heard):

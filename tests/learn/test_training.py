@@ -86,12 +86,13 @@ def test_an_interrupted_run_goes_on_with_its_schedules_and_its_budget(tmp_path):
     def interrupt(_):
         signal.raise_signal(signal.SIGINT)
 
+    usual = signal.getsignal(signal.SIGINT)
     stopped = train_tiny(out=tmp_path, steps=512, settings={"learning_rate": 0.01}, on_progress=interrupt)
     logged = len(rates(tmp_path))
     assert (stopped.stopped, stopped.steps) == ("interrupted", 128)
     assert train_tiny(resume=tmp_path, steps=None).steps == 512
     assert rates(tmp_path)[logged] == pytest.approx(0.0075)
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert signal.getsignal(signal.SIGINT) is usual
 
 
 @pytest.mark.usefixtures("check_every_slice")

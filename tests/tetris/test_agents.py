@@ -77,6 +77,6 @@ def test_lookahead_needs_a_preview():
 def test_search_over_the_unseen_piece_beats_none():
     rules = {"height": 7, "topout": "overflow", "preview": 0}
     plain, searching = (
-        movewise.evaluate("tetris", a, games=100, rules=rules) for a in ("dt10", "dt10:depth=1")
+        movewise.evaluate("tetris", a, games=150, rules=rules) for a in ("dt10", "dt10:depth=1")
     )
     assert metric(plain, "lines").high < metric(searching, "lines").low

@@ -47,8 +47,8 @@ def memory(learner):
     ("recipe", "steps", "settings"),
     [
         ("evolve", 400_000, {"trial": 1000, "final_trial": 2000}),
-        ("dqn", 150_000, {"width": 64, "minibatch": 128, "games": 64, "warm_up": 512}),
-        ("imitate", 200_000, {"width": 64, "minibatch": 128}),
+        ("dqn", 150_000, {"width": 64, "minibatch": 128, "games": 64, "warm_up": 512, "learning_rate": 0.01}),
+        ("imitate", 200_000, {"width": 64, "minibatch": 128, "games": 128, "learning_rate": 0.01}),
         ("afterstate", 40_000, {"games": 64, "warm_up": 512}),
     ],
 )

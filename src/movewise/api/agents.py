@@ -1,15 +1,13 @@
 """From what a user names (a built-in, a run, a model file or a Python class) to an agent."""
 
-import importlib.util
-import inspect
 import re
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field
 
+from movewise.api.userfiles import load_class
 from movewise.core.agent import Agent, RandomAgent
 from movewise.core.errors import UserError, quote, unknown
 from movewise.core.game import Game
@@ -31,6 +29,13 @@ def _chooser(game: Game[Any], options: ChooserOptions) -> Agent:
     return Chooser(load_agent(game, options.base or find_game(game.name).prompt.base), options)
 
 
+def _rlcard(game: Game[Any], options: Settings) -> Agent:
+    from movewise.interop.doudizhu.guests import rlcard_rule
+
+    return rlcard_rule(game, options)
+
+
+_RLCARD = AgentSpec("RLCard's rule agent, as in DouZero's tables; needs the extra `peers`", _rlcard)
 _RANDOM = AgentSpec("Any legal move, each with equal chance", lambda game, _: RandomAgent(game))
 _LLM = AgentSpec("A language model picks among another agent's best moves", _chooser, ChooserOptions)
 
@@ -41,7 +46,12 @@ class _RunOptions(Settings):
 
 def built_in_agents(spec: GameSpec) -> Mapping[str, AgentSpec | Alias]:
     """The agents that a game offers by name."""
-    return {"random": _RANDOM, **spec.agents, "llm": _LLM}
+    return {
+        "random": _RANDOM,
+        **spec.agents,
+        **({"rlcard": _RLCARD} if spec.name == "doudizhu" else {}),
+        "llm": _LLM,
+    }
 
 
 def load_agent(game: Game[Any], agent: AgentLike) -> Agent:
@@ -51,7 +61,7 @@ def load_agent(game: Game[Any], agent: AgentLike) -> Agent:
             raise UserError(f"This agent plays {agent.game.name}, not {game.name}.")
         return agent
     if isinstance(agent, str) and (match := _USER_CLASS.fullmatch(agent.strip())):
-        return _load_class(Path(match["file"]).expanduser(), match["name"], game)
+        return load_class(Path(match["file"]).expanduser(), match["name"], game)
     return build_agent(game, agent, {})
 
 
@@ -62,6 +72,11 @@ def build_agent(game: Game[Any], agent: str | Path, chosen: Mapping[str, Any]) -
     options |= chosen
     if isinstance(source, AgentSpec):
         return source.make(game, source.options.read(options, "agent option"))
+    if spec.name == "doudizhu" and not (source / "run.json").exists() and any(source.glob("*.ckpt")):
+        from movewise.interop.doudizhu.weights import DouZeroWeights
+
+        Settings.read(options, "agent option")
+        return DouZeroWeights(game, source)
     model = _read_model(source, options)
     loader = spec.check_model(model, source)
     if source.is_dir() and (strange := options.keys() - loader.options.model_fields.keys()):
@@ -81,6 +96,16 @@ def find_model(spec: GameSpec, agent: str | Path) -> Model:
     return model
 
 
+def model_of(agent: str | Path, game: str | None) -> Model:
+    """Like `find_model`. A run or a file names its own game."""
+    if game is not None:
+        return find_model(find_game(game), agent)
+    name, options = _split_options(str(agent))
+    if not _exists(Path(name)) and not re.search(r"[/\\.]", name):
+        raise UserError(f"Say which game's {quote(name)} is meant, as in --game doudizhu.")
+    return _read_model(_existing(Path(name)), options)
+
+
 def agent_name(agent: AgentLike) -> str:
     """What to call an agent in results."""
     return type(agent).__name__ if isinstance(agent, Agent) else str(agent)
@@ -91,10 +116,7 @@ def _resolve(spec: GameSpec, agent: str | Path) -> tuple[AgentSpec | Path, dict[
     if isinstance(agent, Path):
         return _existing(agent), {}
     known = built_in_agents(spec)
-    name, *rest = [agent] if _exists(Path(agent)) else _OPTIONS.split(agent.strip(), maxsplit=1)
-    options: dict[str, Any] = (
-        read_pairs(filter(str.strip, re.split("[,，]", rest[0])), "agent option") if rest else {}
-    )
+    name, options = _split_options(agent)
     source: AgentSpec | Alias | Path | None = known.get(plain(name).lower())
     while isinstance(source, Alias):
         options = {**source.options, **options}
@@ -108,6 +130,11 @@ def _resolve(spec: GameSpec, agent: str | Path) -> tuple[AgentSpec | Path, dict[
     if re.search(r"[/\\.]", name) or (name and _exists(Path(name))):
         return _existing(Path(name)), options
     raise unknown(f"{spec.name} agent", name, known)
+
+
+def _split_options(agent: str) -> tuple[str, dict[str, Any]]:
+    name, *rest = [agent] if _exists(Path(agent)) else _OPTIONS.split(agent.strip(), maxsplit=1)
+    return name, read_pairs(filter(str.strip, re.split("[,，]", "".join(rest))), "agent option")
 
 
 def _exists(path: Path) -> bool:
@@ -131,28 +158,3 @@ def _read_model(path: Path, options: dict[str, Any]) -> Model:
         return load_model(path)
     chosen = {key: options.pop(key) for key in _RunOptions.model_fields if key in options}
     return Run(path).model(_RunOptions.read(chosen, "agent option").checkpoint)
-
-
-def _load_class(file: Path, name: str, game: Game[Any]) -> Agent:
-    """Run a user's file and build the agent that it defines."""
-    module_spec = importlib.util.spec_from_file_location(f"movewise_user_{file.stem}", file)
-    if not file.is_file() or module_spec is None or module_spec.loader is None:
-        raise UserError(f"There is no Python file at {file}. Check the path.")
-    module = sys.modules[module_spec.name] = importlib.util.module_from_spec(module_spec)
-    try:
-        module_spec.loader.exec_module(module)
-    except Exception as error:
-        raise UserError(f"{file} could not be run: {type(error).__name__}: {error}") from error
-    agents = {
-        key: value
-        for key, value in vars(module).items()
-        if inspect.isclass(value) and issubclass(value, Agent) and value is not Agent
-    }
-    if name in vars(module) and name not in agents:
-        raise UserError(f"{name} in {file} must be a subclass of movewise.Agent.")
-    if name not in agents:
-        raise unknown(f"agent class in {file}", name, agents)
-    try:
-        return agents[name](game)
-    except Exception as error:
-        raise UserError(f"{name}(game) failed: {type(error).__name__}: {error}") from error

@@ -8,15 +8,19 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from movewise.api.agents import AgentLike, agent_name, load_agent
+from movewise.api.clusters import cluster_at
 from movewise.arena.intervals import Estimate
 from movewise.arena.match import Outcome, run_match, warm_up
 from movewise.arena.play import Match, Played
 from movewise.arena.records import record_lines
 from movewise.arena.verify import verify_game
+from movewise.core.arrays import States
 from movewise.core.errors import UserError
 from movewise.core.files import new_file
+from movewise.core.game import Game
 from movewise.core.machine import thread_count
 from movewise.core.registry import find_game
+from movewise.core.threads import Farm
 
 OnProgress = Callable[[int, int], None]  # deals done, and deals in all
 
@@ -63,15 +67,21 @@ def evaluate(
     rules: Mapping[str, Any] | None = None,
     threads: int | None = None,
     record: str | Path | None = None,
+    deals: str | Path | None = None,
+    ray: str | None = None,
+    workers: int | None = None,
     on_progress: OnProgress | None = None,
 ) -> Evaluation:
     """Measure an agent on seeded games, against each of `vs` (by default the baselines) if it has opponents.
 
     In a card game `games` counts deals, and each is played once from each side. `record` names a new file.
+    `deals` names DouZero's eval_data.pkl. `ray` is a cluster's address, or "local".
     """
     spec = find_game(game)
     played = spec.make({**spec.eval_rules, **(rules or {})})
-    deals, threads = checked_count(spec.eval_games if games is None else games), thread_count(threads)
+    starts = None if deals is None else _given_deals(played, Path(deals), games, record)
+    count = checked_count(games if games is not None else spec.eval_games if starts is None else len(starts))
+    threads = thread_count(workers if threads is None else threads)
     rivals = [vs] if isinstance(vs, AgentLike) else list(vs)
     if played.seats == 1 and rivals:
         raise UserError(f"{spec.name} has one player, so it takes no --vs. Evaluate each agent on one seed.")
@@ -79,37 +89,42 @@ def evaluate(
     matches: list[tuple[str | None, Match]] = [(None, Match(played, player, None, seed))]
     if played.seats > 1:
         matches = [
-            (agent_name(rival), Match(played, player, load_agent(played, rival), seed))
+            (agent_name(rival), Match(played, player, load_agent(played, rival), seed, starts=starts))
             for rival in rivals or spec.baselines
         ]
+    if ray and any(each and each.unaided for _, match in matches for each in (match.agent, match.opponent)):
+        raise UserError("The agent llm waits on its server, not on the processor. Leave --ray out.")
     notation, done = spec.notation(played), 0
 
-    def play(rival: str | None, match: Match, file: BinaryIO | None) -> Outcome:
+    def play(rival: str | None, match: Match, file: BinaryIO | None, farm: Farm | None) -> Outcome:
         def on_played(batch: Played) -> None:
             nonlocal done
             done += len(batch.deals)
             if file:
                 file.write(record_lines(match, (agent_name(agent), rival or ""), notation, batch))
             if on_progress:
-                on_progress(done, deals * len(matches))
+                on_progress(done, count * len(matches))
 
-        warm_up(match)
-        return run_match(match, deals, threads, on_played, keep_moves=file is not None)
+        list(farm(warm_up, [match] * (workers or 1)) if farm else map(warm_up, [match]))
+        return run_match(match, count, threads, on_played, keep_moves=file is not None, farm=farm)
 
     def unaided(match: Match) -> Mapping[str, Estimate] | None:
         return (
-            run_match(replace(match, agent=player.unaided), deals, threads).metrics
+            run_match(replace(match, agent=player.unaided), count, threads).metrics
             if player.unaided
             else None
         )
 
-    with contextlib.nullcontext() if record is None else new_file(Path(record)) as file:
-        outcomes = [play(rival, match, file) for rival, match in matches]
+    with (
+        contextlib.nullcontext() if record is None else new_file(Path(record)) as file,
+        cluster_at(ray, workers) as cluster,
+    ):
+        outcomes = [play(rival, match, file, cluster.map if cluster else None) for rival, match in matches]
     return Evaluation(
         game=spec.name,
         agent=agent_name(agent),
         seed=seed,
-        games=deals,
+        games=count,
         decisions=sum(outcome.decisions for outcome in outcomes),
         seconds=sum(outcome.seconds for outcome in outcomes),
         rules=played.rules.model_dump(),
@@ -119,6 +134,19 @@ def evaluate(
         ],
         statistics=player.statistics(),
     )
+
+
+def _given_deals(game: Game[Any], path: Path, games: int | None, record: object) -> States:
+    from movewise.interop.doudizhu.deals import read_deals
+
+    if game.name != "doudizhu" or game.rules.bidding:
+        raise UserError("--deals takes DouZero's deals, which are for doudizhu without bidding.")
+    if record is not None:
+        raise UserError("A record names its deal by a seed, so --record cannot go with --deals.")
+    starts = read_deals(path)
+    if games is not None and games > len(starts):
+        raise UserError(f"{path} holds only {len(starts)} deals. Lower --games, or leave it out.")
+    return starts
 
 
 def verify(

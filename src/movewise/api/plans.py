@@ -90,10 +90,23 @@ def starting_model(spec: GameSpec, recipe: Recipe, init: str | Path) -> Model:
     return model
 
 
-def choose_device(recipe: Recipe, device: str) -> str:
-    """The device to train on. `auto` is the recipe's first choice."""
+def choose_device(recipe: Recipe, device: str, on_cluster: bool) -> str:
+    """The device to train on. `auto` is the CPU: these networks are made for it."""
+    if on_cluster and not recipe.scales_by:
+        raise UserError(
+            "This recipe's threads share one memory, so it cannot use a cluster. Leave --ray out."
+        )
+    if on_cluster and device not in ("auto", "cpu"):
+        raise UserError("On a cluster the workers use CPUs. Leave --device out.")
     if device not in ("auto", "cpu", "cuda", "mps"):
         raise unknown("device", device, ("auto", "cpu", "cuda", "mps"))
     if device != "auto" and device not in recipe.devices:
         raise UserError(f"This recipe does not run on {device}. Use --device {recipe.devices[0]}.")
+    if device in ("cuda", "mps"):
+        import torch
+
+        if not (torch.cuda if device == "cuda" else torch.backends.mps).is_available():
+            raise UserError(
+                f"This PyTorch finds no {device} device. Use --device cpu, or install a build for it."
+            )
     return recipe.devices[0] if device == "auto" else device

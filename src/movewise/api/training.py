@@ -4,12 +4,13 @@ import contextlib
 import signal
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from movewise.api import plans
 from movewise.api.agents import load_agent
+from movewise.api.clusters import cluster_at
 from movewise.arena.intervals import Estimate
 from movewise.arena.match import run_match, warm_up
 from movewise.arena.play import Match
@@ -17,10 +18,13 @@ from movewise.core.agent import Agent
 from movewise.core.errors import TrainingError, UserError
 from movewise.core.machine import describe_machine, thread_count
 from movewise.core.model import Model
-from movewise.core.recipe import Learner, Setup
+from movewise.core.recipe import Learner, Recipe, Setup
 from movewise.core.registry import GameSpec, find_game
 from movewise.learn.loop import Ending, Progress, Training
 from movewise.learn.run import Budget, Checkpoint, Run, RunInfo, check_free, new_run
+
+if TYPE_CHECKING:
+    from movewise.interop.cluster.session import Cluster
 
 
 @dataclass(frozen=True)
@@ -53,11 +57,13 @@ def train(
     threads: int | None = None,
     workers: int | None = None,
     device: str = "auto",
+    ray: str | None = None,
     on_progress: Callable[[Progress], None] | None = None,
 ) -> Trained:
     """Train an agent, by default with the game's first recipe for two minutes. Ctrl-C saves and returns.
 
     `resume` adds a budget to a run. `init` starts a new run from a shipped model, a run or a model file.
+    `ray` is a cluster's address, or "local".
     """
     spec = find_game(game)
     choices = plans.Choices(recipe, rules or {}, settings or {})
@@ -79,6 +85,8 @@ def train(
         name, chosen = plans.find_recipe(spec, choices.recipe)
         played = spec.make({**chosen.rules, **choices.rules})
         checked = chosen.settings.read(choices.settings, f"{name} setting")
+        device = plans.choose_device(chosen, device, ray is not None)
+        cluster = stack.enter_context(cluster_at(ray, workers))
         info = RunInfo(
             game=spec.name,
             recipe=name,
@@ -88,7 +96,7 @@ def train(
             init=None if init is None else str(init),
             budget=budget or Budget(unit="seconds", amount=chosen.minutes * 60),
             threads=threads,
-            workers=thread_count(threads if workers is None else workers),
+            workers=cluster.workers if cluster else thread_count(threads if workers is None else workers),
             machine=describe_machine(),
         )
         model: Model | None = None
@@ -98,7 +106,6 @@ def train(
             spec.check_model(model, run.path)
         elif init is not None:
             model = plans.starting_model(spec, chosen, init)
-        device = plans.choose_device(chosen, device)
         setup = Setup(
             played, checked, info.seed, threads, info.workers, device, model, state, done.steps, done.games
         )
@@ -106,7 +113,7 @@ def train(
         if folder and not run:
             check_free(folder)
         # The learner comes before the folder, so that a new run has a model to play from its first moment.
-        learner = stack.enter_context(contextlib.closing(chosen.build(setup)))
+        learner = stack.enter_context(contextlib.closing(_learner(spec, chosen, setup, cluster)))
         stop = stack.enter_context(_stop_on_signal())
         run = run or stack.enter_context(new_run(folder, info))
         try:
@@ -116,6 +123,17 @@ def train(
                 f"Training stopped because a file could not be written: {error.strerror or error}. "
                 f"{run.path} keeps its last checkpoint. Make room, then continue it with --resume."
             ) from error
+
+
+def _learner(spec: GameSpec, recipe: Recipe, setup: Setup[Any], cluster: "Cluster | None") -> Learner:
+    if not cluster or recipe.scales_by == "trials":
+        return recipe.build(replace(setup, farm=cluster.map if cluster else None))
+    from movewise.interop.cluster.learner import ClusterLearner
+
+    def load(model: Model) -> Agent:
+        return spec.models[model.kind].load(setup.game, model, spec.models[model.kind].options())
+
+    return ClusterLearner(recipe.build, setup, load)
 
 
 def _train(

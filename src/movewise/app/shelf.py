@@ -41,7 +41,11 @@ class Shelf:
         return runs[name]
 
     def built_in(self, game: str) -> list[str]:
-        return [name for name in built_in_agents(find_game(game)) if name != "llm" or self.llm]
+        return [
+            name
+            for name in built_in_agents(find_game(game))
+            if name != "rlcard" and (name != "llm" or self.llm)
+        ]
 
     def source(self, game: str, agent: str) -> tuple[str | Path, dict[str, str]]:
         """The built-in name or the run's path that a request means, and its options."""

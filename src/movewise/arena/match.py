@@ -1,5 +1,6 @@
 """A match: many deals over several threads, summed up as metrics with intervals."""
 
+import functools
 import math
 import threading
 import time
@@ -14,7 +15,7 @@ from movewise.arena.intervals import Estimate, Tally
 from movewise.arena.play import Match, Played, play_deals
 from movewise.core.agent import RandomAgent, choose
 from movewise.core.game import Game
-from movewise.core.threads import map_in_order
+from movewise.core.threads import Farm, map_in_order
 
 
 @dataclass(frozen=True)
@@ -49,15 +50,15 @@ def run_match(
     threads: int,
     on_played: Callable[[Played], None] | None = None,
     keep_moves: bool = False,
+    farm: Farm | None = None,
 ) -> Outcome:
-    """Play deals 0 to `deals - 1`. `on_played` sees each batch, in order."""
+    """Play deals 0 to `deals - 1`. `on_played` sees each batch, in order. A `farm` replaces the threads."""
     size = _batch_size(match, deals)
     batches = (range(first, min(first + size, deals)) for first in range(0, deals, size))
     board, abandon, start = Scoreboard(match.game), threading.Event(), time.perf_counter()
     try:
-        for played in map_in_order(
-            lambda batch: play_deals(match, batch, keep_moves, abandon), batches, threads
-        ):
+        play = functools.partial(play_deals, match, keep_moves=keep_moves, abandon=None if farm else abandon)
+        for played in farm(play, batches) if farm else map_in_order(play, batches, threads):
             board.add(played)
             if on_played:
                 on_played(played)

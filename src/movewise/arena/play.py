@@ -23,6 +23,7 @@ class Match:
     opponent: Agent | None
     seed: int
     purpose: Purpose = "report"
+    starts: States | None = None  # given deals, in place of the seed's
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,8 @@ def play_deals(
     game = match.game
     lineups = game.lineups()
     keys = game_keys(match.seed, match.purpose, deals.start, len(deals))
-    states = game.reset(np.repeat(keys, len(lineups)))
+    starts = game.reset(keys) if match.starts is None else match.starts[deals.start : deals.stop]
+    states = starts.take(np.repeat(np.arange(len(deals)), len(lineups)))
     ours = np.tile(lineups, (len(deals), 1))
     if match.opponent is None:
         sides = [(match.agent, np.ones_like(ours))]

@@ -18,6 +18,9 @@ def evaluate(
         list[str] | None, Option(metavar="AGENT", help="Repeatable; by default the baselines.")
     ] = None,
     record: Annotated[Path | None, Option(metavar="FILE.jsonl", help="Keep the games for `replay`.")] = None,
+    deals: Annotated[Path | None, Option(metavar="FILE.pkl", help="Play DouZero's eval_data.pkl.")] = None,
+    ray: flags.Ray = None,
+    workers: flags.Workers = None,
     seed: flags.Seed = 0,
     threads: flags.Threads = None,
     rule: flags.Rules = None,
@@ -34,6 +37,9 @@ def evaluate(
             rules=flags.pairs(rule),
             threads=threads,
             record=record,
+            deals=deals,
+            ray=ray,
+            workers=workers,
             on_progress=on_progress,
         ).to_json()
     if as_json:

@@ -4,8 +4,26 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-GameName = Annotated[str, Argument(metavar="GAME", help="A game; `movewise list` names them.")]
-AnyGame = Annotated[str | None, Argument(metavar="[GAME]", help="One game; by default all.")]
+
+def _named_game(game: str | None) -> str | None:
+    """Only the command line may name a game by its file: a name in a record or a request never runs code."""
+    if game and game.lower().endswith(".py"):
+        from movewise.api.userfiles import load_game
+
+        return load_game(game)
+    return game
+
+
+GameName = Annotated[
+    str, Argument(metavar="GAME", help="One that `list` names, or your FILE.py.", callback=_named_game)
+]
+AnyGame = Annotated[
+    str | None, Argument(metavar="[GAME]", help="One game; by default all.", callback=_named_game)
+]
+Ray = Annotated[str | None, Option("--ray", metavar="ADDRESS|local", help="Run on a Ray cluster.")]
+Workers = Annotated[
+    int | None, Option("--workers", help="By default one a thread, or one a CPU of the cluster.")
+]
 Seed = Annotated[int, Option("--seed", help="The same seed gives the same games.")]
 Threads = Annotated[int | None, Option("--threads", help="By default, the cores this process may use.")]
 Rules = Annotated[list[str] | None, Option("--rule", metavar="KEY=VALUE", help="Change a rule. Repeatable.")]

@@ -1,4 +1,4 @@
-"""The commands `list`, `replay` and `bench`."""
+"""The commands `list`, `replay`, `export` and `bench`."""
 
 import time
 from collections.abc import Mapping, Sequence
@@ -88,6 +88,24 @@ def replay(
         output.say(f"\n{count}. {who}{frame['move']}" if count else "\nStart")
         output.say(frame["picture"])
         time.sleep(delay)
+
+
+def export(
+    agent: Annotated[
+        str, Argument(metavar="AGENT", help="A run, a model file, or with --game a built-in name.")
+    ],
+    out: Annotated[Path | None, Option(metavar="FILE.onnx", help="By default GAME-KIND.onnx.")] = None,
+    game: Annotated[str | None, Option("--game", metavar="GAME", help="The game of a built-in name.")] = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Write a network as ONNX."""
+    written = movewise.export(agent, out, game=game)
+    if as_json:
+        output.print_json(written)
+    else:
+        output.say(
+            f"Wrote {written['file']}. In onnxruntime it is within {written['difference']:.1g} of PyTorch."
+        )
 
 
 def bench(

@@ -30,6 +30,7 @@ app.command("replay")(inspect.replay)
 app.command("ui")(ui.ui)
 app.command("bot")(tables.bot)
 app.command("serve")(tables.serve)
+app.command("export")(inspect.export)
 app.command("bench")(inspect.bench)
 
 

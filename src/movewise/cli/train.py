@@ -34,9 +34,8 @@ def train(
     ] = None,
     setting: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Repeatable.")] = None,
     device: Annotated[str, Option(metavar="auto|cpu|cuda|mps", help="Where networks train.")] = "auto",
-    workers: Annotated[
-        int | None, Option(help="Workers that share the learning; by default one a thread.")
-    ] = None,
+    ray: flags.Ray = None,
+    workers: flags.Workers = None,
     no_eval: Annotated[bool, Option("--no-eval", help="Skip the closing table.")] = False,
     seed: Annotated[int | None, Option(help="By default 0, or the resumed run's.")] = None,
     threads: flags.Threads = None,
@@ -63,6 +62,7 @@ def train(
             threads=threads,
             workers=workers,
             device=device,
+            ray=ray,
             on_progress=on_progress,
         )
     how = {"budget": "Trained", "patience": "Stopped improving after", "interrupted": "Interrupted after"}

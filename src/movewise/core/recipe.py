@@ -1,10 +1,10 @@
 """A recipe joins a game's features and network to a learner. The training loop drives any learner."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import Field
 
@@ -13,6 +13,7 @@ from movewise.core.arrays import Array
 from movewise.core.game import Game
 from movewise.core.model import Model
 from movewise.core.settings import Settings
+from movewise.core.threads import Farm
 
 NETWORK_DEVICES = ("cpu", "cuda", "mps")
 
@@ -50,7 +51,7 @@ class Setup(Generic[SomeSettings]):
     steps: int = 0  # done before this start; put it in stream keys, so that a resumed run sees new games
     games: int = 0
     member: Member | None = None  # on a cluster: be only this one of the workers
-    farm: Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]] | None = None  # a cluster's `map`
+    farm: Farm | None = None  # on a cluster: where independent trials run
 
     @property
     def config(self) -> Mapping[str, Any]:
@@ -115,3 +116,4 @@ class Recipe:
     rules: Mapping[str, Any] = field(default_factory=dict)  # defaults in training, under the user's
     devices: tuple[str, ...] = ("cpu",)
     minutes: float = 2.0
+    scales_by: Literal["gradients", "trials"] | None = None  # on a cluster, through `Setup.member` or `farm`

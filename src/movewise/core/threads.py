@@ -3,10 +3,12 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+#: Like `map`, on other machines. The function and the jobs travel by value.
+Farm = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 
 def map_in_order(work: Callable[[Job], Result], jobs: Iterable[Job], threads: int) -> Generator[Result]:

@@ -51,16 +51,12 @@ class Evolution(Learner):
         self._breed(0.0)
 
     def warm_up(self) -> None:
-        self.species.trial(self.key, 1, self.weights.astype(np.float32))
+        self._try([self.weights] * self.setup.workers, 1)
 
     def advance(self, progress: float, limit: int) -> Work:
         workers, done = self.setup.workers, len(self.fitnesses)
         count = min(workers * max(1, _SLICE_MOVES // self.moves), -(-limit // self.moves))
-        candidates = [
-            self._weights_at(point).astype(np.float32) for point in self.points[done : done + count]
-        ]
-        trial = functools.partial(self.species.trial, self.key, self.moves)  # the same games for all
-        works = list((self.setup.farm or functools.partial(map_in_order, threads=workers))(trial, candidates))
+        works = self._try([self._weights_at(point) for point in self.points[done : done + count]], self.moves)
         self.fitnesses += [work.metrics["fitness"] for work in works]
         metrics = {"fitness": fmean(self.fitnesses), "generation": self.search.countiter}
         if len(self.fitnesses) == len(self.points):
@@ -81,6 +77,11 @@ class Evolution(Learner):
         search = self.search
         root = search.sigma * np.reshape(search.sigma_vec.scaling, (-1, 1)) * np.linalg.cholesky(search.sm.C)
         return {"mean": self.origin + self.axes @ search.mean, "axes": self.axes @ root}
+
+    def _try(self, candidates: list[Array], moves: int) -> list[Work]:
+        trial = functools.partial(self.species.trial, self.key, moves)  # the same games for all
+        farm = self.setup.farm or functools.partial(map_in_order, threads=self.setup.workers)
+        return list(farm(trial, [weights.astype(np.float32) for weights in candidates]))
 
     def _weights_at(self, point: Array) -> Array:
         return _direction(self.origin + self.axes @ point)

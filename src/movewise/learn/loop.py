@@ -14,6 +14,7 @@ from movewise.core.errors import TrainingError
 from movewise.core.model import all_finite
 from movewise.core.recipe import Learner, Work
 from movewise.learn.run import Budget, Checkpoint, Run
+from movewise.learn.tensorboard import Events
 
 RESTART_PROGRESS = 0.5  # where a finished run's schedules start again when it is resumed
 SAVE_SECONDS = 30.0  # the most that a crash can cost, plus one slice
@@ -54,6 +55,7 @@ class Training:
         self.best_games = self.games  # when this call last set a record
         self.started = 0.0
         run.rewind(self.first)
+        self.events = Events(run.path / "tensorboard", self.steps)
         if pointer is None:
             self._save()
 
@@ -117,7 +119,9 @@ class Training:
             "seconds": round(self.first.seconds + self.seconds, 3),
         }
         checked = {"strength": strength.to_json()} if strength else {}
-        self.run.log({**row, "steps_per_second": round(self._speed()), **self.metrics, **checked})
+        whole = {**row, "steps_per_second": round(self._speed()), **self.metrics, **checked}
+        self.run.log(whole)
+        self.events.add(whole)
 
     def _save(self, check: bool = False) -> None:
         model, state = self.learner.model(), self.learner.state()

@@ -35,7 +35,7 @@ class DQNSettings(NetworkSettings):
     replay_ratio: ReplayRatio = 2
     discount: Discount = 0.9
     epsilon: float = Field(1.0, ge=0, le=1, description="The share of random moves at the start")
-    final_epsilon: float = Field(0.01, ge=0, le=1, description="And once it has fallen")
+    final_epsilon: float = Field(0.05, ge=0, le=1, description="And once it has fallen")
     epsilon_games: int = Field(0, ge=0, description="Games over which it falls; 0: a twentieth of the budget")
     target_period: int = Field(200, ge=1, description="Copy the target network after this many...")
     target_unit: Literal["updates", "games"] = Field("updates", description="...updates or games")

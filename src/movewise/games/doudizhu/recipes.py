@@ -84,6 +84,7 @@ RECIPES: Mapping[str, Recipe] = {
         ("scorer",),
         check_games=600,
         devices=NETWORK_DEVICES,
+        scales_by="gradients",
     )
 }
 MODELS: Mapping[str, ModelSpec] = {"scorer": ModelSpec(_load, features.VERSION)}

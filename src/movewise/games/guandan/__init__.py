@@ -1,5 +1,7 @@
 """Guandan (掼蛋): two teams of two climb from level 2 past A."""
 
+from pathlib import Path
+
 from movewise.core.registry import AgentSpec, Alias, GameSpec, Prompt
 from movewise.games.guandan.agents import RuleAgent, SmallestAgent
 from movewise.games.guandan.notation import GuandanNotation
@@ -17,7 +19,10 @@ SPEC = GameSpec(
     agents={
         "smallest": AgentSpec("The smallest legal play", lambda game, _: SmallestAgent(game)),
         "rule": AgentSpec("Fewest plays, and rules of the table", lambda game, _: RuleAgent(game)),
-        "best": Alias("The strongest that ships", "rule"),
+        "net": Alias(
+            "The shipped network, without search", Path(__file__).parent / "models" / "net.safetensors"
+        ),
+        "best": Alias("The strongest that ships", "net"),
     },
     baselines=("random", "smallest", "rule"),
     headline="win",

@@ -52,6 +52,7 @@ from movewise.games.guandan.table import (
 )
 
 _MOST_SHAPES = len(SHAPES) + 13 * 7 + len(WINDOWS) + 2  # with bombs, straight flushes, four jokers and pass
+MOST_REDUCED = _MOST_SHAPES + 3 * len(WINDOWS)  # a straight flush may come in each suit
 
 
 @kernel

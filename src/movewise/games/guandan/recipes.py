@@ -39,7 +39,9 @@ def _load(game: Guandan, model: Model, _options: object) -> Agent:
 
 def _recipe(summary: str, settings: type[GuandanSettings], kind: str, task: type[GuandanTask]) -> Recipe:
     build = functools.partial(_build, kind, task)
-    return Recipe(summary, settings, build, (kind,), check_games=300, devices=NETWORK_DEVICES)
+    return Recipe(
+        summary, settings, build, (kind,), check_games=300, devices=NETWORK_DEVICES, scales_by="gradients"
+    )
 
 
 RECIPES: Mapping[str, Recipe] = {

@@ -73,7 +73,7 @@ class Guandan(Game[GuandanRules]):
         return deal(keys, 0 if self.rules.match else self.fixed_level, np.zeros(len(keys), np.bool_))
 
     def views(self, states: States, rows: Ints) -> Views:
-        views = np.empty(len(rows), VIEW)
+        views = np.zeros(len(rows), VIEW)  # padding too, since a view's bytes seed advice
         _fill_views(states, words_of(states), rows, views, words_of(views))
         return views
 

@@ -43,7 +43,7 @@ SPEC = GameSpec(
         "planner",
         "In the board # is full and . is empty; the last row is the floor. In order of importance:\n"
         "1. Do not cover existing holes (cells_above_holes is 0).\n"
-        "2. Make no new hole (new_holes is 0).\n"
+        "2. Make no new hole (new_holes is 0 or less).\n"
         "3. Clear lines.\n"
         "4. Prefer a higher lookahead score, if one is given.\n"
         "5. Then prefer lower max_height, bumpiness and landing_height.",

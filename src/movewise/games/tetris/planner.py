@@ -14,7 +14,7 @@ from movewise.core.settings import Settings
 from movewise.core.turn import Turn
 from movewise.games.tetris.agents import named_features
 from movewise.games.tetris.board import landing_row, lock, stack_height
-from movewise.games.tetris.features import count_holes, holes_of, step_up
+from movewise.games.tetris.features import board_features, count_holes, holes_of, step_up
 from movewise.games.tetris.pieces import COLUMN_BITS, MAX_WIDTH, UNKNOWN, WIDTH
 from movewise.games.tetris.rules import Tetris
 from movewise.games.tetris.search import best_scores
@@ -26,6 +26,7 @@ TERMS = (
 LOOKAHEAD_WEIGHT = 0.7
 _WEIGHTS = np.array([1, -4, -3, -0.36, -1, -0.30, -0.70, -0.40, 0.30])
 _ABOVE_HOLES = TERMS.index("cells_above_holes")
+_LOW_STACK = 4  # rows; this also caps the bonus
 _LOST = -10_000.0  # as the next piece's best score, when it has no placement
 
 
@@ -74,18 +75,17 @@ class Planner(Agent):
 
 @kernel
 def _surface(view: Record) -> tuple[int, int, int]:
-    """The terms `bumpiness`, `other_wells` and `well_bonus`."""
-    bumpiness = wells = 0
-    before = -view.height  # the step down from the wall
+    """The terms `bumpiness`, `other_wells` and `well_bonus`. docs/games/tetris.md defines them."""
+    wells, before = 0, -view.height  # the step down from the wall
     for x in range(view.width):
         step = step_up(view, x) if x + 1 < view.width else view.height
-        bumpiness += abs(step) if x + 1 < view.width else 0
-        wells += max(0, min(-before, step))  # a column lower than both its neighbours
+        wells += max(0, min(-before, step)) ** 2  # a column lower than both its neighbours
         before = step
     kept = max(0, step_up(view, 0), -step_up(view, view.width - 2))  # the deeper of the two edge wells
-    if 2 * stack_height(view) > view.height:
+    if stack_height(view) > _LOW_STACK or count_holes(view):
         kept = 0
-    return bumpiness - kept, wells - kept, min(kept, 4)
+    # Every row has two changes between full and empty, even with a well in it. So the kept one costs nothing.
+    return board_features(view, False)[0] - 2 * view.height, wells - kept**2, kept
 
 
 @kernel
@@ -105,7 +105,7 @@ def _plan(views: Views, moves: Ints, offsets: Ints) -> tuple[Floats, Floats]:
             cleared = lock(after, shape, column, row)[0]
             holes, top = count_holes(after), stack_height(after)
             bumpiness, wells, bonus = _surface(after)
-            found = cleared, max(0, holes - holes_before), above, holes, top, bumpiness, row, wells, bonus
+            found = cleared, holes - holes_before, above, holes, top, bumpiness, row, wells, bonus
             total = 0.0
             for k, term in enumerate(found):
                 terms[j, k] = term

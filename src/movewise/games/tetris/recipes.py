@@ -71,7 +71,7 @@ def _load_network(game: Tetris, model: Model, _options: object) -> Agent:
 
 
 _network_recipe = functools.partial(
-    Recipe, check_games=64, rules={"max_pieces": 1000}, devices=NETWORK_DEVICES
+    Recipe, check_games=64, rules={"max_pieces": 1000}, devices=NETWORK_DEVICES, scales_by="gradients"
 )
 
 RECIPES: Mapping[str, Recipe] = {
@@ -81,6 +81,7 @@ RECIPES: Mapping[str, Recipe] = {
         evolution.build,
         (evolution.KIND,),
         check_games=32,
+        scales_by="trials",
         rules={"height": 10, "topout": "overflow", "preview": 0, "max_pieces": 100_000},
     ),
     "dqn": _network_recipe(

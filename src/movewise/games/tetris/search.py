@@ -15,7 +15,9 @@ from movewise.games.tetris.board import stack_height
 from movewise.games.tetris.pieces import UNKNOWN
 from movewise.games.tetris.rules import Tetris
 
-_OWN_SHARE = 0.3  # of a move's own score in its value; the rest is the value of the position that it leaves
+# A searched move is worth the value of the position that it leaves, plus its own features by these shares.
+# Those of the board count little, since the deeper board shows them again.
+_OWN_SHARES = np.array([1, 1, *[0.3] * 7], np.float32)
 _LOST = -100.0  # the value of a lost game, for weights of length 1
 _NO_KEYS = np.zeros(0, np.uint64)
 
@@ -39,6 +41,7 @@ class Search(Agent):
     def __init__(self, judge: LinearAgent, options: SearchOptions) -> None:
         super().__init__(judge.game)
         self.judge, self.options = judge, options
+        self.own = LinearAgent(judge.game, judge.weights * _OWN_SHARES, judge.whole_runs)
         self.lost = _LOST * float(np.linalg.norm(judge.weights))
         widest = (7 * options.beam) ** (options.depth + bool(options.danger))
         self.batch = max(1, min(256, 100_000 // widest))  # bounds the memory of the deepest level
@@ -57,7 +60,8 @@ class Search(Agent):
         if not depths.any():
             return scores
         places, offsets, deeper = _beam(scores, turn.offsets, depths, self.options.beam)
-        after = self.game.afterstates(Turn(turn.views, turn.moves[places], offsets, _NO_KEYS))[0]
+        searched = Turn(turn.views, turn.moves[places], offsets, _NO_KEYS)
+        after = self.game.afterstates(searched)[0]
         unseen = after["queue"][:, 0] == UNKNOWN
         values = np.empty(len(after), np.float32)
         if not unseen.all():
@@ -66,7 +70,7 @@ class Search(Agent):
             views, chances, starts = self.game.outcomes(after.compress(unseen))
             weighted = chances * self._values(views, np.repeat(deeper[unseen], np.diff(starts)))
             values[unseen] = np.add.reduceat(weighted, starts[:-1])
-        _back_up(scores, turn.offsets, places, offsets, values)
+        _back_up(scores, turn.offsets, places, offsets, values + self.own.score(searched))
         return scores
 
     def _values(self, views: Views, depths: Ints) -> Floats:
@@ -119,7 +123,6 @@ def _back_up(scores: Floats, offsets: Ints, places: Ints, starts: Ints, values: 
             continue
         worst = np.inf
         for k in range(starts[i], starts[i + 1]):
-            values[k] = _OWN_SHARE * scores[places[k]] + (1 - _OWN_SHARE) * values[k]
             worst = min(worst, values[k])
         shift = min(0.0, worst - scores[places[starts[i + 1] - 1]] - 1)
         for j in range(offsets[i], offsets[i + 1]):

@@ -9,6 +9,7 @@ from movewise.learn.settings import (
     Discount,
     DQNSettings,
     ImitationSettings,
+    LearningRate,
     Minibatch,
     Precision,
     ReplayRatio,
@@ -51,7 +52,8 @@ class RewardSettings(Settings):
 
 
 class TetrisDQNSettings(RewardSettings, DQNShape, DQNSettings):
-    pass
+    learning_rate: LearningRate = 3e-3
+    discount: Discount = 0.8
 
 
 class AfterstateSettings(RewardSettings, ValuerShape, DQNSettings):
@@ -66,4 +68,4 @@ class AfterstateSettings(RewardSettings, ValuerShape, DQNSettings):
 
 
 class ImitateSettings(PlacerShape, ImitationSettings):
-    pass
+    learning_rate: LearningRate = 3e-3

@@ -1,0 +1,23 @@
+"""The flags `--ray` and `--workers`."""
+
+import contextlib
+from typing import TYPE_CHECKING
+
+from movewise.api import userfiles
+from movewise.core.extras import require
+from movewise.core.machine import thread_count
+
+if TYPE_CHECKING:
+    from movewise.interop.cluster.session import Cluster
+
+
+def cluster_at(
+    address: str | None, workers: int | None
+) -> "contextlib.AbstractContextManager[Cluster | None]":
+    """A connection to the cluster, if there is an address."""
+    if address is None:
+        return contextlib.nullcontext()
+    require("ray", "ray")
+    from movewise.interop.cluster.session import connect
+
+    return connect(address.strip(), None if workers is None else thread_count(workers), userfiles.PREFIX)

@@ -1,0 +1,1 @@
+"""Running on a Ray cluster. Workers need Movewise installed, and nothing else of the driver's machine."""

@@ -1,0 +1,139 @@
+"""Each game's fixed table of actions, and its observations, for libraries that need both."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+
+from movewise.core.arrays import Array, Bools, Ints, Views
+from movewise.core.game import Game
+from movewise.core.kernel import kernel
+from movewise.core.turn import Turn
+from movewise.games.doudizhu import features as doudizhu
+from movewise.games.doudizhu.table import BID
+from movewise.games.g2048.rules import TOP_RANK
+from movewise.games.guandan import features as guandan
+from movewise.games.guandan.encoders import GuandanEncoder
+from movewise.games.guandan.legal import MOST_REDUCED
+from movewise.games.tetris.pieces import MAX_WIDTH, PIECES, ROTATION
+
+NO_MOVE = -1
+
+
+class Codec(ABC):
+    actions: int
+    shape: tuple[int, ...]  # of an observation, whose values are uint8
+    highest: int
+
+    def __init__(self, game: Game[Any]) -> None:
+        self.game = game
+
+    @abstractmethod
+    def observe(self, views: Views) -> Array:
+        """A new array, with an observation for each view."""
+
+    def slots(self, turn: Turn) -> Ints:
+        """The action that stands for each move."""
+        return turn.moves
+
+    def masks(self, turn: Turn) -> Bools:
+        """By game and action, whether it is legal."""
+        return _masks(self.slots(turn), turn.offsets, self.actions)
+
+    def moves(self, turn: Turn, actions: Ints) -> Ints:
+        """The move behind each game's action, or `NO_MOVE`."""
+        return _moves(self.slots(turn), turn.moves, turn.offsets, actions)
+
+
+class Codec2048(Codec):
+    actions, shape, highest = 4, (4, 4), TOP_RANK
+
+    def observe(self, views: Views) -> Array:
+        return views["cells"].copy().reshape(-1, 4, 4)
+
+
+class TetrisCodec(Codec):
+    highest = 1
+
+    def __init__(self, game: Game[Any]) -> None:
+        super().__init__(game)
+        rules = game.rules
+        self.actions, self.shape = (
+            4 * rules.width,
+            (rules.width * rules.height + len(PIECES) * (1 + rules.preview),),
+        )
+        self._slots = (ROTATION[:, None] * rules.width + np.arange(MAX_WIDTH)).ravel()
+
+    def observe(self, views: Views) -> Array:
+        return _tetris_rows(views, self.shape[0])
+
+    def slots(self, turn: Turn) -> Ints:
+        slots: Ints = self._slots[turn.moves]
+        return slots
+
+
+class DouDizhuCodec(Codec):
+    actions, shape, highest = BID + 4, (doudizhu.DECISION_SIZE,), 4
+
+    def observe(self, views: Views) -> Array:
+        return doudizhu.encode_turn(views, np.zeros(0, np.int64), np.zeros(len(views) + 1, np.int64))[0]
+
+
+class GuandanCodec(Codec):
+    """There is no table of all moves, so action N is the Nth of the reduced list, and has features."""
+
+    actions, shape, highest = MOST_REDUCED, (guandan.DECISION_SIZE,), 8
+
+    def observe(self, views: Views) -> Array:
+        turn = Turn(views, np.zeros(0, np.int64), np.zeros(len(views) + 1, np.int64), np.zeros(0, np.uint64))
+        return GuandanEncoder().observe(turn).decisions
+
+    def slots(self, turn: Turn) -> Ints:
+        return np.arange(len(turn.moves)) - turn.offsets[turn.owners]
+
+    def features(self, turn: Turn) -> Array:
+        """By game and action, the move's features; zeros where there is no move."""
+        rows = np.zeros((len(turn), self.actions, guandan.MOVE_SIZE), np.uint8)
+        rows[turn.owners, self.slots(turn)] = GuandanEncoder().observe(turn).moves
+        return rows
+
+
+def codec_of(game: Game[Any]) -> Codec:
+    codecs = {"2048": Codec2048, "tetris": TetrisCodec, "doudizhu": DouDizhuCodec, "guandan": GuandanCodec}
+    codec: Codec = codecs[game.name](game)  # type: ignore[abstract]
+    return codec
+
+
+@kernel
+def _masks(slots: Ints, offsets: Ints, actions: int) -> Bools:
+    masks = np.zeros((len(offsets) - 1, actions), np.bool_)
+    for i in range(len(masks)):
+        for j in range(offsets[i], offsets[i + 1]):
+            masks[i, slots[j]] = True
+    return masks
+
+
+@kernel
+def _moves(slots: Ints, moves: Ints, offsets: Ints, actions: Ints) -> Ints:
+    chosen = np.empty(len(actions), np.int64)
+    for i in range(len(actions)):
+        chosen[i] = NO_MOVE
+        for j in range(offsets[i], offsets[i + 1]):
+            chosen[i] = moves[j] if slots[j] == actions[i] else chosen[i]
+    return chosen
+
+
+@kernel
+def _tetris_rows(views: Views, size: int) -> Array:
+    """The cells row by row from the top, and then seven places for the piece and for each of the preview."""
+    rows = np.zeros((len(views), size), np.uint8)
+    for i in range(len(views)):
+        view = views[i]
+        for x in range(view.width):
+            bits, at = view.columns[x], (view.height - 1) * view.width + x
+            while bits:
+                rows[i, at] = bits & 1
+                bits, at = bits >> 1, at - view.width
+        for place in range(1 + view.preview):
+            rows[i, view.width * view.height + 7 * place + view.queue[place]] = 1
+    return rows

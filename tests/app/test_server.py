@@ -1,0 +1,198 @@
+"""The HTTP API: what it refuses, what it never sends, and many tables at once."""
+
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from fastapi.testclient import TestClient
+from helpers import refusal, train_tiny
+
+import movewise
+from movewise.app import store
+from movewise.app.server import create_app
+from movewise.app.tables import Table
+from movewise.core.agent import choose
+from movewise.core.registry import find_game
+
+ADVICE = {"game": "doudizhu", "position": {"hand": "3455"}}
+
+
+def client_of(runs, **options):
+    return TestClient(create_app(runs, **options), base_url="http://127.0.0.1:8765", follow_redirects=False)
+
+
+@pytest.fixture
+def client(tmp_path):
+    with client_of(tmp_path / "runs") as client:
+        yield client
+
+
+def table_of(client, game, **request):
+    return "/api/tables/" + client.post("/api/tables", json={"game": game, "seed": 1, **request}).json()["id"]
+
+
+def test_advice_is_the_commands_and_is_documented(client):
+    assert client.post("/api/advise", json=ADVICE).json() == movewise.advise("doudizhu", ADVICE["position"])
+    assert "/api/advise" in client.get("/openapi.json").json()["paths"]
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Origin": "http://127.0.0.1:8765"}, 200),
+        ({"Host": "localhost:8765"}, 200),
+        ({"Host": "[::1]:8765"}, 200),
+        ({"Host": "rebound.invalid:8765"}, 403),
+        ({"Host": "127.0.0.1.rebound.invalid"}, 403),
+        ({"Origin": "http://elsewhere.invalid"}, 403),
+        ({"Origin": "http://127.0.0.1:9999"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Sec-Fetch-Site": "cross-site"}, 403),
+    ],
+)
+def test_another_sites_page_cannot_drive_the_server(client, headers, status):
+    assert client.post("/api/moves", json=ADVICE, headers=headers).status_code == status
+
+
+def test_a_token_is_needed_beyond_loopback_and_then_for_everything(tmp_path):
+    assert "needs --token" in refusal("ui", "--host", "0.0.0.0", "--no-browser")
+    client = client_of(tmp_path, token="long-secret")
+    assert [client.get(path).status_code for path in ("/", "/api/runs", "/?token=wrong")] == [401] * 3
+    assert client.get("/api/runs", headers={"Authorization": "Bearer long-secret"}).status_code == 200
+    assert [client.get(path).status_code for path in ("/?token=long-secret", "/api/runs")] == [303, 200]
+
+
+def test_a_busy_port_gets_one_message():
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        assert "another --port" in refusal("ui", "--no-browser", "--port", busy.getsockname()[1])
+
+
+def test_a_request_names_only_built_in_agents_and_runs_of_the_directory(client, tmp_path):
+    train_tiny(out=tmp_path / "runs" / "inside")
+    outside = train_tiny(out=tmp_path / "outside").run
+    (script := tmp_path / "runs" / "mine.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')", "utf-8")
+    for agent in ("runs/inside", "runs/inside:checkpoint=best", "rule"):
+        assert client.post("/api/advise", json={**ADVICE, "agent": agent}).json()["moves"]
+    for agent in (
+        f"{script}:Mine",
+        "runs/mine.py:Mine",
+        str(outside),
+        "runs/../outside",
+        "runs/",
+        "llm",
+        "llm:url=x",
+    ):
+        assert client.post("/api/advise", json={**ADVICE, "agent": agent}).status_code == 400
+        assert client.post("/api/tables", json={"game": "doudizhu", "players": [agent]}).status_code == 400
+    for name in ("../outside", str(outside), "inside", "a/b", "..", "NUL"):
+        assert client.post("/api/runs", json={"game": "doudizhu", "name": name}).status_code == 400
+    assert client.post("/api/runs/resume", json={"name": "../outside"}).status_code == 400
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        (b"[" * 40, "32 deep"),
+        (b" " * 1_100_000, "1 MiB"),
+        (b"{", "Not JSON"),
+        (b'{"game": "2048"}', "position"),
+        (b'{"game": "2048", "position": {"board": "3"}}', "16 cells"),
+    ],
+    ids=range(5),
+)
+def test_a_bad_request_gets_one_message(client, body, message):
+    assert (
+        message
+        in client.post("/api/advise", content=body, headers={"Content-Type": "application/json"}).json()[
+            "error"
+        ]
+    )
+
+
+@pytest.mark.parametrize(
+    ("game", "rules"), [("doudizhu", {}), ("guandan", {"match": True}), ("tetris", {}), ("2048", {})]
+)
+def test_what_is_hidden_changes_nothing_that_is_sent(game, rules):
+    spec = find_game(game)
+    table = Table(spec, rules, 0, ["random"] * spec.game.seats, False, 3)
+    agent, checked = movewise.load_agent(table.game, "random"), 0
+    while table.running and len(table.moves) < 400:
+        if table.mover == 0:
+            real, sent = table.states, table.describe()
+            table.states = table.game.sample(table.game.turn(real).views, table.keys.take(1))
+            if game == "tetris":
+                table.states[["lines", "score"]] = real[["lines", "score"]]
+            assert table.describe() == sent
+            table.states, checked = real, checked + 1
+        assert not any(seat["hand"] for seat in table.describe()["scene"].get("seats", [])[1:])
+        table.step(agent)
+    assert checked > 10
+
+
+def test_no_hint_move_or_review_is_had_for_another_seat(client):
+    table = table_of(client, "doudizhu", seat=1)
+    assert client.post(f"{table}/hint", json={}).json()["code"] == "wait"
+    assert client.post(f"{table}/move", json={"move": "bid 3"}).json()["code"] == "wait"
+    assert (
+        "once it is over" in client.post("/api/reviews", json={"table": table.split("/")[-1]}).json()["error"]
+    )
+
+
+def test_a_refused_move_has_its_reason_and_changes_nothing(client):
+    table = table_of(client, "doudizhu", rules={"bidding": False}, players=["smallest"])
+    hand = client.get(table).json()["scene"]["seats"][0]["hand"]
+
+    def code(cards):
+        return client.post(f"{table}/move", json={"cards": cards}).json().get("code")
+
+    assert [code([]), code([hand[0], hand[-1]]), code([hand[0]] * 5), code([hand[8]])] == [
+        "must_lead",
+        "no_combination",
+        "not_held",
+        None,
+    ]
+    client.post(f"{table}/step", json={})
+    for _ in range(2):  # the second is stale, as after a double click
+        now = client.post(f"{table}/step", json={"ply": 2}).json()
+    assert (now["ply"], code([hand[0]])) == (3, "too_low")
+
+
+def test_fifty_tables_at_once_play_as_each_would_alone(client):
+    def play(seed):
+        table = table_of(client, "doudizhu", seed=seed, players=["net", "rule", "smallest"])
+        while (state := client.post(f"{table}/step", json={"count": 3}).json())["running"]:
+            pass
+        return state["ply"], state["scene"]["result"]["points"]
+
+    def alone(seed):
+        states, plies = game.reset(movewise.game_keys(seed, "report", 0, 1)), 0
+        while not states["status"][0]:
+            points, plies = game.step(states, choose(agents[states["seat"][0]], game.turn(states))), plies + 1
+        return plies, points[0].tolist()
+
+    game = movewise.make_game("doudizhu")
+    agents = [movewise.load_agent(game, name) for name in ("net", "rule", "smallest")]
+    with ThreadPoolExecutor(50) as pool:
+        assert list(pool.map(play, range(50))) == list(map(alone, range(50)))
+
+
+def test_idle_tables_are_freed(client, monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(store, "time", type("Clock", (), {"monotonic": lambda: now[0]}))
+    idle, used = (table_of(client, "2048", players=["random"]) for _ in range(2))
+    now[0] = store.IDLE_SECONDS - 1
+    client.get(used)
+    now[0] += 2
+    table_of(client, "2048", players=["random"])
+    assert (client.get(idle).status_code, client.get(used).status_code) == (404, 200)
+
+
+def test_a_damaged_run_hides_no_other(client, tmp_path):
+    for name in "ab":
+        train_tiny(out=tmp_path / "runs" / name)
+    (tmp_path / "runs" / "a" / "run.json").write_text("{", "utf-8")
+    assert {run["name"]: bool(run["error"]) for run in client.get("/api/runs").json()["runs"]} == {
+        "a": True,
+        "b": False,
+    }
