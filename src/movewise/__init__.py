@@ -12,8 +12,12 @@ if TYPE_CHECKING:
     from movewise.api.bench import bench
     from movewise.api.catalog import catalog, make_game
     from movewise.api.evaluation import Evaluation, evaluate, verify
+    from movewise.api.exports import export, network_inputs
+    from movewise.api.pictures import picture
     from movewise.api.positions import Adviser, advise, moves
     from movewise.api.replays import replay
+    from movewise.api.reports.page import report
+    from movewise.api.studies.runner import ablate
     from movewise.api.tables import Hosted, bot, serve
     from movewise.api.training import Trained, train
     from movewise.app.server import ui
@@ -28,6 +32,10 @@ _HOMES = {
     "api.bench": ("bench",),
     "api.catalog": ("catalog", "make_game"),
     "api.evaluation": ("Evaluation", "evaluate", "verify"),
+    "api.exports": ("export", "network_inputs"),
+    "api.pictures": ("picture",),
+    "api.reports.page": ("report",),
+    "api.studies.runner": ("ablate",),
     "api.positions": ("Adviser", "advise", "moves"),
     "api.replays": ("replay",),
     "api.tables": ("Hosted", "bot", "serve"),
@@ -41,9 +49,37 @@ _HOMES = {
 }
 
 __all__ = [
-    "Adviser", "Agent", "Evaluation", "Game", "Hosted", "IllegalError", "MovewiseError", "NotationError",
-    "Trained", "Turn", "UserError", "advise", "bench", "bot", "catalog", "choose", "evaluate", "game_keys",
-    "load_agent", "make_game", "moves", "replay", "serve", "train", "ui", "verify",
+    "Adviser",
+    "Agent",
+    "Evaluation",
+    "Game",
+    "Hosted",
+    "IllegalError",
+    "MovewiseError",
+    "NotationError",
+    "Trained",
+    "Turn",
+    "UserError",
+    "ablate",
+    "advise",
+    "bench",
+    "bot",
+    "catalog",
+    "choose",
+    "evaluate",
+    "export",
+    "game_keys",
+    "load_agent",
+    "make_game",
+    "moves",
+    "network_inputs",
+    "picture",
+    "replay",
+    "report",
+    "serve",
+    "train",
+    "ui",
+    "verify",
 ]  # fmt: skip
 
 

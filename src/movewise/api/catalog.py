@@ -1,12 +1,14 @@
 """What is on offer: games, rule options, agents and recipes."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from movewise.api.agents import built_in_agents
 from movewise.core.game import Game
 from movewise.core.model import load_model
 from movewise.core.registry import AgentSpec, Alias, GameSpec, find_game, game_names
+from movewise.core.text import read_toml
 
 
 def make_game(name: str, rules: Mapping[str, Any] | None = None) -> Game[Any]:
@@ -19,9 +21,9 @@ def catalog(game: str | None = None) -> dict[str, Any]:
     return {"games": [_describe(find_game(name)) for name in (game_names() if game is None else [game])]}
 
 
-def bundled_configs(spec: GameSpec) -> list[str]:
-    """The names that `--config` takes besides a file."""
-    return sorted(file.stem for file in spec.configs.glob("*.toml")) if spec.configs else []
+def bundled(folder: Path | None) -> dict[str, Path]:
+    """The configurations or studies that ship in a game's folder, by name."""
+    return {file.stem: file for file in sorted(folder.glob("*.toml"))} if folder else {}
 
 
 def _describe(spec: GameSpec) -> dict[str, Any]:
@@ -46,8 +48,11 @@ def _describe(spec: GameSpec) -> dict[str, Any]:
             }
             for i, (name, recipe) in enumerate(spec.recipes.items())
         ],
-        "configs": bundled_configs(spec),
-        "studies": [],
+        "configs": list(bundled(spec.configs)),
+        "studies": [
+            {"name": name, "summary": read_toml(file)["summary"]}
+            for name, file in bundled(spec.studies).items()
+        ],
     }
 
 

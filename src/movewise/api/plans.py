@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from movewise.api.agents import find_model
-from movewise.api.catalog import bundled_configs
+from movewise.api.catalog import bundled
 from movewise.core.errors import UserError, quote, unknown
 from movewise.core.model import Model
 from movewise.core.recipe import Recipe
@@ -32,15 +32,18 @@ class Choices:
 
 def read_config(spec: GameSpec, config: str | Path) -> Choices:
     """A TOML file, or the bundled configuration of that name: `recipe`, `[rules]`, and settings."""
-    path = Path(config)
-    if spec.configs and config in bundled_configs(spec):
-        path = spec.configs / f"{config}.toml"
-    elif not path.suffix and len(path.parts) == 1 and not path.exists():
-        raise unknown("bundled configuration", str(config), bundled_configs(spec))
-    table = read_toml(path)
+    known = bundled(spec.configs)
+    path = known.get(str(config), Path(config))
+    if not path.suffix and len(path.parts) == 1 and not path.exists():
+        raise unknown("bundled configuration", str(config), known)
+    return choices_in(read_toml(path), str(path))
+
+
+def choices_in(table: dict[str, Any], where: str) -> Choices:
+    """The choices of a TOML table, which is used up."""
     recipe, rules, settings = table.pop("recipe", None), table.pop("rules", {}), table.pop("settings", {})
     if not (isinstance(recipe, str | None) and isinstance(rules, dict) and isinstance(settings, dict)):
-        raise UserError(f"In {path}, `recipe` must be a name, and [rules] and [settings] must be tables.")
+        raise UserError(f"In {where}, `recipe` must be a name, and [rules] and [settings] must be tables.")
     return Choices(recipe, rules, {**table, **settings})
 
 
@@ -52,6 +55,11 @@ def find_recipe(spec: GameSpec, name: str | None) -> tuple[str, Recipe]:
     if key not in spec.recipes:
         raise unknown(f"{spec.name} recipe", key, spec.recipes)
     return key, spec.recipes[key]
+
+
+def trained_rules(spec: GameSpec, info: RunInfo) -> dict[str, Any]:
+    """The rules that a run trained under, where they are not the game's own."""
+    return {**find_recipe(spec, info.recipe)[1].rules, **info.rules}
 
 
 def read_budget(minutes: float | None, steps: int | None) -> Budget | None:

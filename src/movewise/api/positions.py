@@ -42,6 +42,10 @@ class Adviser:
         answer = advice(self._notation, self._agent, read.views, np.array([key]))
         return {**answer, "assumed": read.assumed} if read.assumed else answer
 
+    def tidy(self, position: Mapping[str, Any]) -> dict[str, Any]:
+        """A position in its one spelling."""
+        return self._notation.write_position(self._read(position).views[0])
+
     def _read(self, position: object) -> Position:
         keys = self._notation.keys
         if not isinstance(position, Mapping):
@@ -56,7 +60,8 @@ class Adviser:
 
 def advice(notation: Notation[Any], agent: Agent, views: Views, keys: Keys) -> dict[str, Any]:
     """The moves of one view with their scores and reasons, best first, and how the agent thinks it stands."""
-    turn = Turn(views, *notation.game.legal(views), keys)
+    codes, offsets = notation.game.legal(views)
+    turn = Turn(views, codes, offsets, keys)
     if not len(turn.moves):
         return {"moves": []}
     scores, reasons = checked_scores(agent, turn).clip(-_LARGEST, _LARGEST), agent.explain(turn)

@@ -151,7 +151,7 @@ def review_routes(shelf: Shelf, tables: Store[Table], reviews: Store[Review]) ->
     def open_review(asked: requests.NewReview) -> Json:
         """Review a finished table or a recorded game."""
         if asked.table is None:
-            lines = io.BufferedReader(io.BytesIO((asked.record or "").encode(errors="replace")))
+            lines: Any = io.BufferedReader(io.BytesIO((asked.record or "").encode(errors="replace")))
             record = next(records_in(lines, "The file"), None)
             if record is None or record.game not in GAMES:
                 raise UserError(

@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import re
 import subprocess
 import sys
 import tempfile
@@ -14,16 +13,13 @@ from typing import IO, Any
 from movewise.api import plans
 from movewise.app.shelf import Shelf
 from movewise.core.errors import UserError, quote
+from movewise.core.files import check_folder_name
 from movewise.core.machine import usable_cores
 from movewise.core.registry import find_game
 from movewise.learn.run import Run
 
 _MOST_AT_ONCE = 4
 _MOST_POINTS = 400  # of a curve
-# What Windows allows in a folder's name, and what cannot be taken for a path or an agent's options.
-_BAD_NAME = re.compile(
-    r'[<>:："/\\|?*\x00-\x1f]|^[. ]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.IGNORECASE
-)
 
 
 class Trainer:
@@ -82,7 +78,7 @@ class Trainer:
 
     def _summary(self, name: str, run: Run | None) -> dict[str, Any]:
         child = self._children.get(name)
-        summary = {
+        summary: dict[str, Any] = {
             "name": name,
             "game": child and child[2],
             "live": self._is_alive(name),
@@ -93,7 +89,7 @@ class Trainer:
                 info, pointer = run.info(), run.pointer()
                 spec = find_game(info.game)
                 summary |= info.model_dump(include={"game", "recipe", "settings", "budget"})
-                summary["rules"] = {**plans.find_recipe(spec, info.recipe)[1].rules, **info.rules}
+                summary["rules"] = plans.trained_rules(spec, info)
                 summary |= {
                     "live": summary["live"] or run.is_live(),
                     **(pointer.model_dump() if pointer else {}),
@@ -122,10 +118,7 @@ class Trainer:
 
         if not name:
             return next(filter(is_free, (f"{game}-{number}" for number in itertools.count(1))))
-        if _BAD_NAME.search(name) or not name.isprintable() or len(name.encode()) > 120:
-            raise UserError(
-                f'{quote(name)} cannot name a folder. Keep it short, and leave out < > : " / \\ | ? *'
-            )
+        check_folder_name(name)
         if not is_free(name):
             raise UserError(f"{quote(name)} exists already. Resume it, or choose another name.")
         return name

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from movewise.core.agent import Agent, choose
-from movewise.core.errors import RuleViolationError
+from movewise.core.errors import RuleViolationError, UserError
 from movewise.core.game import ENDED, RUNNING, TRUNCATED, Game
 from movewise.core.randomness import draw_many, game_keys, stream_key
 from movewise.core.referee import Status
@@ -16,6 +16,8 @@ _STATUS: dict[int, Status] = {RUNNING: "running", ENDED: "ended", TRUNCATED: "tr
 
 def verify_game(spec: GameSpec, game: Game[Any], agent: Agent, seed: int, number: int) -> int:
     """Play game `number` under the referee's eye, and return how many moves it had."""
+    if not spec.referee:
+        raise UserError(f"{spec.name} has no referee to be checked against.")
     notation = spec.notation(game)
     states, rows = game.reset(game_keys(seed, "report", number, 1)), np.zeros(1, np.int64)
     agent_key, ply = stream_key(seed, "verify", number), 0

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 import movewise
 from movewise.cli import flags, output
+from movewise.core.display import cell, conditions, estimate
 
 
 def evaluate(
@@ -50,13 +51,6 @@ def evaluate(
         output.say(f"\nWatch the first game with: {output.command('replay', record)}")
 
 
-def conditions(evaluation: Mapping[str, Any]) -> str:
-    """The games, seed and rules of an evaluation's JSON."""
-    unit = "games" if evaluation["results"][0]["opponent"] is None else "deals"
-    rules = "".join(f", {key}={output.cell(value)}" for key, value in evaluation["rules"].items())
-    return f"{evaluation['games']:,} {unit}, seed {evaluation['seed']}{rules}. Means with 95% intervals."
-
-
 def print_evaluation(evaluation: Mapping[str, Any]) -> None:
     """An evaluation's JSON as a table, with a column for each opponent."""
     results = evaluation["results"]
@@ -68,12 +62,12 @@ def print_evaluation(evaluation: Mapping[str, Any]) -> None:
         if "unaided" in result:
             columns.append(("without the model", result["unaided"]))
     rows = [
-        [name, *(output.estimate(column[name]) for _, column in columns), *[figure.get("max")] * alone]
+        [name, *(estimate(column[name]) for _, column in columns), *[figure.get("max")] * alone]
         for name, figure in results[0]["metrics"].items()
     ]
     output.print_table(title, ["", *(name for name, _ in columns), *["max"] * alone], rows)
     for name, value in evaluation["statistics"].items():
-        output.say(f"{name}: {output.cell(value)}")
+        output.say(f"{name}: {cell(value)}")
     output.say(f"{evaluation['decisions']:,} moves in {evaluation['seconds']:.2f} s.")
 
 

@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 import movewise
 from movewise.cli import flags, output
+from movewise.core.display import cell
 from movewise.core.errors import UserError
 
 
@@ -41,14 +42,14 @@ def _print_game(game: Mapping[str, Any]) -> None:
     output.say(f"{game['name']}: {game['summary']}")
     print_fields("Rule options (--rule NAME=VALUE)", game["rules"])
     if game["eval_rules"]:
-        output.say(f"`eval` starts from: {output.cell(game['eval_rules'])}")
+        output.say(f"`eval` starts from: {cell(game['eval_rules'])}")
     positions = ([f"--{key}", text] for key, text in game["position"].items())
     output.print_table("\nA position, for `moves` and `advise`", ["flag", ""], positions)
     agents = (
         [
             agent["name"],
             agent["summary"],
-            " ".join(f"{o['name']}={output.cell(o['default'])}" for o in agent["options"]),
+            " ".join(f"{o['name']}={cell(o['default'])}" for o in agent["options"]),
         ]
         for agent in game["agents"]
     )
@@ -60,6 +61,10 @@ def _print_game(game: Mapping[str, Any]) -> None:
         )
     if game["configs"]:
         output.say(f"\nBundled configurations (--config NAME): {', '.join(game['configs'])}")
+    if game["studies"]:
+        output.print_table(
+            "\nStudies (ablate --study NAME)", ["name", ""], (list(s.values()) for s in game["studies"])
+        )
 
 
 def replay(
@@ -122,7 +127,7 @@ def bench(
         output.print_json(report)
         return
     output.print_table(
-        output.cell(report["machine"]),
+        cell(report["machine"]),
         ["game", "random moves/s, 1 thread", "recipe", f"training steps/s, {report['threads']} threads"],
         (
             [r["game"], r["moves_per_second"], r.get("recipe"), r.get("steps_per_second")]

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from movewise.cli import evaluate, inspect, positions, tables, train, ui
+from movewise.cli import evaluate, inspect, positions, studies, tables, train, ui
 from movewise.cli.output import say
 from movewise.core.errors import MovewiseError, UserError
 
@@ -27,6 +27,8 @@ app.command("moves", context_settings=_POSITION_FLAGS)(positions.moves)
 app.command("advise", context_settings=_POSITION_FLAGS)(positions.advise)
 app.command("verify")(evaluate.verify)
 app.command("replay")(inspect.replay)
+app.command("ablate")(studies.ablate)
+app.command("report")(studies.report)
 app.command("ui")(ui.ui)
 app.command("bot")(tables.bot)
 app.command("serve")(tables.serve)

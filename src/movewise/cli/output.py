@@ -16,6 +16,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
+from movewise.core.display import cell
+
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
@@ -46,30 +48,6 @@ def print_table(title: str, headers: Sequence[str], rows: Iterable[Sequence[obje
     for row in rows:
         table.add_row(*(Text(printable(cell(value))) for value in row))
     console().print(table)
-
-
-def cell(value: object) -> str:
-    """A JSON value for people: lists of lists as rows, and numbers to a useful precision."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, float):
-        return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
-    if isinstance(value, Mapping):
-        return ", ".join(f"{key} {cell(item)}" for key, item in value.items())
-    if isinstance(value, list):
-        rows = bool(value) and all(isinstance(item, list) for item in value)
-        return (" / " if rows else " ").join(map(cell, value))
-    return "" if value is None else str(value)
-
-
-def estimate(figure: Mapping[str, float | None]) -> str:
-    """A mean with its interval."""
-    mean, low, high = figure["mean"], figure["low"], figure["high"]
-    if mean is None:
-        return "-"
-    digits = 0 if abs(mean) >= 1000 else 1 if abs(mean) >= 10 else 3
-    interval = "" if low is None else f" ({low:,.{digits}f} to {high:,.{digits}f})"
-    return f"{mean:,.{digits}f}{interval}"
 
 
 def command(*words: object) -> str:

@@ -9,6 +9,7 @@ from typer import Context, Option
 
 import movewise
 from movewise.cli import flags, output
+from movewise.core.display import cell
 from movewise.core.errors import UserError, quote, unknown
 from movewise.core.text import plain, read_json, read_lines
 
@@ -127,4 +128,4 @@ def _print_answer(answer: Mapping[str, Any]) -> None:
         output.say("No legal move: the game is over.")
     for key, value in answer.items():
         if key != "moves":
-            output.say(f"{key.capitalize().replace('_', ' ')}: {output.cell(value)}")
+            output.say(f"{key.capitalize().replace('_', ' ')}: {cell(value)}")

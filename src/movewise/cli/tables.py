@@ -7,6 +7,7 @@ from typer import Option
 import movewise
 from movewise.cli import flags, output
 from movewise.cli.evaluate import print_evaluation
+from movewise.core.display import cell
 from movewise.core.errors import MovewiseError
 
 
@@ -64,4 +65,4 @@ def bot(
     if as_json:
         output.print_json(report)
     else:
-        output.say(output.cell(report))
+        output.say(cell(report))

@@ -12,7 +12,8 @@ from typer import Option
 
 import movewise
 from movewise.cli import flags, output
-from movewise.cli.evaluate import conditions, print_evaluation
+from movewise.cli.evaluate import print_evaluation
+from movewise.core.display import cell, conditions, estimate
 
 if TYPE_CHECKING:
     from movewise.core.registry import GameSpec
@@ -97,7 +98,7 @@ def _live_progress(spec: "GameSpec") -> Iterator[Callable[["Progress"], None]]:
 
         def show(progress: "Progress") -> None:
             nonlocal next_line
-            strength = output.estimate(progress.strength.to_json()) if progress.strength else "..."
+            strength = estimate(progress.strength.to_json()) if progress.strength else "..."
             text = f"{progress.seconds:.0f} s, {progress.steps_per_second:,.0f} steps/s, {label} {strength}"
             bar.update(task, completed=progress.fraction, description=text)
             if not shown and (progress.seconds >= next_line or progress.fraction >= 1):
@@ -108,11 +109,10 @@ def _live_progress(spec: "GameSpec") -> Iterator[Callable[["Progress"], None]]:
 
 
 def _rules_of(spec: "GameSpec", run: Path) -> dict[str, Any]:
-    """The rules that a run trained under, where they are not the game's own."""
+    from movewise.api.plans import trained_rules
     from movewise.learn.run import Run
 
-    info = Run(run).info()
-    return {**spec.recipes[info.recipe].rules, **info.rules}
+    return trained_rules(spec, Run(run).info())
 
 
 def _closing_evaluations(spec: "GameSpec", run: Path, threads: int | None) -> list["movewise.Evaluation"]:
@@ -146,7 +146,7 @@ def _print_evaluations(spec: "GameSpec", evaluations: list["movewise.Evaluation"
     output.print_table(
         f"The same {conditions(evaluations[0].to_json())}",
         ["agent", spec.headline, "max"],
-        [[agent, output.estimate(figure.to_json()), figure.max] for agent, figure in figures.items()],
+        [[agent, estimate(figure.to_json()), figure.max] for agent, figure in figures.items()],
     )
 
 
@@ -159,9 +159,10 @@ def _print_next_commands(spec: "GameSpec", trained: "movewise.Trained") -> None:
     rules = [
         word
         for key, value in _rules_of(spec, trained.run).items()
-        for word in ("--rule", f"{key}={output.cell(value)}")
+        for word in ("--rule", f"{key}={cell(value)}")
     ]
     output.say("\nTry next:")
     output.say(f"  {output.command('advise', spec.name, '--agent', run, *example_flags(spec))}")
     output.say(f"  {output.command('eval', spec.name, run, *rules)}")
+    output.say(f"  {output.command('report', run)}")
     output.say(f"  {output.command('train', spec.name, '--resume', run, *more)}")

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, cast
 
+import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
@@ -25,3 +26,5 @@ count_bits = _instruction(lambda builder, word, _false: builder.ctpop(word))
 lowest_bit = _instruction(lambda builder, word, false: builder.cttz(word, false))
 #: The place of the highest set bit, or -1 when there is none.
 highest_bit = _instruction(lambda builder, word, false: builder.sub(word.type(63), builder.ctlz(word, false)))
+#: A small field as a full integer, so that shifts keep their bits and a kernel is compiled for one type only.
+wide = cast(Callable[[Any], int], np.int64)

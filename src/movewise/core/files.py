@@ -2,14 +2,27 @@
 
 import contextlib
 import os
+import re
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from movewise.core.errors import UserError
+from movewise.core.errors import UserError, quote
 
 PARTIAL_SUFFIX = ".partial"
+# What Windows allows in a folder's name, and what cannot be taken for a path or an agent's options.
+_BAD_NAME = re.compile(
+    r'[<>:："/\\|?*\x00-\x1f]|^[. ]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.IGNORECASE
+)
+
+
+def check_folder_name(name: str) -> None:
+    """Refuse a name that could not be one folder on every system."""
+    if not name or _BAD_NAME.search(name) or not name.isprintable() or len(name.encode()) > 120:
+        raise UserError(
+            f'{quote(name)} cannot name a folder. Keep it short, and leave out < > : " / \\ | ? *'
+        )
 
 
 @contextlib.contextmanager

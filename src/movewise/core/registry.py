@@ -4,7 +4,7 @@ import importlib
 import pkgutil
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -63,7 +63,7 @@ class GameSpec:
     game: type[Game[Any]]
     rules: type[Settings]
     notation: type[Notation[Any]]
-    referee: type[Referee]
+    referee: type[Referee] | None
     agents: Mapping[str, AgentSpec | Alias]
     baselines: tuple[str, ...]  # weakest first; in a game with opponents, training is checked on the last
     headline: str  # the metric that says which of two agents is stronger
@@ -73,6 +73,7 @@ class GameSpec:
     models: Mapping[str, ModelSpec] = field(default_factory=dict)
     recipes: Mapping[str, Recipe] = field(default_factory=dict)  # the first is the default
     configs: Path | None = None  # a folder of bundled configurations
+    studies: Path | None = None  # and one of studies
     prompt: Prompt = Prompt()
     # A Pillow image, from the game, a snapshot or a position, and each seat's last move.
     picture: Callable[[Any, Mapping[str, Any], Mapping[int, str]], Any] | None = None
@@ -90,6 +91,8 @@ class GameSpec:
         if model.game != self.name:
             raise UserError(f"{source} is a model for {model.game}, not for {self.name}.")
         loader = self.models.get(model.kind)
+        if not loader and model.kind.startswith("user-"):
+            raise UserError(f"{source} is a user's own network. Import the file that defines it first.")
         if not loader or model.features_version > loader.features_version:
             raise UserError(f"{source} is a kind of model that this Movewise does not know. Upgrade it.")
         if model.rules_version > self.game.version:
@@ -108,15 +111,23 @@ def register_game(spec: GameSpec) -> None:
     _registered[spec.name] = spec
 
 
+def add_recipe(game: str, name: str, recipe: Recipe, models: Mapping[str, ModelSpec]) -> None:
+    """Offer one more recipe for a game, with the loaders of its models."""
+    spec = find_game(game)
+    _registered[game] = replace(
+        spec, recipes={**spec.recipes, name: recipe}, models={**spec.models, **models}
+    )
+
+
 def game_names() -> list[str]:
     """The names of all games."""
-    return sorted([*_folders(), *_registered])
+    return sorted({*_folders(), *_registered})
 
 
 def find_game(name: str) -> GameSpec:
     """The game of this name."""
-    if name in _registered:
-        return _registered[name]
+    if found := _registered.get(name) or _registered.get(plain(name).lower()):
+        return found
     folder = _folders().get(plain(name).lower())
     if folder is None:
         raise unknown("game", name, game_names())

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,6 @@ from movewise.core.model import Model
 from movewise.core.randomness import KeyStream, stream_key
 from movewise.core.recipe import Learner, Setup, Work
 from movewise.core.threads import map_in_order
-from movewise.learn.settings import EvolutionSettings
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # it misses Matplotlib if that is not installed, and we plot nothing
@@ -36,7 +36,7 @@ class Species:
 class Evolution(Learner):
     """The search runs in coordinates that `self.axes` stretches, so that a resumed run keeps its shape."""
 
-    def __init__(self, setup: Setup[EvolutionSettings], species: Species) -> None:
+    def __init__(self, setup: Setup[Any], species: Species) -> None:
         self.setup, self.settings, self.species = setup, setup.settings, species
         size, key = species.size, stream_key(setup.seed, "train", setup.steps)
         self.weights = np.zeros(size)
@@ -45,7 +45,7 @@ class Evolution(Learner):
         state = setup.state or {"mean": self.weights, "axes": self.settings.spread * np.eye(size)}
         self.origin, self.axes = state["mean"], state["axes"]
         self.keys, chance = KeyStream(key), np.random.default_rng(int(key))
-        options = {"popsize": self.settings.population, "verbose": -9, "seed": np.nan}
+        options: dict[str, Any] = {"popsize": self.settings.population, "verbose": -9, "seed": np.nan}
         options["randn"] = lambda *shape: chance.standard_normal(shape)
         self.search = cma.CMAEvolutionStrategy(np.zeros(size), 1.0, options)
         self._breed(0.0)

@@ -32,7 +32,7 @@ class Observation:
 class Encoder(ABC):
     """A game's features. Stored models depend on them, so a new layout needs a new `version`."""
 
-    version: int
+    version = 1
 
     @abstractmethod
     def observe(self, turn: Turn) -> Observation:

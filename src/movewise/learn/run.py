@@ -79,11 +79,15 @@ class Run:
     def info(self) -> RunInfo:
         if not (self.path / "run.json").is_file():
             raise UserError(f"{self.path} is not a run: it has no run.json. Give a folder that `train` made.")
-        return self._read("run.json", RunInfo)
+        return read_stored(self.path / "run.json", RunInfo)
 
     def pointer(self) -> Pointer | None:
         """The published checkpoints, or `None` before the first."""
-        return self._read("checkpoint.json", Pointer) if (self.path / "checkpoint.json").exists() else None
+        return (
+            read_stored(self.path / "checkpoint.json", Pointer)
+            if (self.path / "checkpoint.json").exists()
+            else None
+        )
 
     def model(self, which: Literal["latest", "best"] = "latest") -> Model:
         """A checkpoint's model, even while training goes on."""
@@ -138,7 +142,7 @@ class Run:
         return (self.path / _STOP).exists()
 
     def write_info(self, info: RunInfo) -> None:
-        self._write("run.json", info)
+        write_stored(self.path / "run.json", info)
 
     def log(self, row: Mapping[str, Any]) -> None:
         with (self.path / "metrics.jsonl").open("ab") as file:
@@ -162,7 +166,7 @@ class Run:
             (self.path / "checkpoints").mkdir(exist_ok=True)
             save_model(model, self._file("model", latest))
             write_tensors(self._file("state", latest), state, {})
-            self._write("checkpoint.json", pointer)
+            write_stored(self.path / "checkpoint.json", pointer)
         finally:
             self._sweep()
         return pointer
@@ -183,24 +187,25 @@ class Run:
     def _file(self, kind: str, checkpoint: Checkpoint) -> Path:
         return self.path / "checkpoints" / f"{kind}-{checkpoint.number:06}.safetensors"
 
-    def _write(self, name: str, value: BaseModel) -> None:
-        with replacing(self.path / name) as file:
-            file.write(value.model_dump_json(indent=2).encode() + b"\n")
 
-    def _read(self, name: str, shape: type[Stored]) -> Stored:
-        path = self.path / name
-        text = read_text(path)
-        try:
-            stored = read_json(text)
-        except UserError as error:
-            raise UserError(f"{path} is damaged. {error}") from None
-        check_format(stored, FORMAT, str(path))
-        try:
-            return shape.model_validate(stored)
-        except ValidationError as error:
-            raise UserError(
-                f"{path} is damaged: {error.errors()[0]['loc'][0]!r} is missing or wrong."
-            ) from None
+def write_stored(path: Path, value: BaseModel) -> None:
+    """Write one of our JSON files."""
+    with replacing(path) as file:
+        file.write(value.model_dump_json(indent=2).encode() + b"\n")
+
+
+def read_stored(path: Path, shape: type[Stored], newest: int = FORMAT) -> Stored:
+    """One of our JSON files, or one message on why it cannot be opened."""
+    text = read_text(path)
+    try:
+        stored = read_json(text)
+    except UserError as error:
+        raise UserError(f"{path} is damaged. {error}") from None
+    check_format(stored, newest, str(path))
+    try:
+        return shape.model_validate(stored)
+    except ValidationError as error:
+        raise UserError(f"{path} is damaged: {error.errors()[0]['loc'][0]!r} is missing or wrong.") from None
 
 
 def _stronger(one: Checkpoint, other: Checkpoint) -> bool:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from movewise.core.arrays import Array, Floats, Ints, Views
+from movewise.core.bits import wide
 from movewise.core.kernel import kernel
 from movewise.games.g2048.rules import LEFT, LINES, UP
 
@@ -13,7 +14,7 @@ _WEIGHTS = np.array(list(PARTS.values()))
 
 def situational_scores(views: Views) -> Floats:
     """The situational score of each view."""
-    return (situational_parts(views) @ _WEIGHTS).astype(np.float32)
+    return np.asarray(situational_parts(views) @ _WEIGHTS, np.float32)
 
 
 @kernel
@@ -57,7 +58,7 @@ def _monotonicity_penalty(cells: Array) -> int:
         for line in range(4):
             rise, fall = 0, 0
             for step in range(3):
-                change = np.int64(cells[LINES[move, line, step + 1]]) - cells[LINES[move, line, step]]
+                change = wide(cells[LINES[move, line, step + 1]]) - cells[LINES[move, line, step]]
                 rise, fall = rise + max(change, 0), fall + max(-change, 0)
             penalty += min(rise, fall)
     return penalty

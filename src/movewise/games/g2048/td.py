@@ -8,6 +8,7 @@ The tables are far larger than the cache, and with many games their misses are w
 import numpy as np
 
 from movewise.core.arrays import Array, Bools, Floats, Ints
+from movewise.core.bits import wide
 from movewise.core.kernel import kernel
 from movewise.core.randomness import draw
 from movewise.games.g2048.networks import (
@@ -89,7 +90,7 @@ def _play(
             first, end = offsets[game], offsets[game + 1]
             trail[length], lost[length] = boards[game], first == end
             if first == end:
-                boards[game] = with_new_tile(np.int64(0), key, 2 * length + 1)
+                boards[game] = with_new_tile(wide(0), key, 2 * length + 1)
             else:
                 best = first
                 for move in range(first + 1, end):

@@ -30,6 +30,7 @@ SPEC = GameSpec(
     closing_games=1000,
     models=MODELS,
     recipes=RECIPES,
+    studies=Path(__file__).parent / "studies",
     prompt=Prompt(
         "rule", "The seat opposite is your partner. Keep plays_left low, and spare bombs and wilds."
     ),

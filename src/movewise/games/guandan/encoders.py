@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from movewise.core.arrays import Array, Floats, Ints, States, Views
+from movewise.core.bits import wide
 from movewise.core.kernel import kernel
 from movewise.core.turn import Turn
 from movewise.games.guandan import features
@@ -68,6 +69,6 @@ def _histories(views: Views) -> Array:
             if not turn & PASSED:
                 play = public.plays[count]
                 rows[i, 2 * count] = 1 + (turn - views[i].seat) % 4 + (4 if turn & LED else 0)
-                rows[i, 2 * count + 1] = 16 * kind_of(play) + height(play, np.int64(public.level))
+                rows[i, 2 * count + 1] = 16 * kind_of(play) + height(play, wide(public.level))
                 count += 1
     return rows

@@ -8,7 +8,7 @@ player to move. Stored models depend on this layout, and on `splits`: see `VERSI
 import numpy as np
 
 from movewise.core.arrays import Array, Ints, Record, States, Views
-from movewise.core.bits import count_bits, highest_bit, lowest_bit
+from movewise.core.bits import count_bits, highest_bit, lowest_bit, wide
 from movewise.core.kernel import kernel
 from movewise.games.guandan import splits
 from movewise.games.guandan.splits import Split, by_power
@@ -81,11 +81,11 @@ def _split(row: Array, at: int, split: Split) -> int:
 @kernel
 def _habits(row: Array, at: int, public: Record, seat: int) -> int:
     """27 places that hint at a hand: its bombs so far, its last lead, and the lowest plays that it let by."""
-    level, bombs, lead = np.int64(public.level), 0, PASS
+    level, bombs, lead = wide(public.level), 0, PASS
     declined = -1  # a nibble for each kind, all at 15
     top, top_seat, played = PASS, 0, 0
     for i in range(public.turn_count):
-        turn = np.int64(public.turns[i])
+        turn = wide(public.turns[i])
         if not turn & PASSED:
             top, top_seat = public.plays[played], turn % 4
             played += 1
@@ -105,14 +105,14 @@ def _habits(row: Array, at: int, public: Record, seat: int) -> int:
 
 @kernel
 def _decision(row: Array, view: Record, planner: Record, split: Split) -> int:
-    public, seat, level = view.public, np.int64(view.seat), planner.level
-    at = _cards(row, 0, by_power(planner.counts, level), np.int64(view.hand[WILD]), 4)
+    public, seat, level = view.public, wide(view.seat), planner.level
+    at = _cards(row, 0, by_power(planner.counts, level), wide(view.hand[WILD]), 4)
     at = _split(row, at, split)
     unseen = by_power(squeeze(planner.unseen)[0], level)
     for place in range(15):  # steps at 1, 2, 4 and 6
         count = count_of(unseen, place)
         at = _steps(row, at, min(count, 1 + count // 2), 4 if place < SMALL_JOKER else 2)
-    at = _steps(row, at, np.int64(planner.unseen[WILD]), 2)
+    at = _steps(row, at, wide(planner.unseen[WILD]), 2)
     at = _steps(row, at, count_bits(ranks_with(unseen, 4)), 4)
     for step in range(4):
         other = (seat + step) % 4
@@ -211,14 +211,14 @@ def encode_hidden(states: States, planners: Array) -> Array:
     rows, planner = np.zeros((len(states), HIDDEN_SIZE), np.uint8), planners[0]
     for i in range(len(states)):
         state, row, at = states[i], rows[i], 0
-        level, top = np.int64(state.public.level), state.public.top
+        level, top = wide(state.public.level), state.public.top
         for step in range(4):
             seat = (state.seat + step) % 4
             splits.forget_rivals(planner, level)
             for rival in ((seat + 1) % 4, (seat + 3) % 4):
-                hand, left = state.hands[rival], np.int64(state.public.left[rival])
-                splits.add_rival(planner, squeeze(hand)[0], np.int64(hand[WILD]), left, 1.0)
-            (counts, suits), wilds = squeeze(state.hands[seat]), np.int64(state.hands[seat, WILD])
+                hand, left = state.hands[rival], wide(state.public.left[rival])
+                splits.add_rival(planner, squeeze(hand)[0], wide(hand[WILD]), left, 1.0)
+            (counts, suits), wilds = squeeze(state.hands[seat]), wide(state.hands[seat, WILD])
             at = _split(row, at, splits.plan(planner, counts, suits, wilds))
             if step:
                 at = _cards(row, at, by_power(counts, level), wilds, 2)

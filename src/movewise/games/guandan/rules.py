@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from movewise.core.arrays import Bools, Floats, Ints, Keys, Record, States, Views
+from movewise.core.bits import wide
 from movewise.core.game import ENDED, Game, Measure
 from movewise.core.kernel import kernel
 from movewise.core.randomness import draw, draw_below, shuffle
@@ -164,7 +165,7 @@ def _apply(states: States, words: Ints, rows: Ints, moves: Ints, match: bool, de
         if state.public.stage != PLAYING:
             give(state, move)
             continue
-        seat = np.int64(state.seat)
+        seat = wide(state.seat)
         add_cards(state.hands[seat], move, -1)
         state.seat = note_play(state.public, seat, move)
         if state.public.left[seat] == 0 and state.public.left[(seat + 2) % 4] == 0:

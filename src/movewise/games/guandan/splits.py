@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from movewise.core.arrays import Record
-from movewise.core.bits import count_bits, lowest_bit
+from movewise.core.bits import count_bits, lowest_bit, wide
 from movewise.core.kernel import kernel
 from movewise.games.guandan.state import fill_unseen
 from movewise.games.guandan.table import (
@@ -145,12 +145,12 @@ def plan_view(planner: Record, view: Record) -> Split:
     left, seat = view.public.left, view.seat
     fill_unseen(planner.unseen, view)
     unseen, hidden = squeeze(planner.unseen)[0], left[0] + left[1] + left[2] + left[3] - left[seat]
-    forget_rivals(planner, np.int64(view.public.level))
+    forget_rivals(planner, wide(view.public.level))
     for step in (1, 3):
-        held = np.int64(left[(seat + step) % 4])
-        add_rival(planner, unseen, np.int64(planner.unseen[WILD]), held, held / max(hidden, 1))
+        held = wide(left[(seat + step) % 4])
+        add_rival(planner, unseen, wide(planner.unseen[WILD]), held, held / max(hidden, 1))
     counts, suits = squeeze(view.hand)
-    return plan(planner, counts, suits, np.int64(view.hand[WILD]))
+    return plan(planner, counts, suits, wide(view.hand[WILD]))
 
 
 @kernel

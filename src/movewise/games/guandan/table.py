@@ -15,7 +15,7 @@ For quick questions a set is squeezed into one word with four bits, a *nibble*, 
 import numpy as np
 
 from movewise.core.arrays import Array
-from movewise.core.bits import count_bits
+from movewise.core.bits import count_bits, wide
 from movewise.core.kernel import kernel
 
 RANKS, SUITS = "23456789TJQKABR", "SHCD"
@@ -188,7 +188,7 @@ def runs_with(ranks: int, least: int) -> int:
     With the ace copied below the 2, multiplying by 0x11111 adds each nibble to the four above it.
     """
     ladder = np.uint64((ranks & ~JOKERS) << 4 | ranks >> 4 * ACE & 1)
-    return ranks_with(int(np.int64(ladder * np.uint64(0x11111) >> np.uint64(16))) & (1 << 40) - 1, least)
+    return ranks_with(wide(ladder * np.uint64(0x11111) >> np.uint64(16)) & (1 << 40) - 1, least)
 
 
 @kernel

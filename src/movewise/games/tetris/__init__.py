@@ -51,4 +51,5 @@ SPEC = GameSpec(
     ),
     picture=picture,
     configs=Path(__file__).parent / "configs",
+    studies=Path(__file__).parent / "studies",
 )

@@ -22,6 +22,7 @@ from movewise.core.model import Model
 from movewise.core.recipe import Learner, Member, Setup, Work
 from movewise.interop.cluster.session import explained
 
+_DISTRIBUTED: Any = torch.distributed  # its classes are written in C++ and have no types
 PLACE_SECONDS = 60.0  # for an actor to start; the team goes on without one that has not
 BUILD_SECONDS = 600.0  # which includes compiling
 STEP_SECONDS = 120.0
@@ -33,19 +34,17 @@ class _Actor:
     def host(self) -> tuple[str, int]:
         """Open a meeting place for the team. Only the first actor's is used."""
         self.address = ray.util.get_node_ip_address()
-        self.store = torch.distributed.TCPStore(self.address, 0, is_master=True, wait_for_workers=False)
+        self.store = _DISTRIBUTED.TCPStore(self.address, 0, is_master=True, wait_for_workers=False)
         return self.address, self.store.port
 
     def join(
         self, build: Callable[[Setup[Any]], Learner], setup: Setup[Any], rank: int, meeting: tuple[str, int]
     ) -> None:
-        gloo: Any = torch.distributed.ProcessGroupGloo
+        gloo = _DISTRIBUTED.ProcessGroupGloo
         options = gloo._Options()  # the public way cannot name the address to listen on
         options._timeout, options._threads = timedelta(seconds=STEP_SECONDS), 1
         options._devices = [gloo.create_device(hostname=self.address)]
-        group = gloo(
-            torch.distributed.TCPStore(*meeting, timeout=options._timeout), rank, setup.workers, options
-        )
+        group = gloo(_DISTRIBUTED.TCPStore(*meeting, timeout=options._timeout), rank, setup.workers, options)
 
         def average(vector: Tensor) -> None:
             group.allreduce([vector]).wait()

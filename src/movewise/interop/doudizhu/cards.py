@@ -34,7 +34,8 @@ def rank_counts(cards: Array) -> Array:
 
 def by_role(public: Record, field: str) -> Array:
     """A field that is kept by seat, from the landlord on."""
-    return np.roll(public[field], -int(public["landlord"]))
+    rolled: Array = np.roll(public[field], -int(public["landlord"]))
+    return rolled
 
 
 def history_of(public: Record) -> list[int]:

@@ -75,6 +75,6 @@ class PPOWorker(Worker[Policy, PPOSettings]):
         if prediction.guesses is not None and self.task.guess_weight:
             labels = batch.labels[rows]
             total = cross_entropy(prediction.guesses, tensor(labels), ignore_index=NO_LABEL, reduction="sum")
-            parts["guess_loss"] = total / max(1, np.count_nonzero(labels != NO_LABEL))
+            parts["guess_loss"] = total / max(1, int((labels != NO_LABEL).sum()))
             loss = loss + self.task.guess_weight * parts["guess_loss"]
         return {"loss": loss, **parts}

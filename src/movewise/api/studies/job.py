@@ -1,0 +1,136 @@
+"""One run of a study, trained and measured in a process of its own, so that no failure reaches the others."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from movewise.api import userfiles
+from movewise.api.evaluation import evaluate
+from movewise.api.studies.design import Study
+from movewise.api.training import train
+from movewise.core.errors import MovewiseError
+from movewise.core.files import replacing
+from movewise.learn.run import Run
+
+RESULT = "result.json"
+Files = dict[str, bytes]
+
+
+class Job(BaseModel):
+    study: Study
+    variant: str
+    seed: int
+    game_source: bytes | None = None  # the Python file of a user's own game
+
+    @property
+    def folder(self) -> Path:
+        return self.study.folder(self.variant, self.seed)
+
+    @property
+    def folders(self) -> list[Path]:
+        """The run of each stage."""
+        earlier = range(len(self.study.variants[self.variant]) - 1)
+        return [*(self.folder.with_name(f"{self.folder.name}-pretrain") for _ in earlier), self.folder]
+
+
+def run_in_process(job: Job, root: Path, stop: threading.Event) -> str | None:
+    """Gives the error, if there was one. Once `stop` is set, the run saves and ends."""
+    command = [sys.executable, "-m", __name__, str(root)]
+    with (
+        tempfile.TemporaryFile() as log,
+        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log) as child,
+    ):
+        assert child.stdin
+        with contextlib.suppress(OSError):
+            child.stdin.write(job.model_dump_json().encode() + b"\n")
+            child.stdin.flush()
+        while child.poll() is None:
+            if stop.wait(0.1):
+                _wind_up(child, [Run(root / folder) for folder in job.folders])
+        log.seek(0)
+        lines = log.read().decode(errors="replace").strip().splitlines()
+    if (root / job.folder / RESULT).exists():
+        return None
+    return lines[-1] if child.returncode > 0 and lines and not stop.is_set() else "It was stopped."
+
+
+def _wind_up(child: "subprocess.Popen[bytes]", runs: list[Run]) -> None:
+    for run in runs:
+        if run.path.is_dir() and run.is_live():
+            run.ask_to_stop()
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                child.wait(20)
+    child.kill()
+    child.wait()
+
+
+def files_of(job: Job, root: Path) -> Files:
+    """What a job has written so far."""
+    files = (file for folder in job.folders for file in (root / folder).rglob("[!.]*") if file.is_file())
+    return {file.relative_to(root).as_posix(): file.read_bytes() for file in files}
+
+
+def write_files(files: Files, root: Path) -> None:
+    """Checkpoints come before the pointer that names them, and the result comes last."""
+    for name in sorted(files, key=lambda name: (name.endswith(RESULT), name.endswith("checkpoint.json"))):
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        with replacing(root / name) as file:
+            file.write(files[name])
+
+
+def run_elsewhere(packed: tuple[Job, Files]) -> tuple[str | None, Files]:
+    """For a cluster's worker, which shares no directory with the driver."""
+    job, files = packed
+    with tempfile.TemporaryDirectory() as folder:
+        write_files(files, root := Path(folder))
+        return run_in_process(job, root, threading.Event()), files_of(job, root)
+
+
+def _work(job: Job, root: Path) -> None:
+    study, start = job.study, None
+    for stage, folder in zip(study.variants[job.variant], job.folders, strict=True):
+        run, amount = Run(root / folder), study.budget.amount * stage.share
+        how: dict[str, Any] = {"resume": run.path}
+        if not (run.path / "run.json").exists():
+            how = {"out": run.path, "init": start, "seed": job.seed, **stage.model_dump(exclude={"share"})}
+            how |= (
+                {"minutes": amount / 60}
+                if study.budget.unit == "seconds"
+                else {"steps": max(1, round(amount))}
+            )
+        pointer = run.pointer()
+        if (
+            not (pointer and pointer.latest.progress >= 1)
+            and train(study.game, threads=1, **how).stopped == "interrupted"
+        ):
+            return
+        start = run.path
+    evaluation = evaluate(study.game, root / job.folder, games=study.games, rules=study.rules, threads=1)
+    with replacing(root / job.folder / RESULT) as file:
+        file.write(json.dumps({**evaluation.to_json(), "agent": job.folder.as_posix()}).encode())
+
+
+def _exit_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)  # returns when the parent's end of the pipe closes
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    given = Job.model_validate_json(sys.stdin.buffer.readline())
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    try:
+        with tempfile.TemporaryDirectory() as scratch:
+            if given.game_source:
+                (source := Path(scratch, "game.py")).write_bytes(given.game_source)
+                userfiles.load_game(source)
+            _work(given, Path(sys.argv[1]))
+    except MovewiseError as failure:
+        sys.exit(str(failure))

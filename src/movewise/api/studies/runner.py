@@ -1,0 +1,128 @@
+"""Running what is left of a study."""
+
+import contextlib
+import logging
+import math
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from pathlib import Path
+from typing import Any
+
+from movewise.api import userfiles
+from movewise.api.clusters import cluster_at
+from movewise.api.reports.groups import study_groups
+from movewise.api.reports.tables import differences
+from movewise.api.studies import job as jobs
+from movewise.api.studies.design import FILE, Study, read_study, stored_study
+from movewise.core.errors import UserError
+from movewise.core.machine import thread_count
+from movewise.core.registry import find_game
+from movewise.learn.run import Run, write_stored
+
+_OVERHEAD_SECONDS = 15  # for starting a run and measuring it
+_CLUSTER_SECONDS = 24 * 3600.0  # the longest wait for one run, beyond its budget
+
+
+def ablate(
+    game: str,
+    study: str | Path | None = None,
+    *,
+    out: str | Path | None = None,
+    minutes: float | None = None,
+    steps: int | None = None,
+    seeds: int | None = None,
+    games: int | None = None,
+    seed: int = 0,
+    rules: Mapping[str, Any] | None = None,
+    threads: int | None = None,
+    ray: str | None = None,
+    workers: int | None = None,
+    on_progress: Callable[[int, int], None] | None = None,
+) -> dict[str, Any]:
+    """Train and measure each variant of a study with each seed. The same call again goes on where it stopped.
+
+    `study` is a bundled name or a TOML file. `minutes` or `steps`, `seeds` and `games` override it.
+    """
+    spec = find_game(game)
+    asked = {"minutes": minutes, "steps": steps, "seeds": seeds, "games": games, "rules": rules or None}
+    design = read_study(spec, study, {key: value for key, value in asked.items() if value is not None}, seed)
+    root, places = Path(out or f"runs/{spec.name}-study-{design.name}"), thread_count(workers or threads)
+    source = file.read_bytes() if (file := userfiles.game_files.get(spec.name)) else None
+    every = [
+        jobs.Job(study=design, variant=v, seed=s, game_source=source)
+        for s in design.seeds
+        for v in design.variants
+    ]
+    failures, interrupted = [], False
+    with cluster_at(ray, workers) as cluster, _claimed(root, design):
+        left = [job for job in every if not (root / job.folder / jobs.RESULT).exists()]
+        _announce(design, root, len(left), cluster.workers if cluster else places)
+        try:
+            with contextlib.closing(
+                _on_cluster(left, root, cluster) if cluster else _here(left, root, places)
+            ) as done:
+                for count, (job, error) in enumerate(done, len(every) - len(left) + 1):
+                    if error:
+                        failures.append({"variant": job.variant, "seed": job.seed, "error": error})
+                    if on_progress:
+                        on_progress(count, len(every))
+        except KeyboardInterrupt:
+            interrupted = True
+    return {
+        "study": root.as_posix(),
+        "game": spec.name,
+        "metric": spec.headline,
+        "variants": differences(study_groups(root)),
+        "failures": failures,
+        "interrupted": interrupted,
+    }
+
+
+@contextlib.contextmanager
+def _claimed(root: Path, design: Study) -> Iterator[None]:
+    """A study may grow by seeds and variants. Any other change would mix results that cannot be compared."""
+    if (root / FILE).exists():
+        old, growing = stored_study(root), {"seeds", "variants", "summary", "name"}
+        same = all(design.variants.get(name) == stages for name, stages in old.variants.items())
+        if not (same and set(old.seeds) <= set(design.seeds)) or old.model_dump(
+            exclude=growing
+        ) != design.model_dump(exclude=growing):
+            raise UserError(f"{root} holds this study with other settings. Choose another --out.")
+    elif root.exists() and (not root.is_dir() or any(root.glob("[!.]*"))):
+        raise UserError(f"{root} is not empty. Give --out a new or empty folder.")
+    root.mkdir(parents=True, exist_ok=True)
+    with Run(root).locked():
+        write_stored(root / FILE, design)
+        yield
+
+
+def _announce(design: Study, root: Path, left: int, places: int) -> None:
+    rounds, budget = math.ceil(left / places), design.budget
+    time = f"{budget.amount:,.0f} steps each; `bench` tells how many a second"
+    if budget.unit == "seconds":
+        time = f"about {rounds * (budget.amount + _OVERHEAD_SECONDS) / 60:.1f} minutes"
+    logging.getLogger("movewise").info("%d runs to do in %s, %d at a time: %s.", left, root, places, time)
+
+
+def _here(left: list[jobs.Job], root: Path, places: int) -> Any:
+    stop, pool = threading.Event(), ThreadPoolExecutor(places)
+    try:
+        running = {pool.submit(jobs.run_in_process, job, root, stop): job for job in left}
+        while running:
+            with contextlib.suppress(TimeoutError):  # short waits let Ctrl-C through on Windows
+                for future in as_completed(list(running), timeout=0.5):
+                    yield running.pop(future), future.result()
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def _on_cluster(left: list[jobs.Job], root: Path, cluster: Any) -> Any:
+    packed = ((job, jobs.files_of(job, root)) for job in left)
+    seconds = _CLUSTER_SECONDS + max(
+        (job.study.budget.amount for job in left if job.study.budget.unit == "seconds"), default=0
+    )
+    for job, (error, files) in zip(left, cluster.map(jobs.run_elsewhere, packed, seconds), strict=True):
+        jobs.write_files(files, root)
+        yield job, error

@@ -1,0 +1,152 @@
+"""Studies and reports."""
+
+import csv
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import cli_here, refusal, train_tiny
+from scipy import stats
+
+import movewise
+from movewise.api.reports import formats, plots, tables
+from movewise.api.reports.groups import Group
+from movewise.api.studies.design import read_study
+from movewise.core.registry import find_game
+from movewise.learn.run import Run
+
+STUDY = """# 消融
+steps = 60000
+seeds = 2
+games = 20
+[settings]
+tuples = "5x4"
+[variants."基线"]
+[variants.frozen]
+learning_rate = 1e-9
+"""
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    """Its first try has a variant that cannot write its run."""
+    folder = tmp_path_factory.mktemp("study")
+    (folder / "mine.toml").write_bytes(STUDY.replace("\n", "\r\n").encode("gbk"))
+    command = ["ablate", "2048", "--study", folder / "mine.toml", "--out", folder / "out", "--json"]
+    cli_here(*command, "--seeds", 1)
+    (folder / "out" / "frozen" / "seed-1").write_text("in the way", "utf-8")
+    return folder / "out", command, cli_here(*command)
+
+
+def test_a_run_that_fails_loses_no_other_and_the_study_goes_on_from_there(study):
+    root, command, first = study
+    answer = json.loads(first.stdout)
+    assert (first.returncode, [variant["seeds"] for variant in answer["variants"]]) == (1, [2, 1])
+    assert [(failure["variant"], failure["seed"]) for failure in answer["failures"]] == [("frozen", 1)]
+    assert "2 runs to do" in first.stderr
+    kept = (root / "基线" / "seed-0" / "checkpoint.json").read_bytes()
+    (root / "frozen" / "seed-1").unlink()
+    again = cli_here(*command)
+    assert (again.returncode, "1 runs to do" in again.stderr) == (0, True)
+    assert json.loads(again.stdout)["variants"][1]["difference"]["mean"] < 0
+    assert (root / "基线" / "seed-0" / "checkpoint.json").read_bytes() == kept
+    assert "other settings" in refusal(*command, "--steps", 5)
+
+
+def test_a_studys_report_is_one_page_with_its_files_beside_it(study, tmp_path):
+    written = movewise.report(study[0], out=tmp_path)
+    page = Path(written["report"]).read_text("utf-8")
+    names = {
+        f"{table}.{kind}"
+        for table in ("differences", "baselines", "settings")
+        for kind in ("md", "csv", "tex")
+    }
+    names |= {f"curves-{along}.{kind}" for along in ("steps", "minutes") for kind in ("png", "svg")}
+    assert {file.name for file in tmp_path.iterdir()} == {*names, "index.html"}
+    assert set(re.findall(r'(?:src|href)="(\w+):', page)) == {"data"}
+    assert all(words in page for words in ("基线", "expectimax (baseline)", "set learning_rate", "numba"))
+    with (tmp_path / "differences.csv").open(encoding="utf-8-sig", newline="") as file:
+        first = next(csv.DictReader(file))
+    results = [json.loads(file.read_text("utf-8")) for file in study[0].glob("基线/*/result.json")]
+    assert float(first["score"]) == pytest.approx(
+        np.mean([r["results"][0]["metrics"]["score"]["mean"] for r in results])
+    )
+
+
+def test_a_study_of_format_1_still_reports(tmp_path):
+    written = movewise.report(Path(__file__).parent / "data" / "study-1", out=tmp_path)
+    assert [variant["name"] for variant in written["variants"]] == ["plain", "no-trace"]
+
+
+def test_runs_that_differ_only_by_seed_are_one_curve_and_roles_are_shown(tmp_path):
+    runs = [
+        train_tiny(out=tmp_path / f"<b>{seed}" if tmp_path.anchor == "/" else None, seed=seed).run
+        for seed in (1, 2)
+    ]
+    runs.append(train_tiny(out=tmp_path / "_wide $x$", settings={"width": 16}).run)
+    written = movewise.report(runs, games=10)
+    page = Path(written["report"]).read_text("utf-8")
+    assert [variant["seeds"] for variant in written["variants"]] == [2, 1]
+    assert ("win_landlord" in page, "<b>" in page) == (True, False)
+    assert "not a report" in refusal("report", runs[0], "--out", runs[1])
+
+
+def test_a_variant_can_start_from_another_recipe_within_its_budget(tmp_path):
+    text = 'recipe = "dqn"\nsteps = 4096\nseeds = 1\ngames = 2\n[variants.a]\n'
+    text += '[variants.b]\npretrain = {recipe = "imitate", share = 0.75}'
+    (tmp_path / "s.toml").write_text(text, "utf-8")
+    root = Path(movewise.ablate("tetris", tmp_path / "s.toml", out=tmp_path / "out")["study"])
+    first, second = (Run(root / "b" / name) for name in ("seed-0-pretrain", "seed-0"))
+    assert Path(second.info().init) == first.path
+    assert [run.info().budget.amount for run in (first, second)] == [3072, 1024]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[variants.a]", "two or more"),
+        ("minuts = 1\n[variants.a]\n[variants.b]", "Did you mean 'minutes'"),
+        ("[variants.a]\n[variants.b]\ntupels = 1", "variant 'b' .*Did you mean 'tuples'"),
+        ('[variants.a]\n[variants."../b"]', "cannot name a folder"),
+        ('game = "tetris"', "study of tetris"),
+        ("[variants", "not valid TOML"),
+    ],
+)
+def test_a_wrong_study_is_refused_before_anything_is_made(tmp_path, text, message):
+    (tmp_path / "s.toml").write_text(text, "utf-8")
+    assert re.search(
+        message, refusal("ablate", "2048", "--study", tmp_path / "s.toml", "--out", tmp_path / "out")
+    )
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_bundled_studies_are_sound():
+    found = [
+        (game["name"], study["name"]) for game in movewise.catalog()["games"] for study in game["studies"]
+    ]
+    assert {("tetris", "dqn"), ("guandan", "two-stage")} <= set(found)
+    assert all(len(read_study(find_game(game), name, {}, 0).seeds) == 3 for game, name in found)
+
+
+def test_a_difference_has_welchs_interval():
+    one, other = [1.0, 2.0, 3.0], [5.0, 6.0, 7.0]
+    wanted = stats.ttest_ind(one, other, equal_var=False).confidence_interval()
+    assert (tables.welch(one, other).low, tables.welch(one, other).high) == pytest.approx(wanted, abs=1e-3)
+    assert tables.welch(one, other[:1]).low is None
+
+
+def test_a_name_stays_text_in_every_format():
+    table = tables.Table("t", "t", ["name", "n"], [["=1+1 | <b> & 100%_\\x", -2]])
+    assert formats.as_csv(table).splitlines()[1] == "'=1+1 | <b> & 100%_\\x,-2"
+    assert r"=1+1 \| \<b\> \& 100%\_\\x" in formats.as_markdown(table)
+    assert r"\textbar{} \textless{}b\textgreater{} \& 100\%\_\textbackslash{}x & -2" in formats.as_latex(
+        table
+    )
+    assert "&lt;b&gt; &amp;" in formats.as_html(table)
+
+
+def test_without_a_chinese_font_a_plot_numbers_the_name(monkeypatch):
+    monkeypatch.setattr(plots, "_CHINESE_FONTS", ())
+    assert plots.labels([Group("plain"), Group("基线")]) == ["plain", "#2"]
