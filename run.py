@@ -34,7 +34,16 @@ def install(extra: str) -> None:
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"Error: Cannot make {VENV}: {error}. On Debian and Ubuntu, install python3-venv first.")
     project = f".[{extra}]" if extra else "."
-    pip = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check", "-c", "constraints.txt"]
+    pip = [
+        str(PYTHON),
+        "-m",
+        "pip",
+        "install",
+        "--disable-pip-version-check",
+        "--no-compile",
+        "-c",
+        "constraints.txt",
+    ]
     # pip writes to stderr here, so that stdout holds only what the command prints.
     if subprocess.run(
         [*pip, "-e", project], cwd=ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr
