@@ -11,7 +11,7 @@ from pathlib import Path
 from playwright.sync_api import Page, sync_playwright
 
 SIZES = {"laptop": {"width": 1280, "height": 720}, "phone": {"width": 390, "height": 800}}
-MOVES = {"doudizhu": 8, "guandan": 20, "tetris": 70, "2048": 900}
+MOVES = {"doudizhu": 3, "guandan": 8, "tetris": 70, "2048": 900}
 
 
 def screens(page: Page) -> Iterator[str]:
@@ -31,7 +31,7 @@ def screens(page: Page) -> Iterator[str]:
     if page.wait_for_selector(".runs > *") and page.is_visible(".runs a"):
         page.locator(".runs a").first.click()
         page.wait_for_selector(".exhibition :is(.tile, .card, .block)")
-        page.wait_for_timeout(3000)
+        page.wait_for_timeout(6000)
         yield "train"
     for game, moves in MOVES.items():
         table = post("tables", game=game, seed=8, players=["planner" if game == "tetris" else "best"])
@@ -49,6 +49,7 @@ def screens(page: Page) -> Iterator[str]:
             page.wait_for_selector(".result")
             yield "result"
             page.click("#review")
+            page.select_option("[name=agent]", "rule")
             page.click("#next-mark")
             yield "review"
     page.goto("/#/advice")
@@ -62,7 +63,9 @@ def main(url: str, folder: Path) -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for size, viewport in SIZES.items():
             for language in ("en", "zh"):
-                page = browser.new_context(base_url=url, locale=language, viewport=viewport).new_page()
+                page = browser.new_context(
+                    base_url=url, locale=language, viewport=viewport, reduced_motion="reduce"
+                ).new_page()
                 for name in screens(page):
                     page.wait_for_timeout(400)
                     page.screenshot(path=folder / f"{name}-{size}-{language}.png")

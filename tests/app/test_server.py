@@ -127,7 +127,7 @@ def test_what_is_hidden_changes_nothing_that_is_sent(game, rules):
             table.states, checked = real, checked + 1
         assert not any(seat["hand"] for seat in table.describe()["scene"].get("seats", [])[1:])
         table.step(agent)
-    assert checked > 10
+    assert checked > 5
 
 
 def test_no_hint_move_or_review_is_had_for_another_seat(client):

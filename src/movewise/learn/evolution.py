@@ -63,6 +63,7 @@ class Evolution(Learner):
             self.search.tell(self.points, [-fitness for fitness in self.fitnesses])
             share = max(self.settings.averaging, 1 - 2 * progress)  # at first the mean really moves
             self.weights += share * (self._weights_at(self.search.mean) - self.weights)
+            self._keep_spread()
             self._breed(progress)
         total = Work.total(works)
         return Work(total.steps, total.games, metrics)
@@ -77,6 +78,12 @@ class Evolution(Learner):
         search = self.search
         root = search.sigma * np.reshape(search.sigma_vec.scaling, (-1, 1)) * np.linalg.cholesky(search.sm.C)
         return {"mean": self.origin + self.axes @ search.mean, "axes": self.axes @ root}
+
+    def _keep_spread(self) -> None:
+        """Candidates that are too alike differ by less than the noise of a trial, and the search stalls."""
+        now = self.state()
+        spread = np.median(np.linalg.svd(now["axes"], compute_uv=False)) / np.linalg.norm(now["mean"])
+        self.search.sigma *= max(1.0, self.settings.least_spread / spread)
 
     def _try(self, candidates: list[Array], moves: int) -> list[Work]:
         trial = functools.partial(self.species.trial, self.key, moves)  # the same games for all

@@ -62,10 +62,11 @@ class ImitationSettings(NetworkSettings):
 class EvolutionSettings(RecipeSettings):
     population: int = Field(24, ge=4, le=10_000, description="Candidates in a generation")
     spread: float = Field(0.3, gt=0, le=100, description="Of the first generation, for weights of length 1")
-    trial: int = Field(5_000, ge=100, le=10**7, description="Moves that judge a candidate at the start")
-    final_trial: int = Field(300_000, ge=100, le=10**7, description="And at the end; it moves linearly")
+    least_spread: float = Field(0.08, ge=0, le=1, description="It is never allowed to fall below this")
+    trial: int = Field(4_000, ge=100, le=10**7, description="Moves that judge a candidate at the start")
+    final_trial: int = Field(100_000, ge=100, le=10**7, description="And at the end; it moves linearly")
     averaging: float = Field(
-        0.1,
+        0.04,
         gt=0,
         le=1,
         description="How far the saved weights move to each generation's mean; 1: all the way",

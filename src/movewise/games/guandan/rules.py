@@ -74,7 +74,7 @@ class Guandan(Game[GuandanRules]):
         return deal(keys, 0 if self.rules.match else self.fixed_level, np.zeros(len(keys), np.bool_))
 
     def views(self, states: States, rows: Ints) -> Views:
-        views = np.zeros(len(rows), VIEW)  # padding too, since a view's bytes seed advice
+        views = np.empty(len(rows), VIEW)
         _fill_views(states, words_of(states), rows, views, words_of(views))
         return views
 
@@ -151,6 +151,7 @@ def _deal(state: Record) -> None:
 def _fill_views(states: States, state_words: Ints, rows: Ints, views: Views, view_words: Ints) -> None:
     for i, row in enumerate(rows):
         state, view = states[row], views[i]
+        view_words[i, -1] = 0  # its padding too, since a view's bytes seed advice
         for word in range(SHOWN_WORDS):
             view_words[i, word] = state_words[row, word]
         for rank in range(16):

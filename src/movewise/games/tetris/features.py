@@ -3,10 +3,10 @@
 import numpy as np
 
 from movewise.core.arrays import Floats, Ints, Record, Views
-from movewise.core.bits import count_bits
+from movewise.core.bits import count_bits, wide
 from movewise.core.kernel import kernel
 from movewise.games.tetris.board import column_height, landing_row, lock
-from movewise.games.tetris.pieces import HEIGHT, MAX_WIDTH
+from movewise.games.tetris.pieces import HEIGHT, MAX_HEIGHT, MAX_WIDTH, WIDTH
 
 VERSION = 1
 FEATURES = (
@@ -14,6 +14,8 @@ FEATURES = (
     *("hole_depth", "rows_with_holes", "diversity"),
 )
 _COUNT = len(FEATURES)
+_LANE = 11  # bits: enough for a count over the largest board; the wells, which can be more, come last
+_EDGES = MAX_WIDTH + 1
 
 
 @kernel
@@ -54,46 +56,84 @@ def _well_sum(wells: int, empty: int, whole_runs: bool) -> int:
 
 
 @kernel
-def board_features(view: Record, whole_runs: bool) -> tuple[int, int, int, int, int, int, int]:
-    """The last seven features. `a ^ b` has a bit wherever two neighbours differ."""
-    wall = (1 << view.height) - 1
-    across = upward = holes = wells = depth = holed_rows = steps = 0
-    left, left_height = wall, -9
-    for x in range(view.width):
-        column = view.columns[x]
-        right = view.columns[x + 1] if x + 1 < view.width else wall
-        height, hollow = column_height(column), holes_of(column)
-        across += count_bits(left ^ column)
-        upward += count_bits(column ^ (column << 1 | 1))  # against itself moved up, on a full floor
-        holes += count_bits(hollow)
-        holed_rows |= hollow
-        depth += count_bits(column & (hollow | -hollow))  # `h | -h` sets every bit from h's lowest upward
-        wells += _well_sum(left & right & ~column, ~column, whole_runs)
-        steps |= 1 << (min(max(height - left_height, -3), 3) + 3)  # a set of the steps, from -3 to 3
-        left, left_height = column, height
-    across += count_bits(left ^ wall)
-    return across, upward, holes, wells, depth, count_bits(holed_rows), count_bits(steps & 0b0111110)
+def _column_terms(view: Record, x: int, whole_runs: bool) -> tuple[int, int]:
+    """What one column adds to the last seven features: counts to add up, and marks to lay over each other.
+
+    The counts lie side by side in *lanes* of one word, so that one addition adds them all. The marks are the
+    rows with a hole, and above those the step up from the left. `a ^ b` has a bit wherever neighbours differ.
+    """
+    wall, column, last = (1 << view.height) - 1, view.columns[x], x + 1 == view.width
+    left, right = view.columns[x - 1] if x else wall, wall if last else view.columns[x + 1]
+    hollow = holes_of(column)
+    counts = count_bits(left ^ column) + last * count_bits(column ^ wall)
+    counts |= count_bits(column ^ (column << 1 | 1)) << _LANE  # against itself moved up, on a full floor
+    counts |= count_bits(hollow) << 2 * _LANE
+    counts |= count_bits(column & (hollow | -hollow)) << 3 * _LANE  # `h | -h`: all from h's lowest bit up
+    counts |= _well_sum(left & right & ~column, ~column, whole_runs) << 4 * _LANE
+    step = min(max(column_height(column) - column_height(left), -3), 3) if x else 3
+    return counts, hollow | 1 << MAX_HEIGHT + 3 + step
 
 
 @kernel
-def _move_features(view: Record, move: int) -> tuple[float, int]:
-    """Play a move on the board of a scratch view, and return the first two features."""
-    shape, column = move // MAX_WIDTH, move % MAX_WIDTH
-    row = landing_row(view, shape, column)
-    lines, cells = lock(view, shape, column, row)
-    return row + (HEIGHT[shape] - 1) / 2, lines * cells
+def _unpacked(counts: int, marks: int) -> tuple[int, int, int, int, int, int, int]:
+    lane, holed_rows = (1 << _LANE) - 1, marks & (1 << MAX_HEIGHT) - 1
+    across, upward, holes, depth = (
+        counts & lane,
+        counts >> _LANE & lane,
+        counts >> 2 * _LANE & lane,
+        counts >> 3 * _LANE & lane,
+    )
+    steps = marks >> MAX_HEIGHT & 0b0111110  # from -2 to 2
+    return across, upward, holes, counts >> 4 * _LANE, depth, count_bits(holed_rows), count_bits(steps)
+
+
+@kernel
+def _terms(view: Record, first: int, end: int, whole_runs: bool) -> tuple[int, int]:
+    counts = marks = 0
+    for x in range(first, end):
+        own = _column_terms(view, x, whole_runs)
+        counts, marks = counts + own[0], marks | own[1]
+    return counts, marks
+
+
+@kernel
+def board_features(view: Record, whole_runs: bool) -> tuple[int, int, int, int, int, int, int]:
+    """The last seven features."""
+    counts, marks = _terms(view, 0, wide(view.width), whole_runs)
+    return _unpacked(counts, marks)
 
 
 @kernel
 def feature_rows(views: Views, moves: Ints, offsets: Ints, whole_runs: bool) -> Floats:
-    """The nine features of each move."""
+    """The nine features of each move. Unless it clears a line, only the columns near it are read again."""
     rows, scratch = np.empty((len(moves), _COUNT), np.float32), np.empty(1, views.dtype)
+    # Of the board before the move: the counts and marks of all columns left of x, and the marks from x on.
+    counts_to, marks_to, marks_from = (
+        np.zeros(_EDGES, np.int64),
+        np.zeros(_EDGES, np.int64),
+        np.zeros(_EDGES, np.int64),
+    )
     for i in range(len(views)):
+        scratch[0] = views[i]
+        view, after, width = views[i], scratch[0], wide(views[i].width)
+        for x in range(width):
+            counts, marks_from[x] = _column_terms(view, x, whole_runs)
+            counts_to[x + 1], marks_to[x + 1] = counts_to[x] + counts, marks_to[x] | marks_from[x]
+        marks_from[width] = 0
+        for x in range(width - 1, -1, -1):
+            marks_from[x] |= marks_from[x + 1]
         for j in range(offsets[i], offsets[i + 1]):
-            scratch[0] = views[i]
-            rows[j, 0], rows[j, 1] = _move_features(scratch[0], moves[j])
-            for k, feature in enumerate(board_features(scratch[0], whole_runs)):
+            shape, column = moves[j] // MAX_WIDTH, moves[j] % MAX_WIDTH
+            row = landing_row(view, shape, column)
+            lines, cells = lock(after, shape, column, row)
+            first, end = (0, width) if lines else (max(column - 1, 0), min(column + WIDTH[shape] + 1, width))
+            counts, marks = _terms(after, first, end, whole_runs)
+            counts += counts_to[first] + counts_to[width] - counts_to[end]
+            rows[j, 0], rows[j, 1] = row + (HEIGHT[shape] - 1) / 2, lines * cells
+            for k, feature in enumerate(_unpacked(counts, marks | marks_to[first] | marks_from[end])):
                 rows[j, 2 + k] = feature
+            for x in range(MAX_WIDTH):
+                after.columns[x] = view.columns[x]
     return rows
 
 

@@ -35,6 +35,7 @@ async function route() {
   const [page, tab] = PAGES[name] ?? PAGES[""];
   const main = document.querySelector("main");
   put(document.querySelector("header"), header(tab));
+  document.getElementById("toast").classList.remove("shown");
   put(main, h("p.waiting", {}, t("loading")));
   let content;
   try {

@@ -36,6 +36,7 @@ export function hand(enabled) {
       const properties = (i) => (enabled ? { type: "button", "aria-pressed": "false", tabindex: i ? -1 : 0 } : {});
       put(element, names.toReversed().map((name, i) => card(name, { wild: name === wild, tag: enabled ? "button" : "span", properties: properties(i) })));
       element.style.setProperty("--count", names.length);
+      element.style.setProperty("--row", names.length > 14 ? Math.ceil(names.length / 2) : 14); // on a phone
     },
     /** Raise just these cards. One without a suit matches any of its rank. */
     choose(names) {
