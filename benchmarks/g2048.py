@@ -1,8 +1,27 @@
 """2048's targets. All parts take about three minutes on two quiet cores."""
 
+import time
 from pathlib import Path
 
 from harness import Report, figure, run_parts, speed
+
+from movewise.core.recipe import Setup
+from movewise.core.registry import find_game
+from movewise.learn.run import Run
+
+
+def saving_share(trained: dict) -> float:
+    """At most this: each of the run's saves is charged as much as one more of its last and largest."""
+    run, spec = Run(Path(trained["run"])), find_game("2048")
+    latest, recipe = run.pointer().latest, spec.recipes["ntuple"]
+    learner = recipe.build(
+        Setup(spec.make(), recipe.settings(), 0, 1, 1, "cpu", run.model(), run.state(latest))
+    )
+    learner.model()  # compiles
+    learner.advance(1.0, 1)
+    start = time.perf_counter()
+    run.publish(latest, learner.model(), learner.state())
+    return latest.number * (time.perf_counter() - start) / trained["seconds"]
 
 
 def training(report: Report) -> None:
@@ -12,6 +31,7 @@ def training(report: Report) -> None:
     report.at_most(
         "GB of disk", sum(file.stat().st_size for file in Path(trained["run"]).rglob("*")) / 1e9, 1.5
     )
+    report.at_most("share of the time spent on saving", saving_share(trained), 0.05)
     evaluation = report.evaluate("2048", trained["run"], "--games", 1000)
     report.at_least("score after one minute", figure(evaluation, "score"), 60_000)
 

@@ -45,6 +45,14 @@ def training(report: Report) -> None:
     report.at_least("two minutes, against rule", won, 0.62)
 
 
+def recipes(report: Report) -> None:
+    """Which should be the default. Run it after `training`."""
+    rival = report.train("rival", "guandan", "--recipe", "two-stage")
+    report.note("decisions/s of two-stage", speed(rival))
+    played = report.evaluate("guandan", report.folder / "default", "--vs", rival["run"], "--games", 2000)
+    report.note("two minutes of ppo against two of two-stage", figure(played, "win"))
+
+
 def baselines(report: Report) -> None:
     report.at_most("random against the bot", against_bot(report, "random", 25, level=2), 0.1)
     report.at_least("rule against the bot", against_bot(report, "rule", 300, level=2), 0.40)
@@ -78,4 +86,4 @@ def shipped(report: Report) -> None:
 
 if __name__ == "__main__":
     extra = {"--bot": "the outside bot's client script", "--minutes": "train for this long instead"}
-    run_parts(__doc__, rules, training, baselines, ten_minutes, two_stage, shipped, options=extra)
+    run_parts(__doc__, rules, training, recipes, baselines, ten_minutes, two_stage, shipped, options=extra)

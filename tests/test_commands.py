@@ -138,6 +138,14 @@ def test_a_users_agent_that_is_wrong_is_told_why(tmp_path, body, message):
     assert message in refusal("eval", "doudizhu", f"{file}:Mine", "--games", 2)
 
 
+def test_what_a_users_agent_prints_does_not_spoil_the_json(tmp_path):
+    source = "import movewise\nclass Mine(movewise.Agent):\n"
+    source += "    def score(self, turn): return print(1) or turn.moves"
+    (file := tmp_path / "mine.py").write_text(source, "utf-8")
+    assert answer("eval", "doudizhu", f"{file}:Mine", "--games", 2)["games"] == 2
+    assert answer("advise", "doudizhu", "--agent", f"{file}:Mine", "--hand", "34")["moves"][0]["move"] == "4"
+
+
 def test_a_record_replays_and_is_never_overwritten(tmp_path):
     recording = [
         "eval",

@@ -3,11 +3,13 @@
 import csv
 import json
 import re
+import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import cli_here, refusal, train_tiny
+from helpers import COMMAND, cli_here, refusal, train_tiny
 from scipy import stats
 
 import movewise
@@ -73,6 +75,22 @@ def test_a_studys_report_is_one_page_with_its_files_beside_it(study, tmp_path):
     assert float(first["score"]) == pytest.approx(
         np.mean([r["results"][0]["metrics"]["score"]["mean"] for r in results])
     )
+
+
+def test_a_killed_study_leaves_no_worker_behind(tmp_path):
+    (tmp_path / "s.toml").write_text(
+        "minutes = 9\n[settings]\ntuples = '5x4'\n[variants.a]\n[variants.b]", "utf-8"
+    )
+    command = [*COMMAND, "ablate", "2048", "--study", "s.toml", "--out", "out", "--threads", "1"]
+    with subprocess.Popen(command, cwd=tmp_path) as study:
+        run = Run(tmp_path / "out" / "a" / "seed-0")
+        while not run.metrics():
+            assert study.poll() is None
+            time.sleep(0.05)
+        study.kill()
+    for _ in range(600):
+        time.sleep(0.1 * run.is_live())
+    assert not run.is_live()
 
 
 def test_a_study_of_format_1_still_reports(tmp_path):

@@ -108,6 +108,6 @@ def test_a_model_fits_its_size_and_can_start_a_run(tmp_path):
     ],
 )
 def test_a_wrong_model_never_reaches_a_kernel(tmp_path, spoil):
-    model = Run(Path(__file__).parent / "data" / "run-1").model()
+    model = Run(Path(__file__).parents[1] / "data" / "study-1" / "plain" / "seed-0").model()
     save_model(dataclasses.replace(model, **spoil(model)), tmp_path / "a.safetensors")
     assert "model" in refusal("eval", "2048", tmp_path / "a.safetensors")

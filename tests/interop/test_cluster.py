@@ -2,16 +2,17 @@
 
 import shutil
 import socket
+import sys
 from pathlib import Path
 
 import numpy as np
 import psutil
 import pytest
-import ray
 from helpers import TINY, refusal, train_tiny
 from ray_cluster import kill_tree, two_nodes
 
 import movewise
+from movewise.interop.cluster.home import private_home
 from movewise.learn.run import Run
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -19,7 +20,11 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 
 @pytest.fixture(scope="module")
 def cluster():
+    if sys.platform == "darwin":
+        pytest.skip("macOS has only one loopback address")
     with two_nodes() as (address, *nodes):
+        import ray  # only now: it reads the cluster's token as it is imported
+
         ray.init(address, log_to_driver=False)
         try:
             yield address, nodes
@@ -92,14 +97,27 @@ def test_a_run_outlives_a_killed_worker_and_then_a_killed_node(cluster):
     trained = movewise.train("doudizhu", steps=3000, settings=TINY, ray=address, on_progress=sabotage)
     run = Run(trained.run)
     assert (trained.stopped, run.metrics()[0]["workers"], run.metrics()[-1]["workers"]) == ("budget", 2, 1)
-    assert run.state(run.pointer().latest)["adam.step"] >= 2 * len(slices)  # no update was lost
+    assert (
+        run.state(run.pointer().latest)["adam.step"] >= 2 * len(slices) - 1
+    )  # none lost; the last slice is short
 
 
 def test_an_address_where_nothing_answers_gets_one_message(monkeypatch):
-    monkeypatch.setattr(ray, "is_initialized", lambda: False)
+    monkeypatch.setattr("ray.is_initialized", lambda: False)
     with socket.socket() as silent:  # ours, and not listening
         silent.bind(("127.0.0.1", 0))
         assert "No Ray cluster answers" in refusal(
             "eval", "2048", "random", "--ray", f"127.0.0.1:{silent.getsockname()[1]}"
         )
     assert "HOST:PORT" in refusal("eval", "2048", "random", "--ray", "locl")
+
+
+def test_a_cluster_that_we_start_asks_no_cloud_where_it_is(tmp_path, monkeypatch):
+    from ray._common.usage import usage_lib
+
+    asked = []
+    monkeypatch.setattr(usage_lib, "get_cloud_from_metadata_requests", lambda: asked.append(1))
+    for home in (private_home(tmp_path)["HOME"], tmp_path / "bare"):
+        assert not asked
+        usage_lib.get_cluster_config_to_report(str(Path(home, "ray_bootstrap_config.yaml")))
+    assert asked

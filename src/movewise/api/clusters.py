@@ -1,6 +1,7 @@
 """The flags `--ray` and `--workers`."""
 
 import contextlib
+import os
 from typing import TYPE_CHECKING
 
 from movewise.api import userfiles
@@ -18,6 +19,8 @@ def cluster_at(
     if address is None:
         return contextlib.nullcontext()
     require("ray", "ray")
+    if address.strip() == "local":  # despite its name, this keeps Ray on loopback on every system
+        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
     from movewise.interop.cluster.session import connect
 
     return connect(address.strip(), None if workers is None else thread_count(workers), userfiles.PREFIX)

@@ -33,7 +33,11 @@ class Shelf:
         """By name. A link that leads out of the directory is not a run of it."""
         root = self.folder.resolve()
         folders = [file.parent for file in root.glob("*/run.json")]
-        return {path.name: Run(path) for path in folders if path.resolve().parent == root}
+        return {
+            path.name: Run(path)
+            for path in folders
+            if path.resolve().parent == root and path.name.isprintable()
+        }
 
     def run(self, name: str) -> Run:
         if name not in (runs := self.runs()):

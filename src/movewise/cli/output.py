@@ -12,7 +12,14 @@ from typing import Any
 
 from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    ProgressColumn,
+    TextColumn,
+    TimeRemainingColumn,
+)
 from rich.table import Table
 from rich.text import Text
 
@@ -58,10 +65,20 @@ def command(*words: object) -> str:
 
 
 @contextlib.contextmanager
+def bar_of(*columns: ProgressColumn) -> Iterator[Progress]:
+    """A bar, if stderr is a terminal. Meanwhile what a library or a user's agent prints goes to stderr."""
+    options: dict[str, Any] = {"transient": True, "refresh_per_second": 2, "disable": not sys.stderr.isatty()}
+    with (
+        Progress(*columns, console=console(stderr=True), **options) as bar,
+        contextlib.redirect_stdout(sys.stderr),
+    ):
+        yield bar
+
+
+@contextlib.contextmanager
 def counting(label: str) -> Iterator[Callable[[int, int], None]]:
     """A bar for a terminal, moved by calls with the amount done and the total."""
     columns = TextColumn(label), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    shown = sys.stderr.isatty()
-    with Progress(*columns, console=console(stderr=True), transient=True, disable=not shown) as bar:
+    with bar_of(*columns) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,5 +1,6 @@
 """The commands `moves` and `advise`, for people (flags, a table) and for programs (JSON Lines)."""
 
+import contextlib
 import io
 import sys
 from collections.abc import Callable, Mapping
@@ -101,7 +102,11 @@ def _value(text: str) -> Any:
     return text
 
 
-def _serve(answer: Answer, position: Mapping[str, Any] | None, as_json: bool) -> None:
+def _serve(ask: Answer, position: Mapping[str, Any] | None, as_json: bool) -> None:
+    def answer(given: Any) -> dict[str, Any]:
+        with contextlib.redirect_stdout(sys.stderr):  # a user's agent may print
+            return ask(given)
+
     if position is None:
         for _, line in read_lines(cast(io.BufferedReader, sys.stdin.buffer)):
             output.print_json(_answer_line(answer, line))

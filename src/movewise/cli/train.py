@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from rich.progress import BarColumn, TaskProgressColumn, TextColumn
-from rich.progress import Progress as Bar
 from typer import Option
 
 import movewise
@@ -91,9 +90,7 @@ def _live_progress(spec: "GameSpec") -> Iterator[Callable[["Progress"], None]]:
     label = spec.headline + (f" vs {spec.baselines[-1]}" if spec.game.seats > 1 else "")
     columns = BarColumn(bar_width=16), TaskProgressColumn(), TextColumn("{task.description}", markup=False)
     shown, next_line = sys.stderr.isatty(), 0.0
-    with Bar(
-        *columns, console=output.console(stderr=True), disable=not shown, transient=True, refresh_per_second=2
-    ) as bar:
+    with output.bar_of(*columns) as bar:
         task = bar.add_task("starting", total=1.0)
 
         def show(progress: "Progress") -> None:

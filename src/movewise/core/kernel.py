@@ -47,8 +47,11 @@ def cache_folder(source: Path) -> Path:
     digest = hashlib.blake2b(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode(), digest_size=8)
     for file in sorted(files):
         digest.update(file.read_bytes())
-    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("movewise", appauthor=False)
-    return Path(root) / digest.hexdigest()
+    return cache_root() / digest.hexdigest()
+
+
+def cache_root() -> Path:
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("movewise", appauthor=False))
 
 
 @functools.cache

@@ -119,13 +119,15 @@ def _work(job: Job, root: Path) -> None:
 
 
 def _exit_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)  # returns when the parent's end of the pipe closes
-    os._exit(1)
+    """The parent's end of the pipe closes when it dies. On Windows, reading stdin itself blocks imports."""
+    pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    threading.Thread(target=lambda: os.read(pipe, 1) or os._exit(1), daemon=True).start()
 
 
 if __name__ == "__main__":
     given = Job.model_validate_json(sys.stdin.buffer.readline())
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    _exit_with_parent()
     try:
         with tempfile.TemporaryDirectory() as scratch:
             if given.game_source:

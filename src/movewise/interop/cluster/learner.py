@@ -6,6 +6,7 @@ The driver alone decides when to save and to stop, and holds the run's directory
 import contextlib
 import dataclasses
 import logging
+import time
 from collections.abc import Callable, Mapping
 from datetime import timedelta
 from typing import Any
@@ -23,7 +24,7 @@ from movewise.core.recipe import Learner, Member, Setup, Work
 from movewise.interop.cluster.session import explained
 
 _DISTRIBUTED: Any = torch.distributed  # its classes are written in C++ and have no types
-PLACE_SECONDS = 60.0  # for an actor to start; the team goes on without one that has not
+PLACE_SECONDS = 120.0  # for the first actor to start
 BUILD_SECONDS = 600.0  # which includes compiling
 STEP_SECONDS = 120.0
 RESCUE_SECONDS = 10.0
@@ -133,7 +134,11 @@ class ClusterLearner(Learner):
         count = min(self.setup.workers, max(1, int(ray.cluster_resources().get("CPU", 0))))
         self.actors = [ray.remote(num_cpus=1)(_Actor).remote() for _ in range(count)]
         meetings = {actor.host.remote(): actor for actor in self.actors}
-        ready, late = ray.wait(list(meetings), num_returns=count, timeout=PLACE_SECONDS)
+        start = time.monotonic()
+        ray.wait(list(meetings), timeout=PLACE_SECONDS)
+        # A dead node is still counted for a while. So go on without an actor that is far behind the first.
+        grace = RESCUE_SECONDS + time.monotonic() - start
+        ready, late = ray.wait(list(meetings), num_returns=count, timeout=grace)
         for meeting in late:
             ray.kill(meetings[meeting])
         self.actors = [meetings[meeting] for meeting in ready]

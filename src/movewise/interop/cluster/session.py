@@ -5,8 +5,10 @@ import logging
 import os
 import socket
 import sys
+import tempfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import ray
@@ -15,6 +17,7 @@ from ray.exceptions import GetTimeoutError, RayError, RayTaskError
 from movewise.core.addresses import split_http
 from movewise.core.errors import MovewiseError, UserError, quote
 from movewise.core.machine import usable_cores
+from movewise.interop.cluster.home import private_home
 
 JOB_SECONDS = 3600.0  # the longest wait for one job, unless its caller knows better
 _CONNECT_SECONDS = 5
@@ -72,28 +75,35 @@ def explained(error: RayError) -> BaseException:
 @contextlib.contextmanager
 def connect(address: str, workers: int | None, by_value: str) -> Iterator[Cluster]:
     """`local` starts a cluster on this machine. Modules whose names start with `by_value` travel as code."""
-    own = not ray.is_initialized()
-    if own:
-        _start(address, workers)
-    for name, module in list(sys.modules.items()):
-        if name.startswith(by_value):
-            ray.cloudpickle.register_pickle_by_value(module)
-    try:
+    with contextlib.ExitStack() as stack:
+        if not ray.is_initialized():
+            folder = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+            with _variables(private_home(Path(folder)) if address == "local" else {}):
+                _start(address, workers)
+            stack.callback(ray.shutdown)
+        for name, module in list(sys.modules.items()):
+            if name.startswith(by_value):
+                ray.cloudpickle.register_pickle_by_value(module)
         yield Cluster(workers)
+
+
+@contextlib.contextmanager
+def _variables(values: dict[str, str]) -> Iterator[None]:
+    usual = {name: os.environ[name] for name in values if name in os.environ}
+    os.environ.update(values)
+    try:
+        yield
     finally:
-        if own:
-            ray.shutdown()
+        for name in values:
+            del os.environ[name]
+        os.environ.update(usual)
 
 
 def _start(address: str, workers: int | None) -> None:
-    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    os.environ.setdefault("RAY_IGNORE_UNHANDLED_ERRORS", "1")  # when one worker dies, all fail: say it once
     options: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
     if address == "local":
-        options |= {
-            "num_cpus": workers or usable_cores(),
-            "include_dashboard": False,
-            "_node_ip_address": "127.0.0.1",
-        }
+        options |= {"num_cpus": workers or usable_cores(), "include_dashboard": False}
     elif address != "auto":
         if "://" in address or not (parts := split_http(address)) or not parts.port:
             raise UserError(f"--ray takes local, auto or the head's HOST:PORT, not {quote(address)}.")
@@ -105,5 +115,5 @@ def _start(address: str, workers: int | None) -> None:
             ) from None
     try:
         ray.init(address, **options)
-    except (OSError, RuntimeError, ValueError) as error:
+    except (OSError, RayError, RuntimeError, ValueError) as error:
         raise UserError(f"Cannot use the Ray cluster at {address}: {str(error).splitlines()[0]}") from None
