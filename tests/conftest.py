@@ -2,3 +2,9 @@ from hypothesis import HealthCheck, settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """RLCard unpacks its tables at its first import, which two workers must not do at once."""
+    if not hasattr(config, "workerinput"):
+        import rlcard.games.doudizhu.utils  # noqa: F401
