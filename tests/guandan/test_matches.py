@@ -138,7 +138,7 @@ def test_positions_in_a_match_survive_being_written_and_redealt():
     for view in turn.views:
         assert notation.read_position(notation.write_position(view)).views[0]["public"] == view["public"]
     redealt = game.sample(turn.views, movewise.game_keys(1, "train", 0, len(early)))
-    assert game.turn(redealt).views.tobytes() == turn.views.tobytes()
+    assert (game.turn(redealt).views == turn.views).all()
     for real, other in zip(early, redealt, strict=True):
         assert np.array_equal(real["hands"].sum(axis=0), other["hands"].sum(axis=0))
         assert [len(write_cards(hand, 0)) for hand in other["hands"]] == real["public"]["left"].tolist()

@@ -1,5 +1,7 @@
 """The Gymnasium and PettingZoo environments, by their libraries' own checks and against the rules."""
 
+import time
+
 import gymnasium
 import numpy as np
 import pytest
@@ -98,3 +100,15 @@ def test_a_card_game_sums_to_zero_and_only_the_mover_has_actions(game):
     mover = env.agent_selection
     env.step(int(env.last()[0]["action_mask"].argmin()))
     assert (env.rewards[mover], all(env.terminations.values())) == (-1, True)
+
+
+def test_a_policy_that_keeps_state_is_called_by_one_thread_at_a_time():
+    class Stateful(ActionAgent):
+        def act(self, observations, masks):
+            self.masks = masks
+            time.sleep(0.001)
+            return self.masks.argmax(axis=1)
+
+    agent = Stateful(movewise.make_game("2048"))
+    alone, together = (movewise.evaluate("2048", agent, games=40, threads=n) for n in (1, 4))
+    assert alone.results == together.results

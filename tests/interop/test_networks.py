@@ -10,14 +10,16 @@ from helpers import refusal, running_states, train_tiny
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import movewise
-from movewise.learn.networks import Inputs
 from movewise.learn.run import Run
 
 NETWORKS = pytest.mark.parametrize(
     ("game", "recipe", "settings"),
     [
         ("doudizhu", "ppo", {}),
+        ("doudizhu", "attention", {"evaluator_warm_up": 0}),
         ("guandan", "two-stage", {}),
+        ("2048", "transformer", {"dropout": 0.1}),
+        ("2048", "imitate", {"network": "mlp", "teacher": "greedy"}),
         ("tetris", "dqn", {"network": "conv", "warm_up": 1}),
         ("tetris", "imitate", {"network": "moe"}),
         ("tetris", "afterstate", {"warm_up": 1}),
@@ -27,7 +29,7 @@ DEVICES = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_avail
 
 
 def trained(folder, game, recipe, settings, **options):
-    settings = {"games": 8, "minibatch": 8, "width": 16, **settings}
+    settings = {"games": 8, "minibatch": 8, **({} if game == "2048" else {"width": 16}), **settings}
     run = movewise.train(
         game, recipe=recipe, steps=32, out=folder, settings=settings, threads=1, **options
     ).run
@@ -56,7 +58,7 @@ def test_a_network_keeps_to_the_device_that_it_is_on(tmp_path, game, recipe, set
     """The device `meta` computes nothing, but refuses a tensor from another as a GPU would."""
     _, agent, turn = trained(tmp_path, game, recipe, settings)
     inputs = agent.network.to("meta").inputs(agent.encoder.observe(turn))
-    scores = agent.network.scores(Inputs(*inputs))
+    scores = agent.network.scores(inputs)
     assert (scores.device.type, scores.shape) == ("meta", turn.moves.shape)
 
 

@@ -35,11 +35,11 @@ class Adviser:
         codes, _ = self._game.all_legal(views)
         return {"moves": [self._notation.describe_move(views[0], code) for code in codes.tolist()]}
 
-    def advise(self, position: Mapping[str, Any]) -> dict[str, Any]:
+    def advise(self, position: Mapping[str, Any], *, explain: bool = False) -> dict[str, Any]:
         """The moves with their scores, best first, as `movewise advise --json` prints them."""
         read = self._read(position)
         key = stream_key(self._seed, "advise", read.views.tobytes())
-        answer = advice(self._notation, self._agent, read.views, np.array([key]))
+        answer = advice(self._notation, self._agent, read.views, np.array([key]), explain)
         return {**answer, "assumed": read.assumed} if read.assumed else answer
 
     def tidy(self, position: Mapping[str, Any]) -> dict[str, Any]:
@@ -58,7 +58,9 @@ class Adviser:
         )
 
 
-def advice(notation: Notation[Any], agent: Agent, views: Views, keys: Keys) -> dict[str, Any]:
+def advice(
+    notation: Notation[Any], agent: Agent, views: Views, keys: Keys, explain: bool = False
+) -> dict[str, Any]:
     """The moves of one view with their scores and reasons, best first, and how the agent thinks it stands."""
     codes, offsets = notation.game.legal(views)
     turn = Turn(views, codes, offsets, keys)
@@ -69,7 +71,7 @@ def advice(notation: Notation[Any], agent: Agent, views: Views, keys: Keys) -> d
         {**notation.describe_move(views[0], int(turn.moves[i])), "score": float(scores[i]), **reasons[i]}
         for i in np.argsort(-scores, kind="stable").tolist()
     ]
-    return {"moves": ranked, **agent.assess(turn)[0]}
+    return {"moves": ranked, **agent.assess(turn)[0], **(agent.workings(turn)[0] if explain else {})}
 
 
 def moves(
@@ -86,6 +88,7 @@ def advise(
     agent: AgentLike = "best",
     rules: Mapping[str, Any] | None = None,
     seed: int = 0,
+    explain: bool = False,
 ) -> dict[str, Any]:
-    """The legal moves of a position, scored by an agent, best first."""
-    return Adviser(game, agent, rules=rules, seed=seed).advise(position)
+    """The legal moves of a position, scored by an agent, best first. `explain` adds the agent's workings."""
+    return Adviser(game, agent, rules=rules, seed=seed).advise(position, explain=explain)

@@ -109,6 +109,8 @@ def train(
         setup = Setup(
             played, checked, info.seed, threads, info.workers, device, model, state, done.steps, done.games
         )
+        if "teacher" in info.settings:
+            setup = replace(setup, teacher=load_agent(played, info.settings["teacher"]))
         folder = None if out is None else Path(out)
         if folder and not run:
             check_free(folder)

@@ -79,8 +79,9 @@ def _waiting(seats: Array, statuses: Array, held: Bools, agent_keys: Keys, plies
     keys = np.empty(len(seats), np.uint64)
     count = 0
     for row in range(len(seats)):
-        if statuses[row] == RUNNING and held[row, seats[row]]:
-            rows[count], keys[count] = row, draw(agent_keys[row], plies[row])
-            plies[row] += 1
-            count += 1
+        rows[count] = row  # and kept only if it counts: a branch here would be mispredicted half the time
+        count += (statuses[row] == RUNNING) & held[row, seats[row]]
+    for i in range(count):
+        keys[i] = draw(agent_keys[rows[i]], plies[rows[i]])
+        plies[rows[i]] += 1
     return rows[:count], keys[:count]

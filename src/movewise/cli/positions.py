@@ -1,6 +1,7 @@
 """The commands `moves` and `advise`, for people (flags, a table) and for programs (JSON Lines)."""
 
 import contextlib
+import functools
 import io
 import sys
 from collections.abc import Callable, Mapping
@@ -42,6 +43,9 @@ def advise(
     context: Context,
     game: flags.GameName,
     agent: Annotated[str, Option("--agent", metavar="AGENT", help=flags.AGENT_HELP)] = "best",
+    explain: Annotated[
+        bool, Option("--explain", help="Add the agent's workings, such as its splits.")
+    ] = False,
     stdin: Stdin = False,
     seed: flags.Seed = 0,
     threads: flags.Threads = None,
@@ -53,7 +57,8 @@ def advise(
     Give the position by flags, such as --hand "3 3 4 5" --beat 3. `movewise list GAME` names each game's.
     """
     position = _position(game, context.args, stdin)
-    _serve(movewise.Adviser(game, agent, rules=flags.pairs(rule), seed=seed).advise, position, as_json)
+    adviser = movewise.Adviser(game, agent, rules=flags.pairs(rule), seed=seed)
+    _serve(functools.partial(adviser.advise, explain=explain), position, as_json)
 
 
 def example_flags(spec: "GameSpec") -> list[str]:
@@ -73,7 +78,8 @@ def _position(game: str, words: list[str], stdin: bool) -> dict[str, Any] | None
             key, equals, value = word[2:].partition("=")
             if key not in spec.notation.keys:
                 own = [
-                    f"--{name}" for name in (*spec.notation.keys, "agent", "stdin", "json", "rule", "seed")
+                    f"--{name}"
+                    for name in (*spec.notation.keys, "agent", "explain", "stdin", "json", "rule", "seed")
                 ]
                 raise unknown("flag", f"--{key}", own)
             if key in typed:
@@ -126,11 +132,23 @@ def _answer_line(answer: Answer, line: str | UserError) -> dict[str, Any]:
 def _print_answer(answer: Mapping[str, Any]) -> None:
     listed = answer["moves"]
     if listed:
-        headers = list(dict.fromkeys(key for move in listed for key in move))
-        title = f"{len(listed)} legal move{'s' * (len(listed) > 1)}{', best first' * ('score' in headers)}."
-        output.print_table(title, headers, ([move.get(key) for key in headers] for move in listed))
+        order = ", best first" * ("score" in listed[0])
+        _print_rows(f"{len(listed)} legal move{'s' * (len(listed) > 1)}{order}.", listed)
     else:
         output.say("No legal move: the game is over.")
     for key, value in answer.items():
-        if key != "moves":
-            output.say(f"{key.capitalize().replace('_', ' ')}: {cell(value)}")
+        title = key.capitalize().replace("_", " ")
+        if (
+            key != "moves"
+            and isinstance(value, list)
+            and value
+            and all(isinstance(row, dict) for row in value)
+        ):
+            _print_rows(f"{title}.", value)
+        elif key != "moves":
+            output.say(f"{title}: {cell(value)}")
+
+
+def _print_rows(title: str, rows: list[dict[str, Any]]) -> None:
+    headers = list(dict.fromkeys(key for row in rows for key in row))
+    output.print_table(title, headers, ([row.get(key) for key in headers] for row in rows))

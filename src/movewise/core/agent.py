@@ -41,6 +41,10 @@ class Agent(ABC):
         values = self.value(turn)
         return [{} for _ in turn.views] if values is None else [{"value": value} for value in values.tolist()]
 
+    def workings(self, turn: Turn) -> list[dict[str, Any]]:
+        """For each position, what `advise --explain` adds, as JSON values."""
+        return [{} for _ in turn.views]
+
     def warm_up(self, turn: Turn) -> None:
         """Compile and load what `score` needs, before any clock starts."""
         self.score(turn)

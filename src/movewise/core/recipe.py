@@ -52,6 +52,7 @@ class Setup(Generic[SomeSettings]):
     games: int = 0
     member: Member | None = None  # on a cluster: be only this one of the workers
     farm: Farm | None = None  # on a cluster: where independent trials run
+    teacher: Agent | None = None  # the agent that the setting `teacher` names, if the recipe has one
 
     @property
     def config(self) -> Mapping[str, Any]:

@@ -1,4 +1,4 @@
-"""A network as an ONNX graph, from the three arrays of `Inputs` to a score for each move."""
+"""A network as an ONNX graph, from the arrays of its `inputs` to a score for each move."""
 
 import contextlib
 import io
@@ -17,12 +17,12 @@ TOLERANCE = 1e-3
 
 
 class _Graph(nn.Module):
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, kind: type[Inputs]) -> None:
         super().__init__()
-        self.network = network
+        self.network, self.kind = network, kind
 
-    def forward(self, decisions: Tensor, moves: Tensor, owners: Tensor) -> Tensor:
-        return self.network.scores(Inputs(decisions, moves, owners))
+    def forward(self, *tensors: Tensor) -> Tensor:
+        return self.network.scores(self.kind(*tensors))
 
 
 def to_onnx(network: Network, example: Inputs) -> bytes:
@@ -32,11 +32,11 @@ def to_onnx(network: Network, example: Inputs) -> bytes:
     with warnings.catch_warnings(), contextlib.redirect_stdout(io.StringIO()):
         warnings.simplefilter("ignore")
         program = torch.onnx.export(
-            _Graph(network).eval(),
+            _Graph(network, type(example)).eval(),
             tuple(example),
             dynamo=True,
-            dynamic_shapes=shapes,
-            input_names=Inputs._fields,
+            dynamic_shapes=(tuple(shapes),),
+            input_names=example._fields,
             output_names=["scores"],
             verbose=False,
         )

@@ -4,6 +4,7 @@ The student plays, and the teacher scores every move of each position that it me
 taught how to get out of its own mistakes, which the teacher's games would never show it.
 """
 
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import torch
 from torch import Tensor
 
 from movewise.core.agent import Agent, checked_scores
-from movewise.core.arrays import Floats, Ints
+from movewise.core.arrays import Floats, Ints, States
 from movewise.core.recipe import Learner, Member, Setup, Work
 from movewise.core.turn import Turn, best_places, gather_segments
 from movewise.learn.networks import Blueprint, Network
@@ -20,11 +21,17 @@ from movewise.learn.segments import segment_log_softmax
 from movewise.learn.settings import ImitationSettings
 from movewise.learn.workers import NetworkLearner, Worker
 
+Gauges = Callable[[States], Mapping[str, float]]  # figures of the games in progress, for the run's log
 
-def imitation(setup: Setup[Any], teacher: Agent, blueprint: Blueprint[Any]) -> Learner:
+
+def imitation(
+    setup: Setup[Any], teacher: Agent, blueprint: Blueprint[Any], gauges: Gauges = lambda _: {}
+) -> Learner:
     """The learner that teaches a network to rank moves as `teacher` does."""
     return NetworkLearner(
-        setup, blueprint, lambda student, member: Student(setup, student, member, blueprint.encoder, teacher)
+        setup,
+        blueprint,
+        lambda student, member: Student(setup, student, member, blueprint.encoder, teacher, gauges),
     )
 
 
@@ -36,9 +43,10 @@ class Student(Worker[Network, ImitationSettings]):
         member: Member,
         encoder: Encoder,
         teacher: Agent,
+        gauges: Gauges,
     ) -> None:
         super().__init__(setup, network, member)
-        self.game, self.encoder, self.teacher = setup.game, encoder, teacher
+        self.game, self.encoder, self.teacher, self.gauges = setup.game, encoder, teacher, gauges
         self.rows = np.arange(self.settings.games)
         self.states = self.game.reset(self.keys.take(len(self.rows)))
 
@@ -50,7 +58,8 @@ class Student(Worker[Network, ImitationSettings]):
         seen, scores = Observation.join(observations), np.concatenate(marks)
         for rows in self.minibatches(len(seen.decisions), settings.epochs):
             self.update(self._losses(seen, scores, rows), progress)
-        return Work(int(np.count_nonzero(np.diff(seen.offsets) > 1)), sum(endings), self.metrics(progress))
+        metrics = {**self.metrics(progress), **self.gauges(self.states)}
+        return Work(int(np.count_nonzero(np.diff(seen.offsets) > 1)), sum(endings), metrics)
 
     def warm_up(self) -> None:
         seen, scores, _ = self._play(0.0)

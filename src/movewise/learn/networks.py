@@ -33,6 +33,8 @@ class Inputs(NamedTuple):
 class Network(nn.Module, ABC):
     """A network that gives each move a score."""
 
+    chance: np.random.Generator | None = None  # its worker's, in training
+
     @abstractmethod
     def scores(self, inputs: Inputs) -> Tensor:
         """One float32 for each move."""
@@ -40,6 +42,12 @@ class Network(nn.Module, ABC):
     def tensor(self, array: Array) -> Tensor:
         """An array on this network's device."""
         return torch.from_numpy(array).to(next(self.parameters()).device)
+
+    def dropout(self, units: Tensor, share: float) -> Tensor:
+        """Only while learning. PyTorch's own would not repeat, since all workers share its generator."""
+        if not (share and self.chance and torch.is_grad_enabled()):
+            return units
+        return units * self.tensor(self.chance.random(tuple(units.shape), np.float32) >= share) / (1 - share)
 
     def inputs(self, seen: Observation) -> Inputs:
         return Inputs(*map(self.tensor, (seen.decisions, seen.moves, owners_of(seen.offsets))))

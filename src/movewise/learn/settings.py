@@ -11,6 +11,15 @@ Games = Annotated[int, Field(ge=1, le=16384, description="Games that each worker
 Horizon = Annotated[int, Field(ge=1, le=1024, description="Decisions of each game in a batch")]
 Minibatch = Annotated[int, Field(ge=1, le=65536, description="Decisions that each worker puts in a gradient")]
 LearningRate = Annotated[float, Field(gt=0, description="Adam's step at the start")]
+FinalLearningRate = Annotated[float, Field(ge=0, description="And at the end; it moves linearly")]
+SteadyShare = Annotated[
+    float, Field(ge=0, lt=1, description="The share of the budget before it starts to move")
+]
+GradientNorm = Annotated[float, Field(gt=0, description="A longer gradient is shortened to this")]
+Temperature = Annotated[
+    float,
+    Field(gt=0, description="A move that the teacher scores this much lower is taught as 1/e as likely"),
+]
 Discount = Annotated[float, Field(gt=0, le=1, description="Of a reward, for each decision before it")]
 ReplayRatio = Annotated[float, Field(gt=0, le=1024, description="Samples learned from, for each move played")]
 Precision = Annotated[
@@ -23,8 +32,9 @@ class NetworkSettings(RecipeSettings):
     games: Games = 512
     minibatch: Minibatch = 512
     learning_rate: LearningRate = 1.5e-3
-    final_learning_rate: float = Field(0.0, ge=0, description="And at the end; it moves linearly")
-    gradient_norm: float = Field(1.0, gt=0, description="A longer gradient is shortened to this")
+    final_learning_rate: FinalLearningRate = 0.0
+    steady_share: SteadyShare = 0.0
+    gradient_norm: GradientNorm = 1.0
     precision: Precision = "auto"
 
 
@@ -51,9 +61,7 @@ class ImitationSettings(NetworkSettings):
     games: Games = 1024
     horizon: Horizon = 16
     epochs: int = Field(1, ge=1, le=100, description="Passes over each batch")
-    temperature: float = Field(
-        1.0, gt=0, description="A move that the teacher scores this much lower is taught as 1/e as likely"
-    )
+    temperature: Temperature = 1.0
     handover: float = Field(
         0.05, ge=0, le=1, description="The share of the budget in which play passes from teacher to student"
     )

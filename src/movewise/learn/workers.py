@@ -34,6 +34,7 @@ class Worker(ABC, Generic[SomeNetwork, SomeSettings]):
         self.optimiser = FlatAdam(self.network, setup.state)
         key = stream_key(setup.seed, "train", setup.steps, member.rank)
         self.keys, self.chance = KeyStream(key), np.random.default_rng(int(key))
+        self.network.chance = self.chance
         self.bfloat16 = _use_bfloat16(self.settings.precision, setup.device)
         self._totals: Counter[str] = Counter()
         self._updates = 0
@@ -56,7 +57,9 @@ class Worker(ABC, Generic[SomeNetwork, SomeSettings]):
             yield from np.array_split(self.chance.permutation(size), max(1, size // self.settings.minibatch))
 
     def learning_rate(self, progress: float) -> float:
-        return between(self.settings.learning_rate, self.settings.final_learning_rate, progress)
+        settings = self.settings
+        moved = max(0.0, progress - settings.steady_share) / (1 - settings.steady_share)
+        return between(settings.learning_rate, settings.final_learning_rate, moved)
 
     def update(self, losses: Mapping[str, Tensor], progress: float) -> None:
         """Descend `losses["loss"]` together with the other workers. The rest are only reported."""

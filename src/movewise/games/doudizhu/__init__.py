@@ -33,6 +33,7 @@ SPEC = GameSpec(
     eval_rules={"bidding": False},
     models=MODELS,
     recipes=RECIPES,
+    studies=Path(__file__).parent / "studies",
     prompt=Prompt(
         "rule", "Ranks rise 3456789TJQKA2BR. Go out first, or help a fellow peasant to. Keep plays_left low."
     ),

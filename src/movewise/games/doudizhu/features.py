@@ -6,7 +6,7 @@ Seats are counted from the player to move. Stored models depend on this layout: 
 
 import numpy as np
 
-from movewise.core.arrays import Array, Ints, Record, States, Views
+from movewise.core.arrays import Array, Floats, Ints, Record, States, Views
 from movewise.core.bits import count_bits, lowest_bit
 from movewise.core.kernel import kernel
 from movewise.games.doudizhu.rules import NOBODY, known_bottom, unseen_cards
@@ -169,7 +169,7 @@ def encode_hidden(states: States) -> Array:
             rivals = 0
             for other in range(3):
                 if other != seat and (landlord == NOBODY or landlord == seat or landlord == other):
-                    rivals = _either(rivals, state.hands[other])
+                    rivals = either(rivals, state.hands[other])
             plays, losers, burden = judge(hand, rivals, workspace, find_chains(hand, rivals, workspace))
             at = _put_steps(row, at, losers, 6)
             at = _put_steps(row, at, count_bombs(hand), 1)
@@ -182,7 +182,19 @@ def encode_hidden(states: States) -> Array:
 
 
 @kernel
-def _either(one: int, other: int) -> int:
+def weigh_sides(states: States) -> Floats:
+    """The burden of the landlord's hand, of the lighter of the peasants' hands, and of the heavier."""
+    rows, workspace = np.empty((len(states), 3), np.float32), new_workspace()
+    for i in range(len(states)):
+        for role in range(3):
+            hand = states[i].hands[(states[i].public.landlord + role) % 3]
+            rows[i, role] = judge(hand, 0, workspace, find_chains(hand, 0, workspace))[2]
+        rows[i, 1], rows[i, 2] = min(rows[i, 1], rows[i, 2]), max(rows[i, 1], rows[i, 2])
+    return rows
+
+
+@kernel
+def either(one: int, other: int) -> int:
     """The larger count of each rank: what at least one of two hands can play."""
     cards = 0
     for least in range(1, 5):

@@ -4,6 +4,7 @@ import numpy as np
 from pydantic import Field
 
 from movewise.core.arrays import Bools, Floats, Ints, Keys, Record, States, Views
+from movewise.core.bits import lowest_bit
 from movewise.core.game import ENDED, Game, Measure
 from movewise.core.kernel import kernel
 from movewise.core.randomness import draw, shuffle
@@ -17,10 +18,13 @@ from movewise.games.doudizhu.table import (
     FIRST_MOVE,
     GROUP,
     GROUPS,
+    JOKERS,
     KIND_END,
-    MAIN,
+    LENGTH,
     PACK,
     PASS,
+    RANK,
+    WIDTH,
     count_of,
     holds,
     ranks_with,
@@ -220,7 +224,7 @@ def _legal(views: Views) -> tuple[Ints, Ints]:
         if public.landlord == NOBODY:
             count = _add_bids(public, moves, count)
         elif public.top == PASS:
-            count = _add_leads(hand, moves, count)
+            count = add_leads(hand, moves, count)
         else:
             count = _add_replies(hand, GROUP[public.top], moves, count)
         offsets[i + 1] = count
@@ -242,18 +246,23 @@ def _add_bids(public: Record, moves: Ints, count: int) -> int:
 
 @kernel
 def _add_groups(hand: int, first: int, end: int, moves: Ints, count: int) -> int:
-    """Append the moves of the groups `first` to `end - 1` that the hand holds."""
-    for group in range(first, end):
-        if holds(hand, MAIN[group]):
-            for move in range(FIRST_MOVE[group], FIRST_MOVE[group + 1]):
-                if holds(hand, CARDS[move]):
-                    moves[count] = move
-                    count += 1
+    """Append the moves that the hand holds, of the groups `first` to `end - 1` of one family."""
+    wide_enough = starts = ranks_with(hand, WIDTH[end - 1])
+    for step in range(1, LENGTH[end - 1]):  # a chain can start only where the next ranks are held too
+        starts &= wide_enough >> (4 * step)
+    starts = (starts >> (4 * (RANK[end - 1] + 1 - (end - first)))) & ((1 << (4 * (end - first))) - 1)
+    while starts:
+        group = first + lowest_bit(starts) // 4
+        for move in range(FIRST_MOVE[group], FIRST_MOVE[group + 1]):
+            moves[count] = move
+            count += holds(hand, CARDS[move])
+        starts &= starts - 1
     return count
 
 
 @kernel
-def _add_leads(hand: int, moves: Ints, count: int) -> int:
+def add_leads(hand: int, moves: Ints, count: int) -> int:
+    """Append every play that the hand holds, and return the new count."""
     group = 1
     while group < GROUPS:
         before, count = count, _add_groups(hand, group, FAMILY_END[group], moves, count)
@@ -269,8 +278,10 @@ def _add_replies(hand: int, top: int, moves: Ints, count: int) -> int:
     count += 1
     if top < FIRST_BOMB:
         count = _add_groups(hand, top + 1, FAMILY_END[top], moves, count)
-    first_bomb = FIRST_BOMB if ranks_with(hand, 4) else GROUPS - 1  # the last group is the rocket
-    return _add_groups(hand, max(first_bomb, top + 1), GROUPS, moves, count)
+    if ranks_with(hand, 4) and top < GROUPS - 1:  # the last group is the rocket
+        count = _add_groups(hand, max(FIRST_BOMB, top + 1), GROUPS - 1, moves, count)
+    moves[count] = BID - 1
+    return count + holds(hand, JOKERS)
 
 
 @kernel

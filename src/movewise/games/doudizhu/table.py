@@ -103,6 +103,7 @@ _ALL = list(_groups())
 
 # By group.
 KIND, LENGTH, RANK, MAIN = (np.array([group[column] for group in _ALL]) for column in range(4))
+WIDTH = (MAIN >> 4 * RANK) & 15  # cards of each main rank
 FIRST_MOVE = np.cumsum([0] + [len(group[4]) for group in _ALL])  # and one past the last group's
 FAMILY_END = np.searchsorted(16 * KIND + LENGTH, 16 * KIND + LENGTH, side="right")
 KIND_END = np.searchsorted(KIND, KIND, side="right")

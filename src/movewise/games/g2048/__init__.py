@@ -33,6 +33,8 @@ SPEC = GameSpec(
     closing_games=100,
     models=MODELS,
     recipes=RECIPES,
+    configs=Path(__file__).parent / "configs",
+    studies=Path(__file__).parent / "studies",
     prompt=Prompt("greedy", "Keep cells empty, and keep the large tiles in order along one edge."),
     picture=picture,
 )

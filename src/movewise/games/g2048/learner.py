@@ -21,7 +21,7 @@ from movewise.games.g2048 import storage
 from movewise.games.g2048.networks import TUPLE_SETS, Network
 from movewise.games.g2048.packed import row_table, unpack
 from movewise.games.g2048.search import Search, SearchOptions
-from movewise.games.g2048.situation import situational_scores
+from movewise.games.g2048.situation import gauges
 from movewise.games.g2048.td import new_games, play_and_learn
 from movewise.games.g2048.trees import PackedTree
 
@@ -61,7 +61,7 @@ class NTupleLearner(Learner):
 
     def warm_up(self) -> None:
         self._portion(0, quota=0, rate=0.0)
-        situational_scores(unpack(self.boards[0]))
+        gauges(unpack(self.boards[0]))
 
     def advance(self, progress: float, limit: int) -> Work:
         rate = self.settings.learning_rate * (1 - (1 - self.settings.final_rate) * progress)
@@ -73,8 +73,8 @@ class NTupleLearner(Learner):
 
         self.stored = None
         done = [one for some in map_in_order(work, range(self.threads), self.threads) for one in some]
-        total, situation = Work.total(done), situational_scores(unpack(np.concatenate(self.boards))).mean()
-        return Work(total.steps, total.games, {**total.metrics, "situation": float(situation)})
+        total, boards = Work.total(done), unpack(np.concatenate(self.boards))
+        return Work(total.steps, total.games, {**total.metrics, **gauges(boards)})
 
     def agent(self) -> Agent:
         return Search(self.game, PackedTree(self.game, self.network), SearchOptions())

@@ -17,6 +17,11 @@ def situational_scores(views: Views) -> Floats:
     return np.asarray(situational_parts(views) @ _WEIGHTS, np.float32)
 
 
+def gauges(boards: Views) -> dict[str, float]:
+    """For a run's log: how the games in progress look."""
+    return {"situation": float(situational_scores(boards).mean())}
+
+
 @kernel
 def situational_parts(views: Views) -> Ints:
     """The `PARTS` before weighting, a row for each view."""

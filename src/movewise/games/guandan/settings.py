@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from movewise.learn.ppo.settings import ScorerSettings, ScorerShape
+from movewise.learn.ppo.settings import NoPruning, ScorerSettings, ScorerShape
 
 
 class GuandanSettings(ScorerSettings):
@@ -20,4 +20,4 @@ class TwoStageSettings(TwoStageShape, GuandanSettings):
         0.3, ge=0, description="Weight of the loss for guessing the type of the next opposing move; 0: off"
     )
     shaping: bool = Field(True, description="Charge a needless bomb, and pay for giving the partner the lead")
-    prune: float = Field(0.0, ge=0, le=0, description="Always 0: a type's probability needs all its moves")
+    prune: NoPruning = 0.0

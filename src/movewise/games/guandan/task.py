@@ -2,21 +2,26 @@
 
 import numpy as np
 
-from movewise.core.arrays import Floats, Ints, Keys, States
+from movewise.core.arrays import Array, Floats, Ints, Keys, States
+from movewise.core.bits import wide
 from movewise.core.game import RUNNING
 from movewise.core.kernel import kernel
-from movewise.games.guandan.encoders import REWARD, GuandanEncoder, TwoStageEncoder, types_of
+from movewise.games.guandan import splits
+from movewise.games.guandan.encoders import REWARD, WINS, GuandanEncoder, TwoStageEncoder, types_of
 from movewise.games.guandan.rules import Guandan, GuandanRules, deal
 from movewise.games.guandan.settings import GuandanSettings, TwoStageSettings
-from movewise.games.guandan.table import PASS, is_bomb, size_of
+from movewise.games.guandan.table import PASS, WILD, is_bomb, size_of, squeeze
 from movewise.learn.ppo.task import Task
 
 NEEDLESS_BOMB, PARTNERS_LEAD = -0.1, 0.05
 CRITICAL_CARDS = 10  # a bomb is needless while the opponents, and its player after it, all hold more
+_BURDEN_WEIGHT = 0.025  # in log-odds; fitted to games of `rule` against itself
 
 
 class GuandanTask(Task):
     """Single deals, even for a match: some start with tribute, as a match's later deals do."""
+
+    win_goal = WINS
 
     def __init__(self, game: Guandan, settings: GuandanSettings) -> None:
         super().__init__(Guandan(GuandanRules(level=game.rules.level)), GuandanEncoder())
@@ -26,6 +31,10 @@ class GuandanTask(Task):
 
     def deal(self, keys: Keys) -> States:
         return deal(keys, self.level, keys / 2.0**64 < self.tribute_share)  # keys are uniform
+
+    def rule_chances(self, states: States) -> Floats:
+        chances: Floats = 1 / (1 + np.exp(_BURDEN_WEIGHT * _burden_gaps(states, np.zeros(1, splits.PLANNER))))
+        return chances
 
     def play(self, states: States, rows: Ints, moves: Ints) -> Floats:
         levels = self.game.apply(states, rows, moves)
@@ -51,6 +60,21 @@ class TwoStageTask(GuandanTask):
         rewards = super().play(states, rows, moves)
         rewards[:, REWARD] += charges + _pay_for_leads(states, rows, tops)
         return rewards
+
+
+@kernel
+def _burden_gaps(states: States, planners: Array) -> Floats:
+    """How much harder the mover's side's hands are to play out than the other side's."""
+    gaps, planner = np.zeros(len(states), np.float32), planners[0]
+    for i in range(len(states)):
+        for seat in range(4):
+            splits.forget_rivals(planner, wide(states[i].public.level))
+            for rival in (states[i].hands[(seat + 1) % 4], states[i].hands[(seat + 3) % 4]):
+                splits.add_rival(planner, squeeze(rival)[0], wide(rival[WILD]), wide(27), 1.0)
+            counts, suits = squeeze(states[i].hands[seat])
+            burden = splits.plan(planner, counts, suits, wide(states[i].hands[seat, WILD])).burden
+            gaps[i] += -burden if (seat - states[i].seat) % 2 else burden
+    return gaps
 
 
 @kernel

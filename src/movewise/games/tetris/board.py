@@ -80,7 +80,8 @@ def fits(view: Record, shape: int, column: int, row: int) -> bool:
 def fall(view: Record, shape: int, column: int, row: int) -> int:
     """The row in which a shape comes to rest. Only cells below it can stop it, so the rest are masked off."""
     rest = 0
-    for x in range(WIDTH[shape]):
+    for step in range(4):  # a narrower shape repeats its last column: a loop of fixed length is quicker
+        x = min(step, WIDTH[shape] - 1)
         below = view.columns[column + x] & ((1 << (row + FOOT[shape, x])) - 1)
         rest = max(rest, column_height(below) - FOOT[shape, x])
     return rest
@@ -116,7 +117,8 @@ def placements(view: Record) -> int:
 @kernel
 def lock(view: Record, shape: int, column: int, row: int) -> tuple[int, int]:
     """Add a shape to the board and clear the full rows. Returns how many, and the shape's cells in them."""
-    for x in range(WIDTH[shape]):
+    for step in range(4):
+        x = min(step, WIDTH[shape] - 1)
         view.columns[column + x] |= COLUMN_BITS[shape, x] << row
     full = -1  # a row is full if its bit is set in every column
     for x in range(view.width):

@@ -49,10 +49,12 @@ def _well_sum(wells: int, empty: int, whole_runs: bool) -> int:
     while whole_runs and (wells >> 1) & empty & ~wells:
         wells |= (wells >> 1) & empty
     total = 0
-    while wells:
-        total += count_bits(wells)
-        wells = (wells >> 1) & empty
-    return total
+    while True:
+        for _ in range(4):  # few wells are deeper, so the processor can foresee that the loop ends
+            total += count_bits(wells)
+            wells = (wells >> 1) & empty
+        if not wells:
+            return total
 
 
 @kernel

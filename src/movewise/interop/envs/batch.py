@@ -1,5 +1,6 @@
 """What the environments share: a batch of games that takes actions, and an agent from a policy over them."""
 
+import threading
 from abc import abstractmethod
 from collections.abc import Mapping
 from typing import Any
@@ -16,6 +17,8 @@ from movewise.core.turn import Turn
 from movewise.interop.envs.codecs import NO_MOVE, codec_of
 
 RENDER_MODES = ["ansi", "rgb_array"]
+
+_ACTING = threading.Lock()
 
 
 class Batch:
@@ -83,10 +86,11 @@ class ActionAgent(Agent):
 
     @abstractmethod
     def act(self, observations: Array, masks: Bools) -> Ints:
-        """A legal action for each observation."""
+        """A legal action for each observation. Threads take turns, since many policies keep state."""
 
     def score(self, turn: Turn) -> Floats:
-        actions = np.asarray(self.act(self._codec.observe(turn.views), self._codec.masks(turn)), np.int64)
+        with _ACTING:
+            actions = np.array(self.act(self._codec.observe(turn.views), self._codec.masks(turn)), np.int64)
         if actions.shape != (len(turn),) or (self._codec.moves(turn, actions) == NO_MOVE).any():
             raise UserError(f"{type(self).__name__}.act must return one legal action for each observation.")
         scores: Floats = (self._codec.slots(turn) == actions[turn.owners]).astype(np.float32)

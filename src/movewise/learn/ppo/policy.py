@@ -1,6 +1,8 @@
 """What PPO needs of a network, and how such a network plays."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +22,7 @@ class Prediction(NamedTuple):
     outlook: Tensor  # by decision and goal: the mover's return, judged from the observation alone
     values: Tensor | None  # by decision, goal and seat counted from the mover; needs the hidden rows
     guesses: Tensor | None = None  # by decision: logits for the `Task.label` of the next opposing move
+    asides: Mapping[str, Tensor] = MappingProxyType({})  # the network's own losses; they need the hidden rows
 
 
 class Policy(Network):
@@ -27,7 +30,7 @@ class Policy(Network):
 
     @abstractmethod
     def forward(self, inputs: Inputs, hidden: Tensor | None = None) -> Prediction:
-        """Only `values` may depend on `hidden`."""
+        """Only `values` and `asides` may depend on `hidden`."""
 
     def scores(self, inputs: Inputs) -> Tensor:
         return self.forward(inputs).log_probs

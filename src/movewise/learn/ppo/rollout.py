@@ -10,16 +10,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from movewise.core.arrays import Array, Floats, Ints, Keys
+from movewise.core.arrays import Array, Bools, Floats, Ints, Keys, States
 from movewise.core.game import ENDED, RUNNING
 from movewise.core.kernel import kernel
 from movewise.core.randomness import KeyStream, draw_fraction
 from movewise.core.turn import Turn
 from movewise.learn.observation import Observation
+from movewise.learn.ppo.deals import Dealer
 from movewise.learn.ppo.settings import PPOSettings
-from movewise.learn.ppo.task import NO_LABEL, Task
+from movewise.learn.ppo.task import NO_LABEL
 
 Predict = Callable[[Observation, Array], tuple[Floats, Floats]]  # gives log-probabilities and values
+Rival = Callable[
+    [States, Observation], tuple[Bools, Floats]
+]  # the games it moves in, and its log-probabilities
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,7 @@ class Batch:
     picks: Ints  # the place of the move played, among its decision's own
     log_probs: Floats  # of that move, when it was played
     advantages: Floats
+    weights: Floats  # 0 for a decision that is not to be learned from
     returns: Floats  # by decision, goal and seat counted from the mover
     labels: Ints  # of the next move by an opponent, if that came within the batch
     games: int  # that finished
@@ -43,6 +48,7 @@ class _Step(NamedTuple):
     hidden: Array
     picks: Ints
     log_probs: Floats
+    weights: Floats
     values: Floats
     movers: Array
     goals: Ints
@@ -53,15 +59,13 @@ class _Step(NamedTuple):
 class SelfPlay:
     """A worker's games. They go on from one batch to the next, and each always stands at a real choice."""
 
-    def __init__(self, task: Task, settings: PPOSettings, keys: KeyStream) -> None:
-        self.task, self.settings = task, settings
-        self._keys = keys
+    def __init__(self, dealer: Dealer, settings: PPOSettings, keys: KeyStream, rival: Rival | None) -> None:
+        self.dealer, self.task, self.settings = dealer, dealer.task, settings
+        self._keys, self._rival = keys, rival
         self._labels: list[Ints] = []  # by step and game
-        self._waiting = np.full(
-            (settings.games, task.game.seats), -1
-        )  # the step that each seat wants labelled
+        self._waiting = np.full((settings.games, self.task.game.seats), -1)  # the step to label, by seat
         self._rows = np.arange(settings.games)
-        self.states = task.deal(self._keys.take(settings.games))
+        self.states = dealer.deal(self._rows)
         self._play(self._rows[:0], self._rows[:0])
 
     def collect(self, predict: Predict, horizon: int) -> Batch:
@@ -84,6 +88,7 @@ class SelfPlay:
             picks=np.concatenate([step.picks for step in steps]),
             log_probs=np.concatenate([step.log_probs for step in steps]),
             advantages=gaps.reshape(shape)[np.arange(len(goals)), goals, 0],
+            weights=np.concatenate([step.weights for step in steps]),
             returns=(values[:-1] + gaps).reshape(shape),
             labels=np.concatenate(self._labels),
             games=int(np.count_nonzero(endings)),
@@ -96,14 +101,19 @@ class SelfPlay:
 
     def _step(self, predict: Predict) -> _Step:
         turn, seen, hidden, log_probs, values = self._look(predict)
+        theirs = np.zeros(len(turn), np.bool_)
+        if self._rival:
+            theirs, their_log_probs = self._rival(self.states, seen)
+            log_probs[theirs[turn.owners]] = their_log_probs
         places = _sample(log_probs, turn.offsets, self._keys.take(len(turn)))
+        weights = self.task.weigh(turn.views, turn.moves[places]) * ~theirs
         kept, offsets, picks, played = _keep_likely(log_probs, turn.offsets, places, self.settings.prune)
         seen = Observation(seen.decisions, seen.moves.take(kept, axis=0), offsets)
         movers, goals = turn.views["seat"], self.task.goal(turn)
         self._waiting[self._rows, movers] = len(self._labels)
         self._labels.append(np.full(len(turn), NO_LABEL))
         rewards, endings = self._play(self._rows, turn.moves[places])
-        return _Step(seen, hidden, picks, played, values, movers, goals, rewards, endings)
+        return _Step(seen, hidden, picks, played, weights, values, movers, goals, rewards, endings)
 
     def _turn(self, rows: Ints) -> Turn:
         views = self.task.game.views(self.states, rows)
@@ -121,7 +131,8 @@ class SelfPlay:
             if len(over := np.flatnonzero(states["status"])):
                 endings[over] = np.where(endings[over] == RUNNING, states["status"][over], endings[over])
                 self._waiting[over] = -1
-                states.put(over, self.task.deal(self._keys.take(len(over))))
+                self.dealer.finish(over, states)
+                states.put(over, self.dealer.deal(over))
             turn = self._turn(moved)
             forced = turn.counts == 1
             moved = rows = moved[forced]

@@ -1,23 +1,43 @@
 """The settings of PPO, and of the network that it usually trains."""
 
+from typing import Annotated
+
 from pydantic import Field
 
 from movewise.core.settings import Settings
 from movewise.learn.settings import Discount, Horizon, NetworkSettings
 
+Entropy = Annotated[float, Field(ge=0, description="Weight of the bonus for exploring, at the start")]
+FinalEntropy = Annotated[float, Field(ge=0, description="And at the end; it moves linearly")]
+GAELambda = Annotated[float, Field(ge=0, le=1, description="0 trusts the critic; 1 waits for the result")]
+ValueWeight = Annotated[float, Field(ge=0, description="Weight of the critic's loss")]
+NoPruning = Annotated[float, Field(ge=0, le=0, description="Always 0: this network needs all the moves")]
+PoolShare = Annotated[float, Field(ge=0, le=0.7, description="The share of games against a past version")]
+BalancedDeals = Annotated[bool, Field(description="Skip most deals that one side is likely to win")]
+
 
 class PPOSettings(NetworkSettings):
     horizon: Horizon = 16
     epochs: int = Field(1, ge=1, le=100, description="Passes over each batch")
-    entropy: float = Field(0.025, ge=0, description="Weight of the bonus for exploring, at the start")
-    final_entropy: float = Field(0.005, ge=0, description="And at the end; it moves linearly")
+    entropy: Entropy = 0.025
+    final_entropy: FinalEntropy = 0.005
     clip: float = Field(0.2, gt=0, description="How far a move's probability ratio may go from 1")
     discount: Discount = 1.0
-    gae_lambda: float = Field(0.9, ge=0, le=1, description="0 trusts the critic; 1 waits for the result")
+    gae_lambda: GAELambda = 0.9
     prune: float = Field(
         0.03, ge=0, lt=1, description="Skip unlikely moves in learning, up to this probability"
     )
-    value_weight: float = Field(1.0, ge=0, description="Weight of the critic's loss")
+    value_weight: ValueWeight = 1.0
+
+
+class SidesSettings(PPOSettings):
+    """For a game of two sides."""
+
+    pool_share: PoolShare = 0.0
+    pool_size: int = Field(8, ge=1, le=64, description="The past versions kept")
+    pool_period: int = Field(2000, ge=1, description="Games of each worker between two of them")
+    balanced_deals: BalancedDeals = False
+    evaluator_warm_up: int = Field(5000, ge=0, description="Games in which a formula still judges the deals")
 
 
 class ScorerShape(Settings):
@@ -26,5 +46,5 @@ class ScorerShape(Settings):
     head_width: int = Field(64, ge=8, le=1024, description="Units in each of the two that run once a move")
 
 
-class ScorerSettings(ScorerShape, PPOSettings):
+class ScorerSettings(ScorerShape, SidesSettings):
     pass

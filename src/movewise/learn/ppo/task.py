@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from movewise.core.arrays import Array, Floats, Ints, Keys, States
+from movewise.core.arrays import Array, Floats, Ints, Keys, States, Views
 from movewise.core.game import Game
 from movewise.core.turn import Turn
 from movewise.learn.observation import Encoder
@@ -32,6 +32,7 @@ class Task:
     """How a game is played in training. The defaults suit a game with one goal, its own reward."""
 
     guess_weight = 0.0  # of the loss for guessing the `label` of the next move by an opponent
+    win_goal = 0  # the goal whose return is 1 for a win and -1 for a loss
 
     def __init__(self, game: Game[Any], encoder: PolicyEncoder) -> None:
         self.game, self.encoder = game, encoder
@@ -47,6 +48,18 @@ class Task:
     def label(self, moves: Ints) -> Ints:
         """A class for each move, or `NO_LABEL`."""
         return np.full(len(moves), NO_LABEL)
+
+    def weigh(self, views: Views, moves: Ints) -> Floats:
+        """How much each decision counts in learning, given the move played. One that weighs 0 is left out."""
+        return np.ones(len(moves), np.float32)
+
+    def rule_chances(self, states: States) -> Floats:
+        """For the filter of deals: the first player's chance in each new game, by a formula."""
+        return np.full(len(states), 0.5, np.float32)
+
+    def gauges(self, states: States) -> dict[str, float]:
+        """Figures of the games in progress, for the run's log."""
+        return {}
 
     def play(self, states: States, rows: Ints, moves: Ints) -> Floats:
         """Apply moves, and return rewards by move, goal and seat."""

@@ -1,0 +1,1 @@
+"""The recipe `attention`. Read `splitting`, `inputs`, `layers`, `hands`, `network` and `learner` in turn."""

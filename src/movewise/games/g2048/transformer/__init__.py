@@ -1,0 +1,1 @@
+"""The recipes `transformer` and `imitate`. Only `network` imports PyTorch."""

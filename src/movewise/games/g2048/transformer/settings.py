@@ -1,0 +1,48 @@
+"""The settings of the recipes `transformer` and `imitate`."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from movewise.core.settings import Settings
+from movewise.learn.ppo.settings import Entropy, FinalEntropy, GAELambda, NoPruning, PPOSettings, ValueWeight
+from movewise.learn.settings import Discount, Games, ImitationSettings, LearningRate, Minibatch, Temperature
+
+KIND = "transformer"
+
+
+class Shape(Settings):
+    network: Literal["transformer", "mlp"] = Field(
+        "transformer", description="transformer, or mlp: plain layers with as many weights"
+    )
+    score_token: bool = Field(True, description="Show it the score and the situational score")
+
+
+class Rewards(Settings):
+    """What play is for. A model keeps these, since its values are in their terms."""
+
+    score_weight: float = Field(0.3, ge=0, description="Reward for each point gained")
+    situation_weight: float = Field(0.7, ge=0, description="And for the situational score after each move")
+    loss_cost: float = Field(100.0, ge=0, description="Charged when the game ends")
+    reward_scale: float = Field(3e-4, gt=0, description="Brings the sum of rewards near 1, for the critic")
+    discount: Discount = 0.99
+
+
+class TransformerSettings(Shape, Rewards, PPOSettings):
+    games: Games = 256
+    minibatch: Minibatch = 256
+    learning_rate: LearningRate = 2e-3
+    entropy: Entropy = 0.01
+    final_entropy: FinalEntropy = 0.0
+    gae_lambda: GAELambda = 0.8
+    value_weight: ValueWeight = 1.0
+    prune: NoPruning = 0.0
+    dropout: float = Field(0.0, ge=0, lt=1, description="The share of units silenced in learning")
+
+
+class ImitateSettings(Shape, ImitationSettings):
+    teacher: str = Field("ntuple", description="Any agent: a name, a run or a model file")
+    games: Games = 512
+    minibatch: Minibatch = 256
+    learning_rate: LearningRate = 3e-3
+    temperature: Temperature = 300.0

@@ -1,0 +1,178 @@
+"""The recipe `attention`: its two assumptions, its three models, and each of its switches."""
+
+import numpy as np
+import pytest
+import torch
+from helpers import cli_here, metric, refusal, running_states
+
+import movewise
+from movewise.games.doudizhu.attention.agent import blueprint
+from movewise.games.doudizhu.attention.hands import HandEncoder, attend
+from movewise.games.doudizhu.attention.settings import AttentionSettings
+from movewise.games.doudizhu.attention.task import AttentionTask, bidders_of, openings_of
+from movewise.games.doudizhu.rules import NOBODY, deal
+from movewise.games.doudizhu.spelling import read_cards, read_play
+from movewise.games.doudizhu.table import BID, PASS
+from movewise.learn.run import Run
+
+GAME = movewise.make_game("doudizhu")
+STATES = running_states(GAME, games=8, plies=40, agent="rule")
+TURN = GAME.turn(STATES)
+PLAYING = TURN.views["public"]["landlord"] != NOBODY
+SMALL = {"width": 16, "games": 64, "minibatch": 64, "horizon": 8}
+
+
+def untrained(**settings):
+    plan = blueprint(GAME, AttentionSettings(width=16, **settings).model_dump())
+    return plan.play(plan.network(None))
+
+
+def inputs(agent, turn=TURN):
+    return agent.network.inputs(agent.encoder.observe(turn))
+
+
+@pytest.mark.parametrize("settings", [{}, {"levels": 1}, {"splits": 2}, {"read_opponents": False}])
+def test_the_legal_moves_probabilities_sum_to_one(settings):
+    agent = untrained(**settings)
+    chances = agent.network.scores(inputs(agent)).exp().detach().numpy()
+    assert chances.min() > 0
+    np.testing.assert_allclose(np.add.reduceat(chances, TURN.offsets[:-1]), 1, rtol=1e-4)
+
+
+def test_padding_changes_no_output():
+    agent = untrained()
+    together, values = agent.score(TURN), agent.value(TURN)
+    for i in range(0, len(TURN), 7):
+        alone = TURN.select(np.array([i]))
+        np.testing.assert_allclose(agent.score(alone), together[TURN.owners == i], atol=1e-4)
+        np.testing.assert_allclose(agent.value(alone), values[i], atol=1e-4)
+
+
+def test_a_hands_strength_is_its_splits_weighted_strength():
+    agent = untrained()
+    for workings, value in zip(agent.workings(TURN), agent.value(TURN), strict=True):
+        assert sum(split["weight"] for split in workings["splits"]) == pytest.approx(1, abs=1e-4)
+        assert sum(s["weight"] * s["strength"] for s in workings["splits"]) == pytest.approx(value, abs=1e-4)
+
+
+def test_a_move_is_no_likelier_than_the_splits_that_hold_it():
+    position = {"hand": "3345677799KK", "beat": "5"}
+    advice = movewise.advise("doudizhu", position, agent=untrained(), explain=True)
+    for move in advice["moves"]:
+        held = sum(s["weight"] for s in advice["splits"] if move["move"] in [*s["groups"], "pass"])
+        assert 0 < move["probability"] <= held + 1e-5
+
+
+def test_the_shared_second_level_equals_plain_attention_in_each_split():
+    asked, pointer = torch.randn(1, 5, 48, generator=torch.manual_seed(0)) / 4, torch.randn(1, 1, 16)
+    splits = [[0, 2, 3], [1, 1, 4]]
+    members = torch.tensor([[np.bincount(split, minlength=5).tolist() for split in splits]]).float()
+    points, pooled = HandEncoder._within_splits(asked, members, pointer)
+    for i, split in enumerate(splits):
+        plain = attend(*asked[:, split].chunk(3, dim=2))[0]
+        torch.testing.assert_close(pooled[0, i], plain.sum(dim=0), atol=1e-4, rtol=0)
+        torch.testing.assert_close(points[0, i, split], plain @ pointer[0, 0], atol=1e-4, rtol=0)
+
+
+def test_hidden_cards_change_the_evaluator_and_the_critic_but_no_score():
+    agent, redealt = untrained(), GAME.sample(TURN.views, movewise.game_keys(1, "train", 0, len(TURN)))
+    np.testing.assert_array_equal(agent.score(TURN), agent.score(GAME.turn(redealt)))
+    one, other = (
+        agent.network(inputs(agent), torch.from_numpy(agent.encoder.hidden(s))) for s in (STATES, redealt)
+    )
+    assert torch.equal(one.log_probs, other.log_probs) and not torch.equal(one.values, other.values)
+    odds = [agent.network.evaluate(openings_of(states[PLAYING])) for states in (STATES, redealt)]
+    assert not torch.equal(*odds)
+
+
+@pytest.mark.parametrize("separate", [True, False])
+def test_separate_heads_lead_and_follow_apart(separate):
+    agent = untrained(separate_heads=separate)
+    before = agent.score(TURN)
+    agent.network.hands.pointers.bias.data[:16] += torch.arange(16)  # the head that leads
+    changed = np.add.reduceat(np.abs(agent.score(TURN) - before), TURN.offsets[:-1]) > 1e-5
+    leading = TURN.views["public"]["top"] == PASS
+    assert changed[PLAYING & leading].any()
+    assert changed[~leading].any() != separate
+
+
+@pytest.mark.parametrize("reading", [True, False])
+def test_only_reading_opponents_hears_how_they_played(reading):
+    """Both histories leave the same cards unseen, and the same play to beat."""
+    agent, position = untrained(read_opponents=reading), {"hand": "3456789TJQKAA22BR", "role": "up"}
+    one, other = (
+        movewise.advise("doudizhu", {**position, "history": history}, agent=agent)
+        for history in ("3 4 pass 5 pass pass 7 8", "3 5 pass 7 pass pass 4 8")
+    )
+    assert (one == other) != reading
+
+
+@pytest.mark.parametrize("levels", [1, 2])
+def test_the_second_level_is_there_only_when_asked_for(levels):
+    network = untrained(levels=levels).network
+    network.scores(inputs(untrained())).sum().backward()
+    learning = [name for name, weights in network.named_parameters() if weights.grad is not None]
+    assert ("hands.among.weight" in learning) == (levels == 2)
+
+
+@pytest.mark.parametrize(
+    ("cooperation", "hands", "moves", "paid"),
+    [
+        (0.1, "34 58 9K", "3 5 pass pass 8", [0, 0, 0.1]),
+        (0.0, "34 58 9K", "3 5 pass pass 8", [0, 0, 0]),
+        (0.1, "34 58 44", "3 5 pass pass 8", [0, 0, 0]),  # it could not have followed
+        (0.1, "3A 58 9K", "3 5 pass A", [0, 0, 0]),  # they lost
+        (0.1, "34 58 9K", "3 pass 9 pass pass K", [0, 0, 0]),  # a pass on the landlord
+    ],
+)
+def test_a_winning_peasant_is_paid_for_leaving_the_partners_play_alone(cooperation, hands, moves, paid):
+    task = AttentionTask(GAME, AttentionSettings(cooperation=cooperation))
+    states, rows = deal(np.zeros(1, np.uint64), np.zeros(1, np.bool_)), np.zeros(1, np.int64)
+    states["hands"], states["public"]["left"] = [read_cards(hand, "hand") for hand in hands.split()], 2
+    weights = []
+    for move in (np.array([read_play(word, "move")]) for word in moves.split()):
+        weights.append(task.weigh(GAME.views(states, rows), move).item())
+        rewards = task.play(states, rows, move)[0, 0]
+    np.testing.assert_allclose(rewards - np.sign(rewards), paid, atol=1e-6)
+    if moves.startswith("3 5"):
+        assert weights[:4] == [1, 1, 1.5 if cooperation else 1, 1]
+
+
+def test_a_game_winds_back_to_its_opening_and_to_its_landlords_bid():
+    games = STATES[PLAYING]
+    for game, opening, bidder in zip(games, openings_of(games), bidders_of(openings_of(games)), strict=True):
+        same = STATES["key"] == game["key"]
+        assert (TURN.views[same] == bidder).any() or game["public"]["redeals"]
+        assert (opening["hands"] == STATES[same & PLAYING][0]["hands"]).all()
+
+
+def test_all_three_models_learn(tmp_path):
+    settings = {**SMALL, "learning_rate": 4e-3, "evaluator_warm_up": 500, "no_bidding_share": 0.5}
+    movewise.train("doudizhu", recipe="attention", steps=60_000, out=tmp_path, settings=settings, threads=2)
+    agent, last = movewise.load_agent(GAME, tmp_path), Run(tmp_path).metrics()[-1]
+    played, chance = (
+        movewise.evaluate("doudizhu", a, vs="smallest", games=300) for a in (agent, untrained())
+    )
+    assert metric(played, "win").low > metric(chance, "win").high
+    assert last["reading_loss"] < Run(tmp_path).metrics()[0]["reading_loss"]
+    assert max(last["evaluator_loss"], last["bidder_loss"]) < np.log(2)
+    assert agent.network.evaluator[-1].weight.abs().sum() > 0
+    strong, weak = (
+        movewise.advise("doudizhu", {"hand": hand, "bids": []}, agent=agent)
+        for hand in ("BR2222AAAKKKQQQJJ", "334455778899JJQK3")
+    )
+    assert strong["win_chance"] > weak["win_chance"]
+    assert strong["moves"][0]["move"] > weak["moves"][0]["move"]
+
+    shown = cli_here("advise", "doudizhu", "--agent", tmp_path, "--hand", "33445566", "--explain").stdout
+    assert "Splits." in shown and "weight" in shown
+    assert "Splits" not in cli_here("advise", "doudizhu", "--agent", tmp_path, "--hand", "33445566").stdout
+
+
+def test_bids_are_not_learned_from_by_ppo():
+    weights = AttentionTask(GAME, AttentionSettings()).weigh(TURN.views, TURN.moves[TURN.offsets[:-1]])
+    np.testing.assert_array_equal(weights == 0, TURN.moves[TURN.offsets[:-1]] >= BID)
+
+
+def test_a_width_that_the_heads_cannot_share_is_refused():
+    assert "multiple of 4" in refusal("train", "doudizhu", "--recipe", "attention", "--set", "width=18")

@@ -1,0 +1,133 @@
+"""What PPO offers a game of two sides: past versions as opponents, balanced deals, and even sampling."""
+
+import numpy as np
+import pytest
+import torch
+from helpers import TINY
+
+import movewise
+from movewise.core.randomness import KeyStream
+from movewise.core.recipe import Setup
+from movewise.core.registry import find_game
+from movewise.games.doudizhu.task import DouDizhuSettings, DouDizhuTask
+from movewise.learn.ppo import deals
+from movewise.learn.run import Run
+from movewise.learn.sampler import StratifiedSampler
+
+GAME = movewise.make_game("doudizhu", {"bidding": False})
+ROWS = np.arange(100)
+
+
+def learner(name, **settings):
+    spec = find_game(name)
+    recipe = spec.recipes["ppo"]
+    return recipe.build(Setup(spec.make(), recipe.settings(**{**TINY, **settings}), 0, 1, 1, "cpu"))
+
+
+def dealer(evaluator, warm_up=0):
+    settings = DouDizhuSettings(games=len(ROWS), evaluator_warm_up=warm_up)
+    return deals.BalancedDealer(
+        DouDizhuTask(GAME, settings), KeyStream(np.uint64(0)), settings, evaluator, 0, 1
+    )
+
+
+def by_key(states):
+    """A stand-in evaluator, whose chances are uniform."""
+    return states["key"] / 2.0**64
+
+
+def finish(dealt, states, wins):
+    """End every game, with the landlord out or with a peasant out."""
+    states["public"]["left"][ROWS, np.where(wins, 0, 1)] = 0
+    dealt.finish(ROWS, states)
+
+
+@pytest.mark.parametrize(("progress", "threshold"), [(0, 0.25), (0.5, 0.15), (1, 0.10)])
+def test_kept_deals_are_within_a_falling_threshold_and_some_go_unfiltered(progress, threshold):
+    dealt = dealer(by_key)
+    dealt.progress, heard = progress, []
+    dealt.on_unfiltered, states = heard.append, dealt.deal(ROWS)
+    gaps = np.abs(2 * by_key(states) - 1)
+    assert 0.8 * threshold < gaps[:72].max() < threshold < gaps[92:].min()  # the last are audits
+    finish(dealt, states, True)
+    assert heard[0]["key"].tolist() == states["key"][72:92].tolist()
+    assert gaps[72:92].max() > 0.5
+
+
+def test_a_formula_stands_in_until_the_evaluator_is_warm():
+    asked = []
+    dealt = dealer(lambda states: asked.append(1) or by_key(states), warm_up=100)
+    states = dealt.deal(ROWS)
+    assert not asked and np.abs(2 * dealt.task.rule_chances(states[:72]) - 1).max() < 0.25
+    finish(dealt, states, True)
+    dealt.deal(ROWS)
+    assert asked
+
+
+def test_the_filter_pauses_while_skipped_deals_prove_balanced():
+    dealt = dealer(by_key)
+    for balanced in (True, False):
+        for _ in range(2 * deals.RECENT_VERDICTS):
+            finish(dealt, dealt.deal(ROWS), ROWS % 2 == 0 if balanced else True)
+        assert (dealt.paused, dealt.metrics()["misjudged"]) == (balanced, balanced)
+        assert (np.abs(2 * by_key(dealt.deal(ROWS)[:72]) - 1).max() > 0.25) == balanced
+
+
+def test_an_evaluator_that_finds_no_deal_balanced_does_not_stall_training():
+    assert len(dealer(lambda states: np.ones(len(states))).deal(ROWS)) == len(ROWS)
+
+
+@pytest.mark.parametrize("name", ["doudizhu", "guandan"])
+def test_the_formula_knows_who_is_ahead(name):
+    task = learner(name, **({"no_bidding_share": 1} if name == "doudizhu" else {})).workers[0].task
+    states, rule = task.deal(movewise.game_keys(0, "train", 0, 1000)), movewise.load_agent(task.game, "rule")
+    chances, teams = task.rule_chances(states), task.game.teams(states)
+    first_side = teams == teams[np.arange(len(states)), states["seat"]][:, None]
+    while len(rows := np.flatnonzero(states["status"] == 0)):
+        task.game.apply(states, rows, movewise.choose(rule, task.game.turn(states, rows)))
+    won = task.game.measure(states, first_side)["win"].values
+    assert np.mean((chances - won) ** 2) < 0.9 * won.var()
+
+
+@pytest.mark.parametrize("name", ["doudizhu", "guandan"])
+def test_past_versions_stay_as_they_were_and_their_moves_are_not_learned(name):
+    training = learner(name, pool_share=0.5, pool_period=1, pool_size=3, horizon=64)
+    worker = training.workers[0]
+    first = worker.pool.opponent
+    weights = torch.nn.utils.parameters_to_vector(first.parameters()).clone()
+    for _ in range(4):
+        training.advance(0.0, 1 << 30)
+    assert len(worker.pool.versions) == 3 and first not in worker.pool.versions
+    assert torch.equal(weights, torch.nn.utils.parameters_to_vector(first.parameters()))
+    assert not torch.equal(weights, worker.optimiser.weights)
+
+    # An opponent that always takes its first move shows where it plays.
+    worker.pool.opponent.scores = lambda inputs: -1e4 * (inputs.owners.diff(prepend=torch.tensor([-1])) == 0)
+    batch = worker.self_play.collect(worker._predict, 64)
+    theirs = (batch.weights == 0).reshape(64, -1)
+    assert 0.3 < theirs[:, :8].mean() < 0.7 and not theirs[:, 8:].any()
+    assert not batch.picks[theirs.ravel()].any() and batch.picks[~theirs.ravel()].any()
+    assert learner(name).workers[0].pool is None
+
+
+@pytest.mark.parametrize("name", ["doudizhu", "guandan"])
+def test_ppo_can_switch_both_on(tmp_path, name):
+    settings = {**TINY, "pool_share": 0.3, "balanced_deals": True, "evaluator_warm_up": 10}
+    movewise.train(name, steps=6000, out=tmp_path, settings=settings, threads=2)
+    assert 0 < Run(tmp_path).metrics()[0]["deals_kept"] < 0.8
+
+
+def test_rare_classes_are_drawn_as_often_and_the_weights_undo_it():
+    sampler, classes = StratifiedSampler(np.dtype([("x", "i8")]), 1000), (np.arange(1500) % 10 == 0) * 3
+    examples = np.arange(1500).view([("x", "i8")])
+    for part in np.split(np.arange(1500), 3):
+        sampler.add(examples[part], classes[part])
+    drawn, weights = sampler.draw(400, np.random.default_rng(0))
+    rare = drawn["x"] % 10 == 0
+    assert (drawn["x"].min() >= 500, rare.mean()) == (True, 0.5)
+    assert (weights.mean(), (weights * rare).mean()) == pytest.approx((1, 0.1))
+
+
+def test_the_rate_can_hold_and_then_fall():
+    worker = learner("doudizhu", learning_rate=1, final_learning_rate=0.1, steady_share=0.5).workers[0]
+    assert [worker.learning_rate(p) for p in (0, 0.5, 0.75, 1)] == pytest.approx([1, 1, 0.55, 0.1])
