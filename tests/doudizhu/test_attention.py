@@ -6,8 +6,9 @@ import torch
 from helpers import cli_here, metric, refusal, running_states
 
 import movewise
+from movewise.games.doudizhu.attention import layers
 from movewise.games.doudizhu.attention.agent import blueprint
-from movewise.games.doudizhu.attention.hands import HandEncoder, attend
+from movewise.games.doudizhu.attention.sets import link
 from movewise.games.doudizhu.attention.settings import AttentionSettings
 from movewise.games.doudizhu.attention.task import AttentionTask, bidders_of, openings_of
 from movewise.games.doudizhu.rules import NOBODY, deal
@@ -39,7 +40,8 @@ def test_the_legal_moves_probabilities_sum_to_one(settings):
     np.testing.assert_allclose(np.add.reduceat(chances, TURN.offsets[:-1]), 1, rtol=1e-4)
 
 
-def test_padding_changes_no_output():
+def test_padding_and_the_other_hands_of_a_batch_change_no_output():
+    """Splits are found as padded rows, and the network reads flat lists."""
     agent = untrained()
     together, values = agent.score(TURN), agent.value(TURN)
     for i in range(0, len(TURN), 7):
@@ -63,15 +65,30 @@ def test_a_move_is_no_likelier_than_the_splits_that_hold_it():
         assert 0 < move["probability"] <= held + 1e-5
 
 
-def test_the_shared_second_level_equals_plain_attention_in_each_split():
-    asked, pointer = torch.randn(1, 5, 48, generator=torch.manual_seed(0)) / 4, torch.randn(1, 1, 16)
-    splits = [[0, 2, 3], [1, 1, 4]]
-    members = torch.tensor([[np.bincount(split, minlength=5).tolist() for split in splits]]).float()
-    points, pooled = HandEncoder._within_splits(asked, members, pointer)
-    for i, split in enumerate(splits):
-        plain = attend(*asked[:, split].chunk(3, dim=2))[0]
-        torch.testing.assert_close(pooled[0, i], plain.sum(dim=0), atol=1e-4, rtol=0)
-        torch.testing.assert_close(points[0, i, split], plain @ pointer[0, 0], atol=1e-4, rtol=0)
+def plain_attention(query, key, value):
+    heads = (part.unflatten(1, (4, -1)).transpose(0, 1) for part in (query, key, value))
+    return torch.nn.functional.scaled_dot_product_attention(*heads).transpose(0, 1).flatten(1)
+
+
+def test_attention_within_sets_equals_pytorchs_in_each_set():
+    tokens, probes = torch.randn(300, 64, generator=torch.Generator().manual_seed(0)).split([48, 16], dim=1)
+    sets = [[0, 2, 3], [1, 1, 4], [0, 3], [128, 130, 259], [7]]
+    members = np.array([(token, i) for i, own in enumerate(sets) for token in own])
+    terms, probed = layers.within_sets(tokens, *map(torch.from_numpy, (members, *link(members))), probes)
+    for i, own in enumerate(sets):
+        plain = plain_attention(*tokens[own].chunk(3, dim=1))
+        torch.testing.assert_close(terms[members[:, 1] == i].sum(dim=0), plain.sum(dim=0))
+        torch.testing.assert_close(probed[members[:, 1] == i], (plain * probes[own]).sum(dim=1))
+
+
+def test_the_cross_channels_equal_pytorchs_attention_both_ways():
+    chance, owners = torch.Generator().manual_seed(0), torch.tensor([0, 0, 0, 1, 1])
+    few, many = torch.randn(2, 3, 48, generator=chance), torch.randn(5, 16, generator=chance)
+    by_few, by_many = layers.cross(few, many, owners)
+    for i in range(2):
+        (query, key, value), own = few[i].chunk(3, dim=1), many[owners == i]
+        torch.testing.assert_close(by_few[i], plain_attention(query, own, own))
+        torch.testing.assert_close(by_many[owners == i], plain_attention(own, key, value))
 
 
 def test_hidden_cards_change_the_evaluator_and_the_critic_but_no_score():

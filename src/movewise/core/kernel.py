@@ -16,7 +16,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
-from numba.core import event
+from numba.core import event, types
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -28,12 +28,20 @@ def kernel(function: Function) -> Function:
     """Compile `function` at its first call. Kernels check no bounds: validate before calling one."""
     source = Path(inspect.getfile(function))
     if not source.is_file():  # typed at a prompt, so there is nothing to key a cache on
-        return cast(Function, numba.njit(nogil=True, error_model="numpy")(function))
+        return _compiled(function, cache=False)
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder(source))
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+        return _compiled(function, cache=True)
     finally:
         numba.config.CACHE_DIR = usual
+
+
+def _compiled(function: Function, cache: bool) -> Function:
+    """Numba would compile a kernel anew for each constant that another passes to it. Once is enough."""
+    dispatcher = numba.njit(cache=cache, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    if typed := getattr(dispatcher, "get_call_template", None):  # absent under NUMBA_DISABLE_JIT
+        dispatcher.get_call_template = lambda args, named: typed(tuple(map(types.unliteral, args)), named)
+    return cast(Function, dispatcher)
 
 
 @functools.cache

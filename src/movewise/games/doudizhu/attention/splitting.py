@@ -85,7 +85,7 @@ def _place_of(cards: int, hand: int) -> int:
 @kernel
 def _list_groups(search: Search, hand: int, leads: Ints) -> int:
     """Fill in `groups`, `firsts` and `steps`, and return the whole hand's place."""
-    count, listed = add_leads(hand, leads, np.int64(0)), 0
+    count, listed = add_leads(hand, leads, 0), 0
     for rank in range(17):  # an empty remainder's lowest rank counts as 16
         search.firsts[rank] = listed
         for move in leads[:count]:
