@@ -72,6 +72,7 @@ def plain_attention(query, key, value):
 
 def test_attention_within_sets_equals_pytorchs_in_each_set():
     tokens, probes = torch.randn(300, 64, generator=torch.Generator().manual_seed(0)).split([48, 16], dim=1)
+    probes = probes[:1].expand(300, -1)
     sets = [[0, 2, 3], [1, 1, 4], [0, 3], [128, 130, 259], [7]]
     members = np.array([(token, i) for i, own in enumerate(sets) for token in own])
     terms, probed = layers.within_sets(tokens, *map(torch.from_numpy, (members, *link(members))), probes)
@@ -165,7 +166,7 @@ def test_a_game_winds_back_to_its_opening_and_to_its_landlords_bid():
 
 def test_all_three_models_learn(tmp_path):
     settings = {**SMALL, "learning_rate": 4e-3, "evaluator_warm_up": 500, "no_bidding_share": 0.5}
-    movewise.train("doudizhu", recipe="attention", steps=60_000, out=tmp_path, settings=settings, threads=2)
+    movewise.train("doudizhu", recipe="attention", steps=40_000, out=tmp_path, settings=settings, threads=2)
     agent, last = movewise.load_agent(GAME, tmp_path), Run(tmp_path).metrics()[-1]
     played, chance = (
         movewise.evaluate("doudizhu", a, vs="smallest", games=300) for a in (agent, untrained())

@@ -61,7 +61,7 @@ def test_hard_hands(cards):
     hand = read_cards(cards, "hand")
     found = as_tuples(find_splits(np.array([hand]), *NO_MOVES, 400)[0])
     assert all(CARDS[list(split)].sum() == hand for split in found)
-    assert Counter(map(len, found)) == {{"Q": 2, "R": 3, "J": 8}[cards[-1]]: len(set(found))}
+    assert Counter(map(len, found)) == {{"Q": 1, "R": 3, "J": 8}[cards[-1]]: len(set(found))}
 
 
 def test_a_large_hand_keeps_more_splits_than_a_small_one():

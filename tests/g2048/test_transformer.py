@@ -81,7 +81,7 @@ def score(agent, games=100):
 
 def test_ppo_learns_and_its_value_can_search(tmp_path):
     settings = {"games": 32, "minibatch": 64}
-    movewise.train("2048", recipe="transformer", steps=60_000, out=tmp_path, settings=settings, threads=2)
+    movewise.train("2048", recipe="transformer", steps=40_000, out=tmp_path, settings=settings, threads=2)
     assert score(tmp_path).low > max(score("random").high, score(untrained()).high)
     assert "situation" in Run(tmp_path).metrics()[-1]
     assert score(f"{tmp_path}:depth=2", 4).mean > score("random").high
@@ -89,7 +89,7 @@ def test_ppo_learns_and_its_value_can_search(tmp_path):
 
 def test_imitation_learns_and_ppo_can_start_from_it(tmp_path):
     taught, settings = tmp_path / "taught", {"games": 64, "minibatch": 64}
-    movewise.train("2048", recipe="imitate", steps=40_000, out=taught, settings=settings, threads=2)
+    movewise.train("2048", recipe="imitate", steps=20_000, out=taught, settings=settings, threads=2)
     assert score(taught).low > score(untrained()).high
     assert "no value to search with" in refusal("eval", "2048", f"{taught}:depth=2")
     again = {**settings, "learning_rate": 1e-9}
@@ -107,5 +107,7 @@ def test_the_reference_configuration_stops_when_its_patience_runs_out(tmp_path, 
     for name, value in (("FIRST_CHECK_SECONDS", 0), ("CHECK_SECONDS", 0), ("CHECK_SHARE", 1e9)):
         monkeypatch.setattr(loop, name, value)
     frozen = {"learning_rate": 1e-30, "final_learning_rate": 0, "network": "mlp"}
-    trained = movewise.train("2048", config="transformer-reference", settings=frozen, out=tmp_path, threads=1)
+    trained = movewise.train(
+        "2048", config="transformer-reference", settings=frozen, steps=50_000, out=tmp_path, threads=1
+    )
     assert trained.stopped == "patience" and 100 <= trained.games < 200

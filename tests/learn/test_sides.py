@@ -67,7 +67,7 @@ def test_a_formula_stands_in_until_the_evaluator_is_warm():
 def test_the_filter_pauses_while_skipped_deals_prove_balanced():
     dealt = dealer(by_key)
     for balanced in (True, False):
-        for _ in range(2 * deals.RECENT_VERDICTS):
+        for _ in range(3 * deals.RECENT_VERDICTS):
             finish(dealt, dealt.deal(ROWS), ROWS % 2 == 0 if balanced else True)
         assert (dealt.paused, dealt.metrics()["misjudged"]) == (balanced, balanced)
         assert (np.abs(2 * by_key(dealt.deal(ROWS)[:72]) - 1).max() > 0.25) == balanced

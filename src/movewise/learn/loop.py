@@ -52,7 +52,7 @@ class Training:
         self.steps, self.games, self.seconds = self.first.steps, self.first.games, 0.0
         self.strength: Estimate | None = None
         self.metrics: Mapping[str, float] = {}
-        self.best_games = self.games  # when this call last set a record
+        self.record, self.best_games = -math.inf, self.games  # this call's best check, and when it was
         self.started = 0.0
         run.rewind(self.first)
         self.events = Events(run.path / "tensorboard", self.steps)
@@ -141,9 +141,9 @@ class Training:
         )
         card = self.info.model_dump(exclude={"format", "game", "budget", "init"})
         card |= checkpoint.model_dump(include={"steps", "games", "seconds"})
-        pointer = self.run.publish(checkpoint, dataclasses.replace(model, card=card), state)
-        if check and pointer.best == pointer.latest:
-            self.best_games = self.games
+        self.run.publish(checkpoint, dataclasses.replace(model, card=card), state)
+        if checkpoint.strength is not None and checkpoint.strength > self.record:
+            self.record, self.best_games = checkpoint.strength, self.games
 
     def _diverged(self, cause: str) -> TrainingError:
         return TrainingError(

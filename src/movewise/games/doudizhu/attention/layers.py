@@ -50,7 +50,7 @@ def within_sets(
     `tokens` hold a query, a key and a value side by side. Sets share most of their tokens, so two tokens are
     compared once, however many sets hold both. Only two things are asked of the outputs, and neither needs a
     vector for each pair: a term for each member, which add up to the sum of its set's outputs; and the
-    product of each member's output with its token's `probe`.
+    product of each member's output with a probe, which `probes` repeats for all the tokens of a set.
     """
     query, key, value = tokens.chunk(3, dim=1)
     askers, heard, shared = (column.expand(HEADS, -1) for column in pairs.T.contiguous())
