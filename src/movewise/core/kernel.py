@@ -16,7 +16,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
-from numba.core import event, types
+from numba.core import event
+from numba.core.types.misc import unliteral
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -40,7 +41,7 @@ def _compiled(function: Function, cache: bool) -> Function:
     """Numba would compile a kernel anew for each constant that another passes to it. Once is enough."""
     dispatcher = numba.njit(cache=cache, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     if typed := getattr(dispatcher, "get_call_template", None):  # absent under NUMBA_DISABLE_JIT
-        dispatcher.get_call_template = lambda args, named: typed(tuple(map(types.unliteral, args)), named)
+        dispatcher.get_call_template = lambda args, named: typed(tuple(map(unliteral, args)), named)
     return cast(Function, dispatcher)
 
 

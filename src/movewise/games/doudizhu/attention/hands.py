@@ -71,7 +71,7 @@ class HandEncoder(nn.Module):
         habits, whose = hands.habits.T.contiguous()
         seats: Tensor = self.seats(hands.states).view(-1, self.habits.shape[1])
         done = add_up(self.habits.index_select(0, habits) * (habits > 0)[:, None], whose, seats.shape[0])
-        return (seats + done).relu().unflatten(0, (-1, 2))
+        return (seats + done).relu().view(-1, 2, seats.shape[1])
 
     def forward(self, hands: Hands[Tensor], styles: Tensor | None) -> Reading:
         (distinct, holders), (members, owners) = hands.groups.T.contiguous(), hands.members.T.contiguous()

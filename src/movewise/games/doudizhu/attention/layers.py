@@ -1,5 +1,6 @@
 """Multi-head attention over sets of very different sizes, listed flat so that nothing is padded."""
 
+import torch
 from torch import Tensor
 
 from movewise.games.doudizhu.attention.settings import HEADS
@@ -18,7 +19,7 @@ def add_up(rows: Tensor, owners: Tensor, count: int) -> Tensor:
 
 
 def _by_head(tokens: Tensor) -> Tensor:
-    return tokens.unflatten(-1, (HEADS, -1))
+    return torch.unflatten(tokens, -1, (HEADS, -1))
 
 
 def _match(query: Tensor, key: Tensor) -> Tensor:

@@ -14,6 +14,7 @@ from movewise.games.doudizhu.attention.network import AttentionPolicy
 from movewise.games.doudizhu.attention.settings import AttentionSettings
 from movewise.games.doudizhu.attention.task import AttentionTask, bidders_of, openings_of
 from movewise.games.doudizhu.rules import STATE, DouDizhu, deal
+from movewise.learn.networks import Blueprint
 from movewise.learn.ppo.learner import PPOWorker
 from movewise.learn.ppo.rollout import Batch
 from movewise.learn.sampler import StratifiedSampler
@@ -27,7 +28,8 @@ RESULTS_WEIGHT = 0.5
 
 def learner(setup: Setup[AttentionSettings]) -> Learner:
     assert isinstance(setup.game, DouDizhu)
-    task, plan = AttentionTask(setup.game, setup.settings), blueprint(setup.game, setup.config)
+    task = AttentionTask(setup.game, setup.settings)
+    plan: Blueprint[Any] = blueprint(setup.game, setup.config)
     return NetworkLearner(setup, plan, lambda policy, member: AttentionWorker(setup, policy, member, task))
 
 
