@@ -65,3 +65,10 @@ def test_pairs_may_be_typed_in_full_width():
         "learning_rate": "1e-3",
         "url": "http://a/?b=c",
     }
+
+
+def test_toml_may_have_pasted_spaces_and_chinese_punctuation(tmp_path):
+    (path := tmp_path / "a.toml").write_text("recipe\xa0＝\u3000“dqn”", "utf-8")
+    assert text.read_toml(path) == {"recipe": "dqn"}
+    path.write_text('summary = "“a”\xa0＝"', "utf-8")
+    assert text.read_toml(path) == {"summary": "“a”\xa0＝"}

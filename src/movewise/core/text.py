@@ -1,6 +1,7 @@
 """Reading text as people really save and type it, within fixed limits."""
 
 import codecs
+import contextlib
 import io
 import json
 import re
@@ -17,6 +18,7 @@ DEPTH_LIMIT = 32
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200c\u200d\u200e\u200f\u2060\ufe0e\ufe0f"))
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.?)*+(?:"|$)|[\[\]{}]', re.DOTALL)
+_TYPED_PUNCTUATION = str.maketrans("\xa0\u3000＝“”", '  =""')
 
 
 def plain(text: str) -> str:
@@ -110,10 +112,12 @@ def read_text(path: Path) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    """The table in a TOML file."""
+    """The table in a TOML file. If it is not valid, it is read with plain spaces, quotes and equals signs."""
     text = read_text(path)
-    try:
+    with contextlib.suppress(ValueError, RecursionError):
         return tomllib.loads(text)
+    try:
+        return tomllib.loads(text.translate(_TYPED_PUNCTUATION))
     except (ValueError, RecursionError) as error:
         raise UserError(f"{path} is not valid TOML: {error}.") from None
 
