@@ -1,5 +1,7 @@
 """The recipes `transformer` and `imitate`."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -111,3 +113,11 @@ def test_the_reference_configuration_stops_when_its_patience_runs_out(tmp_path, 
         "2048", config="transformer-reference", settings=frozen, steps=50_000, out=tmp_path, threads=1
     )
     assert trained.stopped == "patience" and 100 <= trained.games < 200
+
+
+def test_resuming_runs_no_file_that_only_the_run_names(tmp_path):
+    teacher = f"{Path(__file__).parents[2] / 'examples' / 'my_agent.py'}:Corner"
+    settings = {"teacher": teacher, "network": "mlp", "games": 8}
+    run = movewise.train("2048", recipe="imitate", steps=8, out=tmp_path, settings=settings, threads=1)
+    assert "name it again" in refusal("train", "2048", "--resume", tmp_path)
+    assert movewise.train("2048", resume=tmp_path, steps=8, settings=settings, threads=1).steps > run.steps

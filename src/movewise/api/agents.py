@@ -84,6 +84,11 @@ def build_agent(game: Game[Any], agent: str | Path, chosen: Mapping[str, Any]) -
     return loader.load(game, model, loader.options.read(options, "agent option"))
 
 
+def reaches_outside(agent: str) -> bool:
+    """Whether loading an agent would run a Python file or call a server."""
+    return bool(_USER_CLASS.fullmatch(agent.strip())) or plain(_split_options(agent)[0]).lower() == "llm"
+
+
 def find_model(spec: GameSpec, agent: str | Path) -> Model:
     """The model behind a shipped agent, a run or a file."""
     source, options = _resolve(spec, agent)

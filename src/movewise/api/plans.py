@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from movewise.api.agents import find_model
+from movewise.api.agents import find_model, reaches_outside
 from movewise.api.catalog import bundled
 from movewise.core.errors import UserError, quote, unknown
 from movewise.core.model import Model
@@ -83,6 +83,12 @@ def resumed_choices(spec: GameSpec, info: RunInfo, asked: Choices) -> Choices:
     stored = {**recipe.rules, **info.rules}
     if name != info.recipe or spec.make(stored).rules != spec.make({**stored, **asked.rules}).rules:
         raise UserError("A run keeps its recipe and rules. To change them, start a new run with --init RUN.")
+    teacher = str(info.settings.get("teacher", ""))
+    if "teacher" not in asked.settings and reaches_outside(teacher):  # the run may be someone else's
+        raise UserError(
+            f"That run's teacher, {quote(teacher)}, runs a Python file or calls a server. "
+            "If you trust it, name it again with --set teacher=AGENT."
+        )
     return Choices(name, info.rules, {**info.settings, **asked.settings})
 
 
