@@ -84,6 +84,8 @@ def test_a_request_names_only_built_in_agents_and_runs_of_the_directory(client, 
     ):
         assert client.post("/api/advise", json={**ADVICE, "agent": agent}).status_code == 400
         assert client.post("/api/tables", json={"game": "doudizhu", "players": [agent]}).status_code == 400
+        taught = {"game": "2048", "recipe": "imitate", "settings": {"teacher": agent}}
+        assert client.post("/api/runs", json=taught).status_code == 400
     for name in ("../outside", str(outside), "inside", "a/b", "..", "NUL"):
         assert client.post("/api/runs", json={"game": "doudizhu", "name": name}).status_code == 400
     assert client.post("/api/runs/resume", json={"name": "../outside"}).status_code == 400

@@ -60,10 +60,10 @@ def best_places(scores: Floats, offsets: Ints) -> Ints:
     """The place in `scores` of each segment's highest; the first wins a tie. No segment may be empty."""
     places = np.empty(len(offsets) - 1, np.int64)
     for i in range(len(places)):
-        best = offsets[i]
+        best, top = offsets[i], scores[offsets[i]]
         for j in range(best + 1, offsets[i + 1]):
-            if scores[j] > scores[best]:
-                best = j
+            best += (j - best) * (scores[j] > top)  # arithmetic, since a branch here is hard to predict
+            top = max(top, scores[j])
         places[i] = best
     return places
 

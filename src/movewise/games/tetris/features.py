@@ -50,7 +50,7 @@ def _well_sum(wells: int, empty: int, whole_runs: bool) -> int:
         wells |= (wells >> 1) & empty
     total = 0
     while True:
-        for _ in range(4):  # few wells are deeper, so the processor can foresee that the loop ends
+        for _ in range(3):  # few wells are deeper, so the processor can foresee that the loop ends
             total += count_bits(wells)
             wells = (wells >> 1) & empty
         if not wells:
@@ -65,14 +65,15 @@ def _column_terms(view: Record, x: int, whole_runs: bool) -> tuple[int, int]:
     rows with a hole, and above those the step up from the left. `a ^ b` has a bit wherever neighbours differ.
     """
     wall, column, last = (1 << view.height) - 1, view.columns[x], x + 1 == view.width
-    left, right = view.columns[x - 1] if x else wall, wall if last else view.columns[x + 1]
+    left = view.columns[max(x - 1, 0)] | wall * (x == 0)  # products, where branches would be mispredicted
+    right = view.columns[min(x + 1, MAX_WIDTH - 1)] | wall * last
     hollow = holes_of(column)
     counts = count_bits(left ^ column) + last * count_bits(column ^ wall)
     counts |= count_bits(column ^ (column << 1 | 1)) << _LANE  # against itself moved up, on a full floor
     counts |= count_bits(hollow) << 2 * _LANE
     counts |= count_bits(column & (hollow | -hollow)) << 3 * _LANE  # `h | -h`: all from h's lowest bit up
     counts |= _well_sum(left & right & ~column, ~column, whole_runs) << 4 * _LANE
-    step = min(max(column_height(column) - column_height(left), -3), 3) if x else 3
+    step = min(max(column_height(column) - column_height(left) + 99 * (x == 0), -3), 3)  # 3 counts as none
     return counts, hollow | 1 << MAX_HEIGHT + 3 + step
 
 
