@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from movewise.core.settings import Settings
-from movewise.learn.ppo.settings import Entropy, FinalEntropy, GAELambda, NoPruning, PPOSettings, ValueWeight
+from movewise.learn.ppo.settings import Entropy, FinalEntropy, GAELambda, NoPruning, PPOSettings
 from movewise.learn.settings import Discount, Games, ImitationSettings, LearningRate, Minibatch, Temperature
 
 KIND = "transformer"
@@ -32,10 +32,9 @@ class TransformerSettings(Shape, Rewards, PPOSettings):
     games: Games = 256
     minibatch: Minibatch = 256
     learning_rate: LearningRate = 2e-3
-    entropy: Entropy = 0.01
-    final_entropy: FinalEntropy = 0.0
-    gae_lambda: GAELambda = 0.8
-    value_weight: ValueWeight = 1.0
+    entropy: Entropy = 0.05
+    final_entropy: FinalEntropy = 0.01
+    gae_lambda: GAELambda = 0.5
     prune: NoPruning = 0.0
     dropout: float = Field(0.0, ge=0, lt=1, description="The share of units silenced in learning")
 
