@@ -141,4 +141,5 @@ def test_positions_in_a_match_survive_being_written_and_redealt():
     assert (game.turn(redealt).views == turn.views).all()
     for real, other in zip(early, redealt, strict=True):
         assert np.array_equal(real["hands"].sum(axis=0), other["hands"].sum(axis=0))
-        assert [len(write_cards(hand, 0)) for hand in other["hands"]] == real["public"]["left"].tolist()
+        level = real["public"]["level"]
+        assert [len(write_cards(hand, level)) for hand in other["hands"]] == real["public"]["left"].tolist()
