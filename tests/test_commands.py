@@ -84,15 +84,18 @@ def test_eval_prints_the_documented_json():
     assert metrics["win"]["low"] < metrics["win"]["mean"] == 0.5 < metrics["win"]["high"]
 
 
-def test_training_ends_with_a_table_and_commands_that_work(tmp_path, monkeypatch):
+@pytest.mark.parametrize("launcher", ["movewise", "python run.py"])
+def test_training_ends_with_a_table_and_commands_that_work(tmp_path, monkeypatch, launcher):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MOVEWISE_COMMAND", launcher)
     name = "我的 [red]run"
     done = cli_here("train", "doudizhu", "--steps", 200, "--out", name, *SET_TINY)
     table, commands = done.stdout.split("Try next:")
     assert all(words in table for words in (name, "vs random", "vs smallest", "vs rule"))
     assert "win vs rule" in done.stderr
-    advise = shlex.split(commands.splitlines()[1])[1:]
-    assert "best first" in cli_here(*advise).stdout
+    before, advise = commands.splitlines()[1].split(launcher)
+    assert not before.strip()
+    assert "best first" in cli_here(*shlex.split(advise)).stdout
     resumed = answer("train", "doudizhu", "--resume", name, "--steps", 200, "--no-eval")
     assert (resumed["run"], resumed["steps"] >= 400) == (name, True)
     assert resumed["games"] >= 0 < resumed["seconds"]

@@ -12,6 +12,7 @@ from movewise.games.guandan.encoders import REWARD, types_of
 from movewise.games.guandan.networks import two_stage
 from movewise.games.guandan.settings import TwoStageSettings
 from movewise.games.guandan.spelling import read_action
+from movewise.learn.ppo.deals import Dealer
 from movewise.learn.ppo.rollout import SelfPlay
 from movewise.learn.ppo.task import NO_LABEL
 from movewise.learn.run import Run
@@ -101,7 +102,8 @@ def test_each_decision_is_labelled_with_the_next_opposing_move():
     def evenly(seen, _):
         return np.full(len(seen.moves), -np.log(len(seen.moves)), np.float32), np.zeros((1, 2, 4), np.float32)
 
-    batch = SelfPlay(Logging(GAME, settings), settings, KeyStream(np.uint64(1))).collect(evenly, 25)
+    keys = KeyStream(np.uint64(1))
+    batch = SelfPlay(Dealer(Logging(GAME, settings), keys, 1), settings, keys, None).collect(evenly, 25)
     wanted = [
         next((kind for other, kind, _ in log[i:] if other != team), NO_LABEL)
         for i, (team, _, free) in enumerate(log)

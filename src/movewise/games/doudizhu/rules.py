@@ -276,9 +276,11 @@ def _add_replies(hand: int, top: int, moves: Ints, count: int) -> int:
     """Pass, the higher groups of the family, and the bombs that beat the group `top`."""
     moves[count] = PASS
     count += 1
+    if top == GROUPS - 1:  # the last group is the rocket
+        return count
     if top < FIRST_BOMB:
         count = _add_groups(hand, top + 1, FAMILY_END[top], moves, count)
-    if ranks_with(hand, 4) and top < GROUPS - 1:  # the last group is the rocket
+    if ranks_with(hand, 4):
         count = _add_groups(hand, max(FIRST_BOMB, top + 1), GROUPS - 1, moves, count)
     moves[count] = BID - 1
     return count + holds(hand, JOKERS)
