@@ -47,7 +47,7 @@ def test_a_run_that_fails_loses_no_other_and_the_study_goes_on_from_there(study)
     answer = json.loads(first.stdout)
     assert (first.returncode, [variant["seeds"] for variant in answer["variants"]]) == (1, [2, 1])
     assert [(failure["variant"], failure["seed"]) for failure in answer["failures"]] == [("frozen", 1)]
-    assert "2 runs to do" in first.stderr
+    assert re.search(r"2 runs to do .*: about [\d.]+ minutes", first.stderr)
     kept = (root / "基线" / "seed-0" / "checkpoint.json").read_bytes()
     (root / "frozen" / "seed-1").unlink()
     again = cli_here(*command)

@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import math
+import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -15,12 +16,14 @@ from movewise.api.reports.groups import study_groups
 from movewise.api.reports.tables import differences
 from movewise.api.studies import job as jobs
 from movewise.api.studies.design import FILE, Study, read_study, stored_study
+from movewise.api.training import train
 from movewise.core.errors import UserError
 from movewise.core.machine import thread_count
 from movewise.core.registry import find_game
 from movewise.learn.run import Run, write_stored
 
 _OVERHEAD_SECONDS = 15  # for starting a run and measuring it
+_TRIAL_SECONDS = 2
 _CLUSTER_SECONDS = 24 * 3600.0  # the longest wait for one run, beyond its budget
 
 
@@ -57,8 +60,8 @@ def ablate(
     failures, interrupted = [], False
     with cluster_at(ray, workers) as cluster, _claimed(root, design):
         left = [job for job in every if not (root / job.folder / jobs.RESULT).exists()]
-        _announce(design, root, len(left), cluster.workers if cluster else places)
         try:
+            _announce(design, root, len(left), cluster.workers if cluster else places)
             with contextlib.closing(
                 _on_cluster(left, root, cluster) if cluster else _here(left, root, places)
             ) as done:
@@ -98,11 +101,26 @@ def _claimed(root: Path, design: Study) -> Iterator[None]:
 
 
 def _announce(design: Study, root: Path, left: int, places: int) -> None:
-    rounds, budget = math.ceil(left / places), design.budget
-    time = f"{budget.amount:,.0f} steps each; `bench` tells how many a second"
-    if budget.unit == "seconds":
-        time = f"about {rounds * (budget.amount + _OVERHEAD_SECONDS) / 60:.1f} minutes"
+    seconds = _seconds_a_run(design) if left else 0
+    time = "the time is unknown, as a trial of the first variant failed"
+    if seconds is not None:
+        time = f"about {math.ceil(left / places) * (seconds + _OVERHEAD_SECONDS) / 60:.1f} minutes"
     logging.getLogger("movewise").info("%d runs to do in %s, %d at a time: %s.", left, root, places, time)
+
+
+def _seconds_a_run(design: Study) -> float | None:
+    """A budget in steps is turned into time by a short trial of the first variant."""
+    if design.budget.unit == "seconds":
+        return design.budget.amount
+    stage = next(iter(design.variants.values()))[-1].model_dump(exclude={"share"})
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            trial = train(design.game, minutes=_TRIAL_SECONDS / 60, out=folder, threads=1, **stage)
+    except Exception:  # its own runs will report the cause, and the other variants must still run
+        return None
+    if trial.stopped == "interrupted":
+        raise KeyboardInterrupt
+    return design.budget.amount * trial.seconds / trial.steps
 
 
 def _here(left: list[jobs.Job], root: Path, places: int) -> Any:
