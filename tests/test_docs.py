@@ -9,7 +9,7 @@ import pytest
 from helpers import cli_here
 
 import movewise
-from movewise.api import evaluation, plans
+from movewise.api import evaluation, plans, tables
 from movewise.learn.run import Budget
 
 ROOT = Path(__file__).parents[1]
@@ -22,7 +22,8 @@ every_page = pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: pag
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(plans, "read_budget", lambda *_: Budget(unit="steps", amount=600))
-    monkeypatch.setattr(evaluation, "checked_count", lambda games: min(games, 2))
+    for module in (evaluation, tables):  # a module first imported under a patch would keep it for good
+        monkeypatch.setattr(module, "checked_count", lambda games: min(games, 2))
     shutil.copytree(ROOT / "examples", "examples")
     names = {}
     for kind, text in BLOCK.findall(page.read_text("utf-8")):
