@@ -32,15 +32,20 @@ def bench(
         played = evaluate(spec.name, "random", vs=vs, games=games, seed=seed, threads=1)
         result: dict[str, Any] = {"game": spec.name, "moves_per_second": played.decisions / played.seconds}
         if spec.recipes:
-            with tempfile.TemporaryDirectory() as folder:
-                trained = train(spec.name, minutes=seconds / 60, out=folder, seed=seed, threads=threads)
-            if trained.stopped == "interrupted":
-                raise KeyboardInterrupt
             result |= {
                 "recipe": next(iter(spec.recipes)),
-                "steps_per_second": trained.steps / trained.seconds,
+                "steps_per_second": training_speed(spec.name, seconds, seed=seed, threads=threads),
             }
         results.append(result)
         if on_progress:
             on_progress(len(results), len(specs))
     return {"machine": describe_machine(), "threads": threads, "results": results}
+
+
+def training_speed(game: str, seconds: float, **options: Any) -> float:
+    """Steps a second in a short run that is thrown away. `options` are those of `train`."""
+    with tempfile.TemporaryDirectory() as folder:
+        trained = train(game, minutes=seconds / 60, out=folder, **options)
+    if trained.stopped == "interrupted":
+        raise KeyboardInterrupt
+    return trained.steps / trained.seconds

@@ -3,7 +3,6 @@
 import contextlib
 import logging
 import math
-import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -11,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from movewise.api import userfiles
+from movewise.api.bench import training_speed
 from movewise.api.clusters import cluster_at
 from movewise.api.reports.groups import study_groups
 from movewise.api.reports.tables import differences
 from movewise.api.studies import job as jobs
 from movewise.api.studies.design import FILE, Study, read_study, stored_study
-from movewise.api.training import train
 from movewise.core.errors import UserError
 from movewise.core.machine import thread_count
 from movewise.core.registry import find_game
@@ -114,13 +113,9 @@ def _seconds_a_run(design: Study) -> float | None:
         return design.budget.amount
     stage = next(iter(design.variants.values()))[-1].model_dump(exclude={"share"})
     try:
-        with tempfile.TemporaryDirectory() as folder:
-            trial = train(design.game, minutes=_TRIAL_SECONDS / 60, out=folder, threads=1, **stage)
+        return design.budget.amount / training_speed(design.game, _TRIAL_SECONDS, threads=1, **stage)
     except Exception:  # its own runs will report the cause, and the other variants must still run
         return None
-    if trial.stopped == "interrupted":
-        raise KeyboardInterrupt
-    return design.budget.amount * trial.seconds / trial.steps
 
 
 def _here(left: list[jobs.Job], root: Path, places: int) -> Any:
