@@ -1,4 +1,4 @@
-"""The optimiser of every network."""
+"""Adam, the optimiser that every network can use."""
 
 from collections.abc import Mapping
 
@@ -41,13 +41,18 @@ class FlatAdam:
         length: Tensor = torch.linalg.vector_norm(self.gradient)
         self.gradient *= (longest / (length + 1e-12)).clamp(max=1.0)
         self._adam.param_groups[0]["lr"] = learning_rate
-        self._adam.step()
+        self._descend()
         self.gradient.zero_()
         return length
 
     def state(self) -> dict[str, Array]:
         """What to pass back in, to go on from here."""
-        return {
-            f"adam.{name}": value.numpy(force=True).copy()
-            for name, value in self._adam.state[self.weights].items()
-        }
+        return {f"adam.{name}": value.numpy(force=True).copy() for name, value in self._moments.items()}
+
+    @property
+    def _moments(self) -> dict[str, Tensor]:
+        moments: dict[str, Tensor] = self._adam.state[self.weights]
+        return moments
+
+    def _descend(self) -> None:
+        self._adam.step()

@@ -26,11 +26,15 @@ Precision = Annotated[
     Literal["auto", "bfloat16", "float32"],
     Field(description="auto: bfloat16 on a processor that has units for it"),
 ]
+Optimiser = Annotated[
+    Literal["adam", "soap"], Field(description="adam, or soap: slower steps that each teach more")
+]
 
 
 class NetworkSettings(RecipeSettings):
     games: Games = 512
     minibatch: Minibatch = 512
+    optimiser: Optimiser = "adam"
     learning_rate: LearningRate = 1.5e-3
     final_learning_rate: FinalLearningRate = 0.0
     steady_share: SteadyShare = 0.0

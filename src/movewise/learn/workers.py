@@ -20,6 +20,7 @@ from movewise.core.recipe import Learner, Member, Setup, Work
 from movewise.learn.networks import Blueprint, SomeNetwork, single_threaded
 from movewise.learn.optimiser import FlatAdam
 from movewise.learn.settings import NetworkSettings
+from movewise.learn.soap import Soap
 from movewise.learn.team import ThreadTeam
 
 SomeSettings = TypeVar("SomeSettings", bound=NetworkSettings)
@@ -31,7 +32,11 @@ class Worker(ABC, Generic[SomeNetwork, SomeSettings]):
     def __init__(self, setup: Setup[SomeSettings], network: SomeNetwork, member: Member) -> None:
         self.settings, self.member, self.device = setup.settings, member, setup.device
         self.network = network.to(setup.device)
-        self.optimiser = FlatAdam(self.network, setup.state)
+        self.optimiser = (
+            Soap(self.network, setup.state, member.average)
+            if self.settings.optimiser == "soap"
+            else FlatAdam(self.network, setup.state)
+        )
         key = stream_key(setup.seed, "train", setup.steps, member.rank)
         self.keys, self.chance = KeyStream(key), np.random.default_rng(int(key))
         self.network.chance = self.chance
