@@ -22,7 +22,7 @@ from movewise.games.g2048.networks import TUPLE_SETS, Network
 from movewise.games.g2048.packed import row_table, unpack
 from movewise.games.g2048.search import Search, SearchOptions
 from movewise.games.g2048.situation import gauges
-from movewise.games.g2048.td import new_games, play_and_learn
+from movewise.games.g2048.td import new_games, new_paths, play_and_learn
 from movewise.games.g2048.trees import PackedTree
 
 SLICE_STEPS = 500_000  # for each thread in one call of `advance`
@@ -41,6 +41,7 @@ class NTupleSettings(RecipeSettings):
     coherence: bool = Field(True, description="Slow each weight down as its errors turn into noise")
     trace: float = Field(0.5, ge=0, le=1, description="TD's lambda; 0 learns from the next move alone")
     optimism: float = Field(0, ge=0, le=1e7, description="The value of a board never seen, in points")
+    retry: float = Field(0.0, ge=0, lt=1, description="The share of lost games resumed from before their end")
     megabytes: float | None = Field(
         None, ge=2, le=10_000, description="Fit each model into this size, by dropping its least used weights"
     )
@@ -57,6 +58,7 @@ class NTupleLearner(Learner):
             self._restore(setup.model, setup.state or {})
         self.keys = [stream_key(setup.seed, "train", "ntuple", setup.steps, i) for i in range(self.threads)]
         self.boards = [new_games(key) for key in self.keys]
+        self.paths = [new_paths() for _ in self.keys]
         self.stored: storage.Sparse | None = None  # the tables as they are saved, until they change
 
     def warm_up(self) -> None:
@@ -98,8 +100,9 @@ class NTupleLearner(Learner):
         """Go on with one thread's games for `quota` steps."""
         key, self.keys[thread] = draw_many(self.keys[thread], 0, 2)
         tables = self.network.layout, self.network.weights, self.network.base, self.history
+        playing, settings = (self.boards[thread], self.paths[thread]), self.settings
         steps, games, error = play_and_learn(
-            row_table(), *tables, self.boards[thread], key, quota, rate, self.settings.trace
+            row_table(), *tables, *playing, key, quota, rate, settings.trace, settings.retry
         )
         return Work(steps, games, {"error": error, "learning_rate": rate})
 

@@ -3,6 +3,9 @@
 An *afterstate* is the board after a move and before the new tile. Its value is the points still to come.
 A thread plays `GAMES` games side by side for a stretch of moves, then learns from that stretch backwards.
 The tables are far larger than the cache, and with many games their misses are waited for together.
+
+A lost game is usually *retried* from a little before its end. Learning then dwells on the crowded boards
+that lose games, and gets to the large tiles long before play from the start would.
 """
 
 import numpy as np
@@ -10,7 +13,7 @@ import numpy as np
 from movewise.core.arrays import Array, Bools, Floats, Ints
 from movewise.core.bits import wide
 from movewise.core.kernel import kernel
-from movewise.core.randomness import draw
+from movewise.core.randomness import draw, draw_fraction
 from movewise.games.g2048.networks import (
     BLOCK,
     SYMMETRIES,
@@ -26,6 +29,9 @@ GAMES = BLOCK // 4  # so that all their moves fit in one block
 STRETCH = 16  # moves: few enough that their weights are still in the cache when they are learned from
 AHEAD = 2  # as in `networks`, but an update takes longer than a sum
 TINY = np.float32(1e-6)  # keeps 0 / 0 away
+MARK = 64  # a game's path keeps one board for each such rise in the sum of its tiles
+MARKS = 16 * 32768 // MARK + 1
+FURTHEST_BACK = 16  # marks; about 450 moves
 
 
 @kernel
@@ -37,6 +43,28 @@ def new_games(key: np.uint64) -> Ints:
     return boards
 
 
+def new_paths() -> Ints:
+    """For each game and mark, the last afterstate seen there. 0 stands for none."""
+    return np.zeros((GAMES, MARKS), np.int64)
+
+
+@kernel
+def _mark_of(board: int) -> int:
+    total = 0
+    for cell in range(16):
+        total += (1 << ((board >> 4 * cell) & 15)) & ~1
+    return total // MARK
+
+
+@kernel
+def _restart(path: Ints, lost: int, retry: float, key: np.uint64) -> int:
+    """The afterstate from which to go on after a loss: an earlier one of the game, or a new game's."""
+    mark = _mark_of(lost) - 2 - int(FURTHEST_BACK * draw_fraction(key, 1))
+    if draw_fraction(key, 2) < retry and mark > 0 and path[mark]:
+        return int(path[mark])
+    return with_new_tile(wide(0), key, 0)
+
+
 @kernel
 def play_and_learn(
     table: Ints,
@@ -45,10 +73,12 @@ def play_and_learn(
     base: float,
     history: Floats,
     boards: Ints,
+    paths: Ints,
     key: np.uint64,
     quota: int,
     rate: float,
     trace: float,
+    retry: float,
 ) -> tuple[int, int, float]:
     """Go on from the afterstates `boards` until `quota` real decisions are made.
 
@@ -58,7 +88,10 @@ def play_and_learn(
     decisions, games, stretches, moves, errors = 0, 0, 0, 0, 0.0
     while decisions < quota:
         own_key = draw(key, stretches)
-        trail, rewards, lost, made = _play(table, layout, weights, boards, own_key, quota - decisions)
+        left = quota - decisions
+        trail, rewards, lost, made = _play(table, layout, weights, boards, paths, own_key, left, retry)
+        for game in range(GAMES):
+            paths[game, _mark_of(boards[game])] = boards[game]
         errors += _learn(layout, weights, base, history, trail, rewards, lost, boards, rate, trace)
         decisions, stretches, moves = decisions + made, stretches + 1, moves + len(trail)
         for ended in lost:
@@ -68,7 +101,14 @@ def play_and_learn(
 
 @kernel
 def _play(
-    table: Ints, layout: Ints, weights: Floats, boards: Ints, key: np.uint64, quota: int
+    table: Ints,
+    layout: Ints,
+    weights: Floats,
+    boards: Ints,
+    paths: Ints,
+    key: np.uint64,
+    quota: int,
+    retry: float,
 ) -> tuple[Ints, Floats, Bools, int]:
     """Play greedily for `STRETCH` moves, or until `quota` decisions. A lost game starts again at once.
 
@@ -90,7 +130,7 @@ def _play(
             first, end = offsets[game], offsets[game + 1]
             trail[length], lost[length] = boards[game], first == end
             if first == end:
-                boards[game] = with_new_tile(wide(0), key, 2 * length + 1)
+                boards[game] = _restart(paths[game], boards[game], retry, draw(key, 2 * length + 1))
             else:
                 best = first
                 for move in range(first + 1, end):
