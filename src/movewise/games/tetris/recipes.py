@@ -4,8 +4,6 @@ import functools
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from movewise.core.agent import Agent
 from movewise.core.errors import UserError
 from movewise.core.model import Model
@@ -59,9 +57,7 @@ def _build_imitate(setup: Setup[ImitateSettings]) -> Learner:
 
 
 def _load_linear(game: Tetris, model: Model, options: SearchOptions) -> Agent:
-    return searching(
-        LinearAgent(game, model.tensor("weights", (len(features.FEATURES),), np.floating)), options
-    )
+    return searching(LinearAgent(game, evolution.weights_of(model)), options)
 
 
 def _load_network(game: Tetris, model: Model, _options: object) -> Agent:
@@ -76,7 +72,7 @@ _network_recipe = functools.partial(
 
 RECIPES: Mapping[str, Recipe] = {
     "evolve": Recipe(
-        "CMA-ES over nine features, on a short board so that games end",
+        "CMA-ES over eighteen features, on a short board so that games end",
         evolution.EvolveSettings,
         evolution.build,
         (evolution.KIND,),
