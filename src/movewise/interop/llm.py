@@ -26,7 +26,7 @@ from movewise.core.turn import Turn
 
 KEY_VARIABLE = "OPENAI_API_KEY"
 _ANSWER = re.compile(r'\{\s*"choice"\s*:\s*"?([0-9]{1,4})"?\s*\}')
-_ORDER_GIVING = ("probability", "lookahead")  # reasons that would give the agent's own ranking away
+_ORDER_GIVING = ("probability", "lookahead", "wins_in_search")  # these would give the agent's ranking away
 
 
 class ChooserOptions(Settings):

@@ -9,8 +9,10 @@ from movewise.core.recipe import NETWORK_DEVICES, Learner, Recipe, Setup
 from movewise.core.registry import ModelSpec
 from movewise.games.doudizhu import features
 from movewise.games.doudizhu.attention.settings import KIND, VERSION, AttentionSettings
+from movewise.games.doudizhu.past import MEMORY
 from movewise.games.doudizhu.rules import DouDizhu
-from movewise.games.doudizhu.task import DouDizhuEncoder, DouDizhuSettings, DouDizhuTask
+from movewise.games.doudizhu.task import DouDizhuSettings, DouDizhuTask
+from movewise.learn.search.options import SearchOptions
 
 
 def _build_ppo(setup: Setup[DouDizhuSettings]) -> Learner:
@@ -28,10 +30,12 @@ def _build_attention(setup: Setup[AttentionSettings]) -> Learner:
     return learner(setup)
 
 
-def _load_scorer(game: DouDizhu, model: Model, _options: object) -> Agent:
+def _load_scorer(game: DouDizhu, model: Model, options: SearchOptions) -> Agent:
     from movewise.learn.ppo.scorer import scorer
+    from movewise.learn.search.agent import searching
 
-    return scorer(game, DouDizhuEncoder(), model.config).agent(model)
+    task = DouDizhuTask(game, DouDizhuSettings())
+    return searching(scorer(game, task.encoder, model.config).agent(model), task, MEMORY, options)
 
 
 def _load_attention(game: DouDizhu, model: Model, _options: object) -> Agent:
@@ -59,6 +63,6 @@ RECIPES: Mapping[str, Recipe] = {
     ),
 }
 MODELS: Mapping[str, ModelSpec] = {
-    "scorer": ModelSpec(_load_scorer, features.VERSION),
+    "scorer": ModelSpec(_load_scorer, features.VERSION, SearchOptions),
     KIND: ModelSpec(_load_attention, VERSION),
 }

@@ -10,9 +10,11 @@ from movewise.core.recipe import NETWORK_DEVICES, Learner, Recipe, Setup
 from movewise.core.registry import ModelSpec
 from movewise.games.guandan import features
 from movewise.games.guandan.encoders import GuandanEncoder
+from movewise.games.guandan.past import MEMORY
 from movewise.games.guandan.rules import Guandan
 from movewise.games.guandan.settings import GuandanSettings, TwoStageSettings
 from movewise.games.guandan.task import GuandanTask, TwoStageTask
+from movewise.learn.search.options import SearchOptions
 
 if TYPE_CHECKING:
     from movewise.learn.networks import Blueprint
@@ -33,8 +35,11 @@ def _build(kind: str, task: type[GuandanTask], setup: Setup[Any]) -> Learner:
     return ppo(setup, task(setup.game, setup.settings), _blueprint(kind, setup.game, setup.config))
 
 
-def _load(game: Guandan, model: Model, _options: object) -> Agent:
-    return _blueprint(model.kind, game, model.config).agent(model)
+def _load(game: Guandan, model: Model, options: SearchOptions) -> Agent:
+    from movewise.learn.search.agent import searching
+
+    policy = _blueprint(model.kind, game, model.config).agent(model)
+    return searching(policy, GuandanTask(game, GuandanSettings()), MEMORY, options)
 
 
 def _recipe(summary: str, settings: type[GuandanSettings], kind: str, task: type[GuandanTask]) -> Recipe:
@@ -50,4 +55,6 @@ RECIPES: Mapping[str, Recipe] = {
         "PPO that picks a type and then a move, with an LSTM", TwoStageSettings, "two-stage", TwoStageTask
     ),
 }
-MODELS: Mapping[str, ModelSpec] = dict.fromkeys(("scorer", "two-stage"), ModelSpec(_load, features.VERSION))
+MODELS: Mapping[str, ModelSpec] = dict.fromkeys(
+    ("scorer", "two-stage"), ModelSpec(_load, features.VERSION, SearchOptions)
+)

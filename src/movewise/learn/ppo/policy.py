@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from movewise.core.arrays import Floats
+from movewise.core.arrays import Floats, States
 from movewise.core.turn import Turn
 from movewise.learn.networks import Inputs, Network, NetworkAgent, single_threaded
 from movewise.learn.ppo.task import PolicyEncoder
@@ -57,8 +57,18 @@ class PolicyAgent(NetworkAgent):
     def assess(self, turn: Turn) -> list[dict[str, Any]]:
         return [self.encoder.describe(outlook) for outlook in self._outlook(turn)]
 
+    def criticise(self, turn: Turn, worlds: States) -> Floats:
+        """The critic's values by goal and seat from the mover, of states that a search has made up."""
+        one_each = Turn(turn.views, turn.moves[turn.offsets[:-1]], np.arange(len(turn) + 1), turn.keys)
+        values = self._predict(one_each, self.network.tensor(self.encoder.hidden(worlds))).values
+        assert values is not None
+        return values.numpy(force=True)
+
     def _outlook(self, turn: Turn) -> Floats:
+        return self._predict(turn, None).outlook.numpy(force=True)
+
+    def _predict(self, turn: Turn, hidden: Tensor | None) -> Prediction:
         single_threaded()
         with torch.inference_mode():
-            prediction: Prediction = self.network(self.network.inputs(self.encoder.observe(turn)))
-        return prediction.outlook.numpy(force=True)
+            prediction: Prediction = self.network(self.network.inputs(self.encoder.observe(turn)), hidden)
+        return prediction

@@ -17,7 +17,9 @@ export function moveName(game, move) {
 function reasons(move) {
   const own = move.features ? REASONS.filter((name) => name !== "lines") : REASONS;
   const pairs = [...Object.entries(move.features ?? {}), ...own.map((name) => [name, move[name]])];
-  return pairs.filter(([, value]) => value).map(([name, value]) => h("span", {}, `${t(`why.${name}`, {}, name)} `, h("b", {}, number(value))));
+  const shown = pairs.filter(([, value]) => value).map(([name, value]) => [name, number(value)]);
+  if ("wins_in_search" in move) shown.push(["wins_in_search", percent(move.wins_in_search)]);
+  return shown.map(([name, text]) => h("span", {}, `${t(`why.${name}`, {}, name)} `, h("b", {}, text)));
 }
 
 /** `pick(move)`, if given, makes each row a button. */

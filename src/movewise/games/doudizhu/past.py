@@ -1,0 +1,38 @@
+"""The decisions behind a position, from which the search guesses the hidden hands."""
+
+import numpy as np
+
+from movewise.core.arrays import Bools, Ints, Views
+from movewise.core.kernel import kernel
+from movewise.games.doudizhu.rules import NOBODY, VIEW, note_play
+from movewise.games.doudizhu.table import PASS, size_of
+from movewise.learn.search.options import Memory, Past
+
+
+def _recall(views: Views) -> Past:
+    offsets = np.concatenate([[0], views["public"]["length"].cumsum(dtype=np.int64)])
+    earlier, moves = np.zeros(offsets[-1], VIEW), np.empty(offsets[-1], np.int64)
+    return Past(earlier, moves, offsets, _replay(views, np.zeros(len(views), VIEW), earlier, moves))
+
+
+@kernel
+def _replay(views: Views, blanks: Views, earlier: Views, moves: Ints) -> Bools:
+    whole, count = np.empty(len(views), np.bool_), 0
+    for i in range(len(views)):
+        now, then = views[i].public, blanks[i].public
+        then.landlord, then.bottom, then.redeals, then.top = now.landlord, now.bottom, now.redeals, PASS
+        for seat in range(3):
+            then.bids[seat], then.left[seat] = now.bids[seat], now.left[seat] + size_of(now.played[seat])
+        for place in range(now.length):
+            seat, moves[count] = (now.landlord + place) % 3, now.history[place]
+            earlier[count].public, earlier[count].seat = then, seat
+            earlier[count].hand = now.played[seat] - then.played[seat]
+            note_play(then, seat, moves[count])
+            count += 1
+        whole[i] = now.landlord != NOBODY and then.top == now.top
+        for seat in range(3):
+            whole[i] &= then.played[seat] == now.played[seat]
+    return whole
+
+
+MEMORY = Memory(_recall)

@@ -1,0 +1,53 @@
+"""The decisions behind a position, from which the search guesses the hidden hands."""
+
+import numpy as np
+
+from movewise.core.arrays import Bools, Ints, Views
+from movewise.core.bits import wide
+from movewise.core.kernel import kernel
+from movewise.games.guandan.rules import note_play
+from movewise.games.guandan.state import HAND_SIZE, PASSED, PLAYING, VIEW, words_of
+from movewise.games.guandan.table import PASS
+from movewise.learn.search.options import Memory, Past
+
+_CARD_BITS = 44  # of a move: under these it says which cards, and above them what is declared
+
+
+def _recall(views: Views) -> Past:
+    starts, offsets = (
+        views.copy(),
+        np.concatenate([[0], views["public"]["turn_count"].cumsum(dtype=np.int64)]),
+    )
+    for name in ("top", "top_seat", "order", "out", "play_count", "turn_count", "played", "turns", "plays"):
+        starts["public"][name] = 0
+    starts["public"]["left"] = HAND_SIZE
+    earlier, moves = np.zeros(offsets[-1], VIEW), np.empty(offsets[-1], np.int64)
+    return Past(
+        earlier, moves, offsets, _replay(views, starts, words_of(starts), earlier, words_of(earlier), moves)
+    )
+
+
+@kernel
+def _replay(
+    views: Views, starts: Views, start_words: Ints, earlier: Views, words: Ints, moves: Ints
+) -> Bools:
+    whole, count = np.empty(len(views), np.bool_), 0
+    for i in range(len(views)):
+        now, then = views[i].public, starts[i].public
+        for place in range(now.turn_count):
+            seat = wide(now.turns[place]) % 4
+            moves[count] = PASS if now.turns[place] & PASSED else now.plays[then.play_count]
+            for word in range(words.shape[1]):
+                words[count, word] = start_words[i, word]
+            earlier[count].seat = seat
+            for rank in range(16):
+                earlier[count].hand[rank] = now.played[seat, rank] - then.played[seat, rank]
+            note_play(then, seat, moves[count])
+            count += 1
+        whole[i] = now.stage == PLAYING
+        for seat in range(4):
+            whole[i] &= then.left[seat] == now.left[seat]
+    return whole
+
+
+MEMORY = Memory(_recall, lambda moves: moves >> _CARD_BITS)
