@@ -1,4 +1,4 @@
-"""Turn a run into a network that ships: float16 weights, with a card of how it was made and how it plays.
+"""Turn a run into a model that ships: float16 weights, with a card of how it was made and how it plays.
 
 python scripts/ship.py RUN FILE.safetensors --command "movewise train ..."
 """
@@ -11,31 +11,42 @@ from pathlib import Path
 import numpy as np
 
 import movewise
-from movewise.core.model import save_model
-from movewise.learn.run import Run
+from movewise.api.agents import model_of
+from movewise.core.model import Model, save_model
+from movewise.core.settings import read_pairs
+
+KEPT = ("recipe", "rules", "settings", "seed", "steps", "games", "machine")  # of the last run's card
+
+
+def cpu_minutes(model: Model) -> float:
+    return model.card.get("cpu_minutes") or model.card["seconds"] * model.card["threads"] / 60
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("run", type=Path)
+    parser.add_argument("run")
     parser.add_argument("file", type=Path)
-    parser.add_argument("--command", required=True, help="the command or commands that made the run")
+    parser.add_argument(
+        "--command", required=True, action="append", help="each that led to the run, in order"
+    )
+    parser.add_argument(
+        "--after", action="append", default=[], help="each earlier run or model; its time counts"
+    )
+    parser.add_argument("--rule", action="append", default=[], help="KEY=VALUE, for the card's results")
+    parser.add_argument("--games", type=int, help="for the card's results")
     given = parser.parse_args()
 
-    model = Run(given.run).model()
+    model = model_of(given.run, None)
+    minutes = cpu_minutes(model) + sum(cpu_minutes(model_of(earlier, None)) for earlier in given.after)
     large = {name: tensor for name, tensor in model.tensors.items() if tensor.dtype == np.float32}
     halves = {name: tensor.astype(np.float16) for name, tensor in large.items()}
     model = dataclasses.replace(model, tensors={**model.tensors, **halves})
     given.file.parent.mkdir(exist_ok=True)
     save_model(model, given.file)  # measure the rounded weights, since those are what ships
-    evaluation = movewise.evaluate(model.game, given.file).to_json()
-    card = {
-        key: model.card[key] for key in ("recipe", "rules", "settings", "seed", "steps", "games", "machine")
-    }
-    card |= {
-        "command": given.command,
-        "cpu_minutes": round(model.card["seconds"] * model.card["threads"] / 60, 1),
-    }
+    rules = read_pairs(given.rule, "rule")
+    evaluation = movewise.evaluate(model.game, given.file, games=given.games, rules=rules).to_json()
+    card = {key: model.card[key] for key in KEPT}
+    card |= {"command": " && ".join(given.command), "cpu_minutes": round(minutes, 1)}
     card["evaluation"] = {key: evaluation[key] for key in ("seed", "games", "rules", "results")}
     save_model(dataclasses.replace(model, card=card), given.file)
     print(json.dumps(card, indent=2))

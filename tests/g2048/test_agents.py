@@ -10,7 +10,7 @@ from helpers import metric, refusal, running_states
 
 import movewise
 from movewise.core.model import save_model
-from movewise.games.g2048 import agents, packed, storage
+from movewise.games.g2048 import agents, packed, storage, td
 from movewise.games.g2048.networks import TUPLE_SETS, Network
 from movewise.learn.run import Run
 
@@ -82,6 +82,20 @@ def test_ntuple_learns_and_goes_on_learning(tmp_path, threads):
     first = score(tmp_path)
     movewise.train("2048", steps=4_000_000, resume=tmp_path, threads=threads)
     assert score("random").high < first.low < first.high < score(tmp_path).low
+
+
+def test_a_lost_game_goes_on_from_a_little_before_its_end_or_starts_anew():
+    lost, path = 0x0000_0000_0000_00BA, td.new_paths()[0]  # a 2048 and a 1024
+    path[:] = (np.arange(len(path)) + 1) << 32 | 0x11
+    end = 3072 // td.MARK
+
+    def restarts(retry):
+        return np.array([td._restart(path, lost, retry, np.uint64(key)) for key in range(2000)])
+
+    retried = np.isin(boards := restarts(0.9), path)
+    assert retried.mean() == pytest.approx(0.9, abs=0.03)
+    assert set(boards[retried].tolist()) == set(path[end - 1 - td.FURTHEST_BACK : end - 1].tolist())
+    assert (np.count_nonzero(packed.unpack(restarts(0.0))["cells"], axis=1) == 1).all()
 
 
 def test_one_thread_repeats_exactly(tmp_path):

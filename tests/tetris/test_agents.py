@@ -2,14 +2,11 @@
 
 import itertools
 
-import numpy as np
 import pytest
 from helpers import metric, running_states
 
 import movewise
 from movewise.games.tetris import SPEC
-from movewise.games.tetris.agents import LinearAgent
-from movewise.games.tetris.surface import SURFACE
 
 GAME = SPEC.make()
 NOTATION = SPEC.notation(GAME)
@@ -51,41 +48,6 @@ def test_board_features_follow_their_definitions(agent, whole_runs):
     for position in POSITIONS:
         for move in advice(agent, **position)[::4]:
             assert plain_features(move["after"], whole_runs).items() <= move["features"].items()
-
-
-def plain_surface(board):
-    rows = ["." * 10] * (20 - len(board)) + board
-    columns = ["".join(column) for column in zip(*rows, strict=True)]
-    heights = [len(column.lstrip(".")) for column in columns]
-    steps = [b - a for a, b in itertools.pairwise(heights)]
-
-    def unfit(*feet):
-        return not any(steps[x : x + len(foot)] == foot for foot in feet for x in range(9))
-
-    holes = [(y, column) for column in columns for y in range(20) if column[y] == "." and "#" in column[:y]]
-    return {
-        "unfit_o": unfit([0]),
-        "unfit_sz": unfit([0, 1], [-1]) + unfit([-1, 0], [1]),
-        "unfit_tjl": unfit([0, 0], [1], [-1], [-1, 1])
-        + unfit([0, 0], [0], [2], [0, -1])
-        + unfit([0, 0], [0], [-2], [1, 0]),
-        "bumpiness": sum(map(abs, steps)),
-        "cliffs": sum(abs(step) >= 3 for step in steps),
-        "edge_rise": steps[-1] - steps[0],
-        "max_height": max(heights),
-        "crowding": sum(max(height - 15, 0) ** 2 for height in heights) / 4,
-        "top_hole_cover": sum(column[:y].count("#") for y, column in holes if y == min(holes)[0]),
-    }
-
-
-def test_surface_features_follow_their_definitions():
-    agent, seen = LinearAgent(GAME, np.ones(18)), set()
-    for position in [*POSITIONS, {"board": ["#.#.#.#.#."] * 3, "piece": "I"}]:
-        for move in advice(agent, **position)[::4]:
-            assert plain_surface(move["after"]).items() <= move["features"].items()
-            assert move["score"] == pytest.approx(sum(move["features"].values()))
-            seen |= {name for name, value in move["features"].items() if value}
-    assert seen >= set(SURFACE)
 
 
 def test_landing_height_and_eroded_cells():

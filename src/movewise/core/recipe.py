@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 from pydantic import Field
 
@@ -20,6 +20,9 @@ NETWORK_DEVICES = ("cpu", "cuda", "mps")
 
 class RecipeSettings(Settings):
     """The settings that every recipe has."""
+
+    #: What a stored run did if it lacks one of these settings, where that is not the default.
+    unstored: ClassVar[Mapping[str, Any]] = {}
 
     patience: int = Field(0, ge=0, description="Stop after this many games with no better result; 0: never")
 
@@ -116,5 +119,4 @@ class Recipe:
     check_games: int  # the size of each strength check during training
     rules: Mapping[str, Any] = field(default_factory=dict)  # defaults in training, under the user's
     devices: tuple[str, ...] = ("cpu",)
-    minutes: float = 2.0
     scales_by: Literal["gradients", "trials"] | None = None  # on a cluster, through `Setup.member` or `farm`

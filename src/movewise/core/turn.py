@@ -69,6 +69,30 @@ def best_places(scores: Floats, offsets: Ints) -> Ints:
 
 
 @kernel
+def best_of_each(scores: Floats, offsets: Ints, lost: float) -> Floats:
+    """Each segment's highest score, or `lost` for an empty one."""
+    best = np.empty(len(offsets) - 1, np.float32)
+    for i in range(len(best)):
+        highest = scores[offsets[i]] if offsets[i] < offsets[i + 1] else np.float32(lost)
+        for move in range(offsets[i] + 1, offsets[i + 1]):
+            highest = max(highest, scores[move])
+        best[i] = highest
+    return best
+
+
+@kernel
+def average_of_each(values: Floats, chances: Floats, offsets: Ints) -> Floats:
+    """The expected value of each segment."""
+    averages = np.empty(len(offsets) - 1, np.float32)
+    for i in range(len(averages)):
+        total = 0.0
+        for outcome in range(offsets[i], offsets[i + 1]):
+            total += chances[outcome] * values[outcome]
+        averages[i] = total
+    return averages
+
+
+@kernel
 def grown(moves: Ints, used: int, room: int) -> Ints:
     """A buffer that starts with `moves[:used]` and has room for `room` more, so that no list is ever cut."""
     larger = np.empty(2 * (used + room), np.int64)

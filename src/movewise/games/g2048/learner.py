@@ -5,7 +5,7 @@ Two threads seldom write the same weight at the same moment, and the update lost
 
 import dataclasses
 from collections.abc import Mapping
-from typing import Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -33,6 +33,8 @@ SETTLED_HISTORY = (0.0, 1e5)
 
 
 class NTupleSettings(RecipeSettings):
+    unstored: ClassVar[Mapping[str, Any]] = {"retry": 0.0}
+
     tuples: Literal["5x4", "4x5", "4x6", "8x6"] = Field(
         "4x6", description="Tuples by cells in each: 5x4, 4x5, 4x6 or 8x6"
     )
@@ -41,7 +43,7 @@ class NTupleSettings(RecipeSettings):
     coherence: bool = Field(True, description="Slow each weight down as its errors turn into noise")
     trace: float = Field(0.5, ge=0, le=1, description="TD's lambda; 0 learns from the next move alone")
     optimism: float = Field(0, ge=0, le=1e7, description="The value of a board never seen, in points")
-    retry: float = Field(0.0, ge=0, lt=1, description="The share of lost games resumed from before their end")
+    retry: float = Field(0.9, ge=0, lt=1, description="The share of lost games resumed from before their end")
     megabytes: float | None = Field(
         None, ge=2, le=10_000, description="Fit each model into this size, by dropping its least used weights"
     )

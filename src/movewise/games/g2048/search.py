@@ -16,7 +16,7 @@ from movewise.core.game import Game
 from movewise.core.kernel import kernel
 from movewise.core.randomness import draw
 from movewise.core.settings import Settings
-from movewise.core.turn import Turn
+from movewise.core.turn import Turn, average_of_each, best_of_each
 
 DEEPEST = 6
 
@@ -72,7 +72,7 @@ class Search(Agent):
         return scores
 
     def value(self, turn: Turn) -> Floats:
-        return _best_of_each(self.score(turn), turn.offsets, self.tree.lost)
+        return best_of_each(self.score(turn), turn.offsets, self.tree.lost)
 
     def assess(self, turn: Turn) -> list[dict[str, Any]]:
         return [{} for _ in turn.views]  # the value is the first score, and is not worth a second search
@@ -162,27 +162,4 @@ def _back_up(
     scores = np.empty_like(rewards)
     for move in range(len(rewards)):
         scores[move] = rewards[move] + deeper[links[move]]
-    return average_of_each(_best_of_each(scores, move_offsets, lost), chances, outcome_offsets)
-
-
-@kernel
-def _best_of_each(scores: Floats, offsets: Ints, lost: float) -> Floats:
-    best = np.empty(len(offsets) - 1, np.float32)
-    for i in range(len(best)):
-        highest = scores[offsets[i]] if offsets[i] < offsets[i + 1] else np.float32(lost)
-        for move in range(offsets[i] + 1, offsets[i + 1]):
-            highest = max(highest, scores[move])
-        best[i] = highest
-    return best
-
-
-@kernel
-def average_of_each(values: Floats, chances: Floats, offsets: Ints) -> Floats:
-    """The expected value of each segment."""
-    averages = np.empty(len(offsets) - 1, np.float32)
-    for i in range(len(averages)):
-        total = 0.0
-        for outcome in range(offsets[i], offsets[i + 1]):
-            total += chances[outcome] * values[outcome]
-        averages[i] = total
-    return averages
+    return average_of_each(best_of_each(scores, move_offsets, lost), chances, outcome_offsets)

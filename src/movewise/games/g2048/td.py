@@ -31,7 +31,7 @@ AHEAD = 2  # as in `networks`, but an update takes longer than a sum
 TINY = np.float32(1e-6)  # keeps 0 / 0 away
 MARK = 64  # a game's path keeps one board for each such rise in the sum of its tiles
 MARKS = 16 * 32768 // MARK + 1
-FURTHEST_BACK = 16  # marks; about 450 moves
+FURTHEST_BACK = 16  # marks; about 500 moves
 
 
 @kernel

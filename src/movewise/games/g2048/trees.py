@@ -8,10 +8,10 @@ from movewise.core.agent import Agent
 from movewise.core.arrays import Floats, Ints, Views
 from movewise.core.errors import UserError
 from movewise.core.game import BoardGame
-from movewise.core.turn import Turn
+from movewise.core.turn import Turn, average_of_each
 from movewise.games.g2048.networks import Network
 from movewise.games.g2048.packed import branch_out, pack, row_table
-from movewise.games.g2048.search import Branches, Tree, average_of_each
+from movewise.games.g2048.search import Branches, Tree
 
 
 class PackedTree(Tree):

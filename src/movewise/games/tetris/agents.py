@@ -7,13 +7,9 @@ import numpy as np
 
 from movewise.core.agent import Agent
 from movewise.core.arrays import Floats
-from movewise.core.errors import UserError
 from movewise.core.game import Game
 from movewise.core.turn import Turn
-from movewise.games.tetris.features import FEATURES, feature_rows, weighted_sums
-from movewise.games.tetris.surface import SURFACE, surface_rows
-
-SIZES = (len(FEATURES), len(FEATURES) + len(SURFACE))
+from movewise.games.tetris.features import FEATURES, feature_rows, linear_scores
 
 #: From Scherrer et al., JMLR 2015: the weights of `FEATURES`, and whether a well counts as its whole run.
 PUBLISHED: Mapping[str, tuple[Sequence[float], bool]] = {
@@ -42,26 +38,14 @@ def explain_board(turn: Turn, whole_runs: bool = True) -> list[dict[str, Any]]:
 
 
 class LinearAgent(Agent):
-    """Scores a placement by a weighted sum of nine features, or of eighteen. It ignores the preview."""
+    """Scores a placement by a weighted sum of the nine features. It does not look at the preview."""
 
     def __init__(self, game: Game[Any], weights: Sequence[float] | Floats, whole_runs: bool = True) -> None:
         super().__init__(game)
-        self.weights, self.whole_runs = np.array(weights, np.float32), whole_runs
-        if self.weights.shape not in [(size,) for size in SIZES]:
-            raise UserError(f"A linear player has {SIZES[0]} or {SIZES[1]} weights, not {self.weights.size}.")
-        self.usual, self.surface = np.split(self.weights, [len(FEATURES)])
+        self.weights, self.whole_runs = np.array(weights, np.float32).reshape(len(FEATURES)), whole_runs
 
     def score(self, turn: Turn) -> Floats:
-        scores = weighted_sums(
-            feature_rows(turn.views, turn.moves, turn.offsets, self.whole_runs), self.usual
-        )
-        if len(self.surface):
-            scores += weighted_sums(surface_rows(turn.views, turn.moves, turn.offsets), self.surface)
-        return scores
+        return linear_scores(turn.views, turn.moves, turn.offsets, self.weights, self.whole_runs)
 
     def explain(self, turn: Turn) -> list[dict[str, Any]]:
-        if not len(self.surface):
-            return explain_board(turn, self.whole_runs)
-        moves = turn.views, turn.moves, turn.offsets
-        rows = np.hstack([feature_rows(*moves, self.whole_runs), surface_rows(*moves)])
-        return named_features(FEATURES + SURFACE, rows)
+        return explain_board(turn, self.whole_runs)

@@ -12,9 +12,9 @@ from movewise.core.kernel import kernel
 from movewise.core.model import Model
 from movewise.core.randomness import KeyStream, draw_fraction
 from movewise.core.recipe import Learner, Setup, Work
-from movewise.core.turn import Turn, best_places
+from movewise.core.turn import best_places
 from movewise.games.tetris import features
-from movewise.games.tetris.agents import SIZES, LinearAgent
+from movewise.games.tetris.agents import LinearAgent
 from movewise.games.tetris.board import stack_height
 from movewise.games.tetris.rules import Tetris
 from movewise.learn.settings import EvolutionSettings
@@ -25,14 +25,9 @@ _ROUNDS = 3  # between two resamplings
 
 
 class EvolveSettings(EvolutionSettings):
-    surface: bool = Field(True, description="Weigh nine features of the surface, beside the usual nine")
     focus: float = Field(
         1.45, ge=1, le=4, description="Play a board this much more for each row, and each row with a hole"
     )
-
-
-def weights_of(model: Model) -> Floats:
-    return model.tensor("weights", (None,), np.floating)
 
 
 def build(setup: Setup[EvolveSettings]) -> Learner:
@@ -41,9 +36,7 @@ def build(setup: Setup[EvolveSettings]) -> Learner:
     game = setup.game
     assert isinstance(game, Tetris)
     species = Species(
-        len(LinearAgent(game, weights_of(setup.model)).weights)
-        if setup.model
-        else SIZES[setup.settings.surface],
+        len(features.FEATURES),
         functools.partial(trial, game, setup.settings.focus),
         lambda weights: LinearAgent(game, weights),
         lambda weights: Model(game.name, game.version, KIND, features.VERSION, {}, {"weights": weights}),
@@ -60,11 +53,11 @@ def trial(game: Tetris, focus: float, key: np.uint64, moves: int, weights: Float
     """
     keys, rows, shares = KeyStream(key), np.arange(_GAMES), np.full(_GAMES, 1 / _GAMES)
     states, rounds = game.reset(keys.take(_GAMES)), math.ceil(moves / _GAMES)
-    player, steps, games, losses = LinearAgent(game, weights), 0, 0, 0.0
+    steps, games, losses = 0, 0, 0.0
     for played in range(1, rounds + 1):
         views = game.views(states, rows)
         legal, offsets = game.legal(views)
-        scores = player.score(Turn(views, legal, offsets, states["key"][:0]))
+        scores = features.linear_scores(views, legal, offsets, weights, True)
         game.apply(states, rows, legal[best_places(scores, offsets)])
         steps += int(np.count_nonzero(offsets[1:] - offsets[:-1] > 1))
         if len(over := np.flatnonzero(states["status"])):

@@ -8,7 +8,7 @@ from movewise.core.kernel import kernel
 from movewise.games.tetris.board import column_height, landing_row, lock
 from movewise.games.tetris.pieces import HEIGHT, MAX_HEIGHT, MAX_WIDTH, WIDTH
 
-VERSION = 2  # a model of version 1 has nine weights; a later one may have those of `surface` too
+VERSION = 1
 FEATURES = (
     *("landing_height", "eroded_cells", "row_transitions", "column_transitions", "holes", "wells"),
     *("hole_depth", "rows_with_holes", "diversity"),
@@ -141,10 +141,10 @@ def feature_rows(views: Views, moves: Ints, offsets: Ints, whole_runs: bool) -> 
 
 
 @kernel
-def weighted_sums(rows: Floats, weights: Floats) -> Floats:
-    """Of rows of nine features."""
-    scores = np.empty(len(rows), np.float32)
-    for j in range(len(rows)):
+def linear_scores(views: Views, moves: Ints, offsets: Ints, weights: Floats, whole_runs: bool) -> Floats:
+    """The weighted sum of each move's features."""
+    rows, scores = feature_rows(views, moves, offsets, whole_runs), np.empty(len(moves), np.float32)
+    for j in range(len(moves)):
         total = np.float32(0)
         for k in range(_COUNT):
             total += weights[k] * rows[j, k]

@@ -4,6 +4,8 @@ import functools
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from movewise.core.agent import Agent
 from movewise.core.errors import UserError
 from movewise.core.model import Model
@@ -57,7 +59,9 @@ def _build_imitate(setup: Setup[ImitateSettings]) -> Learner:
 
 
 def _load_linear(game: Tetris, model: Model, options: SearchOptions) -> Agent:
-    return searching(LinearAgent(game, evolution.weights_of(model)), options)
+    return searching(
+        LinearAgent(game, model.tensor("weights", (len(features.FEATURES),), np.floating)), options
+    )
 
 
 def _load_network(game: Tetris, model: Model, _options: object) -> Agent:
@@ -72,7 +76,7 @@ _network_recipe = functools.partial(
 
 RECIPES: Mapping[str, Recipe] = {
     "evolve": Recipe(
-        "CMA-ES over eighteen features, on a short board so that games end",
+        "CMA-ES over nine features, on a short board so that games end",
         evolution.EvolveSettings,
         evolution.build,
         (evolution.KIND,),

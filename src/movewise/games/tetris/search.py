@@ -17,7 +17,7 @@ from movewise.games.tetris.rules import Tetris
 
 # A searched move is worth the value of the position that it leaves, plus its own features by these shares.
 # Those of the board count little, since the deeper board shows them again.
-_OWN_SHARES = np.array([1, 1, *[0.3] * 16], np.float32)
+_OWN_SHARES = np.array([1, 1, *[0.3] * 7], np.float32)
 _LOST = -100.0  # the value of a lost game, for weights of length 1
 _NO_KEYS = np.zeros(0, np.uint64)
 
@@ -41,9 +41,7 @@ class Search(Agent):
     def __init__(self, judge: LinearAgent, options: SearchOptions) -> None:
         super().__init__(judge.game)
         self.judge, self.options = judge, options
-        self.own = LinearAgent(
-            judge.game, judge.weights * _OWN_SHARES[: len(judge.weights)], judge.whole_runs
-        )
+        self.own = LinearAgent(judge.game, judge.weights * _OWN_SHARES, judge.whole_runs)
         self.lost = _LOST * float(np.linalg.norm(judge.weights))
         widest = (7 * options.beam) ** (options.depth + bool(options.danger))
         self.batch = max(1, min(256, 100_000 // widest))  # bounds the memory of the deepest level
