@@ -1,4 +1,4 @@
-"""The four recipes learn, and DQN's memory holds what it should."""
+"""The recipes learn, and DQN's memory holds what it should."""
 
 import contextlib
 
@@ -49,6 +49,7 @@ def memory(learner):
         ("evolve", 400_000, {"trial": 1000, "final_trial": 2000}),
         ("dqn", 150_000, {"width": 64, "minibatch": 128, "games": 64, "warm_up": 512, "learning_rate": 0.01}),
         ("imitate", 200_000, {"width": 64, "minibatch": 128, "games": 128, "learning_rate": 0.01}),
+        ("survival", 30_000, {"games": 24, "minibatch": 64, "width": 32}),
         ("afterstate", 40_000, {"games": 64, "warm_up": 512}),
     ],
 )

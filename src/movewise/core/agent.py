@@ -20,6 +20,8 @@ class Agent(ABC):
     batch = 1024
     #: For an agent that asks for outside help: the same without it, which an evaluation reports beside it.
     unaided: "Agent | None" = None
+    #: For a search over another agent: that one, whose network is what `export` writes.
+    unsearched: "Agent | None" = None
 
     def __init__(self, game: Game[Any]) -> None:
         self.game = game
@@ -35,6 +37,10 @@ class Agent(ABC):
     def explain(self, turn: Turn) -> list[dict[str, Any]]:
         """For each move, what lies behind its score, as JSON values."""
         return [{} for _ in turn.moves]
+
+    def reasoned(self, turn: Turn) -> tuple[Floats, list[dict[str, Any]]]:
+        """`score` and `explain` together. An agent that finds both in one search overrides it."""
+        return checked_scores(self, turn), self.explain(turn)
 
     def assess(self, turn: Turn) -> list[dict[str, Any]]:
         """For each position, how the agent thinks that it stands, as JSON values."""
@@ -69,6 +75,12 @@ def checked_scores(agent: Agent, turn: Turn) -> Floats:
     if np.isnan(scores).any():
         raise UserError(f"{type(agent).__name__}.score returned NaN, which cannot be ranked.")
     return scores
+
+
+def warm(agent: Agent) -> Agent:
+    """The agent, with all that it needs compiled and loaded."""
+    agent.warm_up(agent.game.turn(agent.game.reset(np.zeros(1, np.uint64))))
+    return agent
 
 
 def choose(agent: Agent, turn: Turn) -> Ints:

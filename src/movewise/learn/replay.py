@@ -1,4 +1,4 @@
-"""DQN's memory. It keeps positions, which are far smaller than what a network reads of them."""
+"""A learner's memory. DQN keeps positions in it, which are far smaller than what a network reads of them."""
 
 import numpy as np
 

@@ -117,7 +117,7 @@ def placer(game: Tetris, config: Mapping[str, Any]) -> Blueprint[Network]:
     """The placer that a model's config, or a recipe's settings, describe."""
     shape, board = (
         DQNShape.among({"actions": "placements", **config}),
-        _board(game, config, "width", "height"),
+        trained_board(game, config, "width", "height"),
     )
     encoder = CellEncoder(game.rules.width, game.rules.height, shape.actions == "keys")
 
@@ -137,14 +137,14 @@ def valuer(game: Tetris, config: Mapping[str, Any]) -> Blueprint[Network]:
     shape, encoder = ValuerShape.among(config), AfterstateEncoder(game.rules.width)
     return Blueprint(
         "valuer",
-        {**shape.model_dump(), **_board(game, config, "width")},
+        {**shape.model_dump(), **trained_board(game, config, "width")},
         encoder,
         lambda: Valuer(encoder, shape),
         lambda network: PlacingAgent(game, encoder, network),
     )
 
 
-def _board(game: Tetris, config: Mapping[str, Any], *rules: str) -> dict[str, int]:
+def trained_board(game: Tetris, config: Mapping[str, Any], *rules: str) -> dict[str, int]:
     """The sizes of the board that a network depends on. A stored one plays no others."""
     sizes = {f"board_{rule}": getattr(game.rules, rule) for rule in rules}
     if any(config.get(name, size) != size for name, size in sizes.items()):

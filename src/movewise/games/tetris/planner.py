@@ -11,13 +11,12 @@ from movewise.core.bits import count_bits
 from movewise.core.errors import UserError
 from movewise.core.kernel import kernel
 from movewise.core.settings import Settings
-from movewise.core.turn import Turn
+from movewise.core.turn import Turn, best_of_each
 from movewise.games.tetris.agents import named_features
 from movewise.games.tetris.board import landing_row, lock, stack_height
 from movewise.games.tetris.features import board_features, count_holes, holes_of, step_up
 from movewise.games.tetris.pieces import COLUMN_BITS, MAX_WIDTH, UNKNOWN, WIDTH
 from movewise.games.tetris.rules import Tetris
-from movewise.games.tetris.search import best_scores
 
 TERMS = (
     *("cleared", "new_holes", "cells_above_holes", "holes", "max_height", "bumpiness", "landing_height"),
@@ -70,7 +69,7 @@ class Planner(Agent):
         places = np.flatnonzero(after["queue"][:, 0] != UNKNOWN)
         views = after.take(places)
         moves, offsets = self.game.legal(views)
-        return places, best_scores(_plan(views, moves, offsets)[0], offsets, _LOST)
+        return places, best_of_each(_plan(views, moves, offsets)[0], offsets, _LOST)
 
 
 @kernel

@@ -18,6 +18,8 @@ from movewise.games.tetris.presses import PressTetris
 from movewise.games.tetris.rules import Tetris
 from movewise.games.tetris.search import SearchOptions, searching
 from movewise.games.tetris.settings import AfterstateSettings, ImitateSettings, TetrisDQNSettings
+from movewise.games.tetris.survival import inputs
+from movewise.games.tetris.survival.settings import KIND, SurvivalSettings
 
 
 def _teacher(game: Tetris) -> Agent:
@@ -58,6 +60,18 @@ def _build_imitate(setup: Setup[ImitateSettings]) -> Learner:
     return imitation(setup, _teacher(setup.game), placer(setup.game, setup.config))
 
 
+def _build_survival(setup: Setup[SurvivalSettings]) -> Learner:
+    from movewise.games.tetris.survival.learner import learner
+
+    return learner(setup)
+
+
+def _load_survival(game: Tetris, model: Model, options: SearchOptions) -> Agent:
+    from movewise.games.tetris.survival.network import load
+
+    return load(game, model, options)
+
+
 def _load_linear(game: Tetris, model: Model, options: SearchOptions) -> Agent:
     return searching(
         LinearAgent(game, model.tensor("weights", (len(features.FEATURES),), np.floating)), options
@@ -70,6 +84,7 @@ def _load_network(game: Tetris, model: Model, _options: object) -> Agent:
     return (placer if model.kind == "placer" else valuer)(game, model.config).agent(model)
 
 
+_RESEARCH = {"height": 10, "topout": "overflow", "preview": 0}
 _network_recipe = functools.partial(
     Recipe, check_games=64, rules={"max_pieces": 1000}, devices=NETWORK_DEVICES, scales_by="gradients"
 )
@@ -82,7 +97,15 @@ RECIPES: Mapping[str, Recipe] = {
         (evolution.KIND,),
         check_games=32,
         scales_by="trials",
-        rules={"height": 10, "topout": "overflow", "preview": 0, "max_pieces": 100_000},
+        rules={**_RESEARCH, "max_pieces": 100_000},
+    ),
+    "survival": _network_recipe(
+        "A network that learns each board's chance of losing; the strongest",
+        SurvivalSettings,
+        _build_survival,
+        (KIND,),
+        check_games=16,
+        rules={**_RESEARCH, "max_pieces": 5000},
     ),
     "dqn": _network_recipe(
         "Deep Q-learning from the board's cells",
@@ -102,6 +125,7 @@ RECIPES: Mapping[str, Recipe] = {
 }
 MODELS: Mapping[str, ModelSpec] = {
     evolution.KIND: ModelSpec(_load_linear, features.VERSION, SearchOptions),
+    KIND: ModelSpec(_load_survival, inputs.VERSION, SearchOptions),
     "placer": ModelSpec(_load_network, encoders.VERSION),
     "valuer": ModelSpec(_load_network, encoders.VERSION),
 }

@@ -1,6 +1,6 @@
-"""Expectimax over the coming pieces, for a linear player: a shown piece is used, an unseen one averaged."""
+"""Expectimax over the coming pieces: a shown piece is used, and an unseen one averaged."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
@@ -9,7 +9,7 @@ from movewise.core.agent import Agent
 from movewise.core.arrays import Bools, Floats, Ints, Views
 from movewise.core.kernel import kernel
 from movewise.core.settings import Settings
-from movewise.core.turn import Turn
+from movewise.core.turn import Turn, average_of_each, best_of_each
 from movewise.games.tetris.agents import LinearAgent
 from movewise.games.tetris.board import stack_height
 from movewise.games.tetris.pieces import UNKNOWN
@@ -21,33 +21,51 @@ _OWN_SHARES = np.array([1, 1, *[0.3] * 7], np.float32)
 _LOST = -100.0  # the value of a lost game, for weights of length 1
 _NO_KEYS = np.zeros(0, np.uint64)
 
+Beam = Annotated[int, Field(ge=1, le=8, description="The placements of each piece that are searched")]
+Danger = Annotated[
+    int, Field(ge=0, description="Look one piece further with fewer free rows than this on top")
+]
+
 
 class SearchOptions(Settings):
     depth: int = Field(0, ge=0, le=3, description="Pieces to look ahead, whether shown or not")
-    beam: int = Field(4, ge=1, le=8, description="The placements of each piece that are searched")
-    danger: int = Field(0, ge=0, description="Look one piece further with fewer free rows than this on top")
+    beam: Beam = 4
+    danger: Danger = 0
 
 
 def searching(agent: LinearAgent, options: SearchOptions) -> Agent:
     """The agent, under a search if the options ask for one."""
-    return Search(agent, options) if options.depth or options.danger else agent
+    return LinearSearch(agent, options) if options.depth or options.danger else agent
 
 
 class Search(Agent):
     """Searches all the games of a turn together, a level of the tree at a time."""
 
     game: Tetris
+    lost: float  # the value of a lost game
+    most_positions = 20_000  # judged at once, which bounds the memory
 
-    def __init__(self, judge: LinearAgent, options: SearchOptions) -> None:
+    def __init__(self, judge: Agent, options: SearchOptions) -> None:
         super().__init__(judge.game)
-        self.judge, self.options = judge, options
-        self.own = LinearAgent(judge.game, judge.weights * _OWN_SHARES, judge.whole_runs)
-        self.lost = _LOST * float(np.linalg.norm(judge.weights))
+        self.judge, self.unsearched, self.options = judge, judge, options
         widest = (7 * options.beam) ** (options.depth + bool(options.danger))
-        self.batch = max(1, min(256, 100_000 // widest))  # bounds the memory of the deepest level
+        self.batch = max(1, min(256, 100_000 // widest))
+
+    def window(self, views: Views) -> Views:
+        """What the judge sees of the boards. A tree is seen through one window, so its values compare."""
+        return views
+
+    def average(self, values: Floats, chances: Floats, offsets: Ints) -> Floats:
+        """What each afterstate is worth, from the values of the pieces that can come."""
+        return average_of_each(values, chances, offsets)
+
+    def on_the_way(self, searched: Turn) -> Floats | float:
+        """What a searched move is worth besides the position that it leaves."""
+        return 0.0
 
     def score(self, turn: Turn) -> Floats:
-        return self._scores(turn, _depths(turn.views, self.options.depth, self.options.danger))
+        depths = _depths(turn.views, self.options.depth, self.options.danger)
+        return self._scores(Turn(self.window(turn.views), turn.moves, turn.offsets, _NO_KEYS), depths)
 
     def explain(self, turn: Turn) -> list[dict[str, Any]]:
         return self.judge.explain(turn)
@@ -68,25 +86,28 @@ class Search(Agent):
             values[~unseen] = self._values(after[~unseen], deeper[~unseen])
         if unseen.any():
             views, chances, starts = self.game.outcomes(after.compress(unseen))
-            weighted = chances * self._values(views, np.repeat(deeper[unseen], np.diff(starts)))
-            values[unseen] = np.add.reduceat(weighted, starts[:-1])
-        _back_up(scores, turn.offsets, places, offsets, values + self.own.score(searched))
+            coming = self._values(views, np.repeat(deeper[unseen], np.diff(starts)))
+            values[unseen] = self.average(coming, chances, starts)
+        _back_up(scores, turn.offsets, places, offsets, values + self.on_the_way(searched))
         return scores
 
     def _values(self, views: Views, depths: Ints) -> Floats:
-        turn = Turn(views, *self.game.legal(views), _NO_KEYS)
-        return best_scores(self._scores(turn, depths), turn.offsets, self.lost)
+        values = np.empty(len(views), np.float32)
+        for first in range(0, len(views), self.most_positions):
+            some = slice(first, first + self.most_positions)
+            turn = Turn(views[some], *self.game.legal(views[some]), _NO_KEYS)
+            values[some] = best_of_each(self._scores(turn, depths[some]), turn.offsets, self.lost)
+        return values
 
 
-@kernel
-def best_scores(scores: Floats, offsets: Ints, lost: float) -> Floats:
-    """Each position's highest score, or `lost` if it has no move."""
-    best = np.empty(len(offsets) - 1, np.float32)
-    for i in range(len(best)):
-        best[i] = scores[offsets[i]] if offsets[i + 1] > offsets[i] else lost
-        for j in range(offsets[i], offsets[i + 1]):
-            best[i] = max(best[i], scores[j])
-    return best
+class LinearSearch(Search):
+    def __init__(self, judge: LinearAgent, options: SearchOptions) -> None:
+        super().__init__(judge, options)
+        self.own = LinearAgent(judge.game, judge.weights * _OWN_SHARES, judge.whole_runs)
+        self.lost = _LOST * float(np.linalg.norm(judge.weights))
+
+    def on_the_way(self, searched: Turn) -> Floats:
+        return self.own.score(searched)
 
 
 @kernel

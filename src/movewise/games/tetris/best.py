@@ -1,0 +1,55 @@
+"""The agent `best`: the shipped network under search, and `dt10` wherever the network would be half blind."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from movewise.core.agent import Agent
+from movewise.core.arrays import Floats
+from movewise.core.model import load_model
+from movewise.core.turn import Turn
+from movewise.games.tetris.agents import PUBLISHED, LinearAgent, explain_board
+from movewise.games.tetris.recipes import MODELS
+from movewise.games.tetris.rules import Tetris
+from movewise.games.tetris.search import Beam, Danger, SearchOptions, searching
+from movewise.games.tetris.survival.inputs import hides_surface
+
+NET = Path(__file__).parent / "models" / "net.safetensors"
+
+
+class BestOptions(SearchOptions):
+    depth: int = Field(0, ge=0, le=3, description="Pieces to look ahead; if not given, 1 where one is shown")
+    beam: Beam = 3
+    danger: Danger = 5
+
+
+def make_best(game: Tetris, options: SearchOptions) -> Agent:
+    if game.rules.preview and "depth" not in options.model_fields_set:
+        options = options.model_copy(update={"depth": 1})
+    model, linear = load_model(NET), searching(LinearAgent(game, *PUBLISHED["dt10"]), options)
+    if game.rules.width != model.config["board_width"]:
+        return linear
+    return _Either(MODELS[model.kind].load(game, model, options), linear, model.config["board_height"])
+
+
+class _Either(Agent):
+    def __init__(self, network: Agent, linear: Agent, window: int) -> None:
+        super().__init__(network.game)
+        self.network, self.linear, self.window, self.batch = network, linear, window, network.batch
+
+    def score(self, turn: Turn) -> Floats:
+        scores, hidden = np.empty(len(turn.moves), np.float32), hides_surface(turn.views, self.window)
+        for agent, own in ((self.network, ~hidden), (self.linear, hidden)):
+            if own.any():
+                scores[own[turn.owners]] = agent.score(turn.select(np.flatnonzero(own)))
+        return scores
+
+    def explain(self, turn: Turn) -> list[dict[str, Any]]:
+        return explain_board(turn)
+
+    def warm_up(self, turn: Turn) -> None:
+        self.score(turn)
+        self.network.warm_up(turn)
+        self.linear.warm_up(turn)

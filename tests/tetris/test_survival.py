@@ -1,0 +1,92 @@
+"""The recipe `survival`: its inputs, its targets, and its network under search and on other boards."""
+
+import contextlib
+import itertools
+
+import numpy as np
+import pytest
+from helpers import metric, refusal, running_states
+
+import movewise
+from movewise.core.recipe import Setup
+from movewise.games.tetris import SPEC
+from movewise.games.tetris.survival.inputs import BoardEncoder
+
+RESEARCH = {"height": 10, "topout": "overflow", "preview": 0}
+# By piece, IOTSZJL: the steps between neighbouring columns on which it lies flush.
+FEET = ([[]], [[0]], [[0, 0], [1], [-1], [-1, 1]], [[0, 1], [-1]], [[-1, 0], [1]])
+FEET += ([[0, 0], [0], [2], [0, -1]], [[0, 0], [0], [-2], [1, 0]])
+
+
+def scores(agent, rules, **position):
+    moves = movewise.advise("tetris", position, agent=agent, rules=rules)["moves"]
+    return {move["move"]: move["score"] for move in moves}
+
+
+def test_the_inputs_follow_their_definitions():
+    game = SPEC.make(RESEARCH)
+    turn, notation = game.turn(running_states(game, games=4, plies=14)), SPEC.notation(game)
+    rows = BoardEncoder(10, 10).observe(turn).moves
+    for place in range(0, len(rows), 7):
+        board = notation.describe_move(turn.views[turn.owners[place]], int(turn.moves[place]))["after"]
+        stacks = ["".join(column).lstrip(".") for column in zip(*board, strict=True)]
+        steps = [len(b) - len(a) for a, b in itertools.pairwise(stacks)]
+        flush = [any(steps[x : x + len(foot)] == foot for foot in feet for x in range(9)) for feet in FEET]
+        assert rows[place, 9:16].tolist() == flush
+        assert (4 * rows[place, 16::4] + 4).tolist() == [len(stack) for stack in stacks]
+        assert (2 * rows[place, 17::4]).tolist() == [max(stack.find("."), 0) for stack in stacks]
+    assert rows[:, 10:16].min(axis=0).max() == 0  # each piece but the I sometimes has no place
+
+
+def test_a_target_is_the_discounted_mean_risk_over_the_seven_pieces():
+    game, recipe = SPEC.make({**RESEARCH, "height": 5}), SPEC.recipes["survival"]
+    learner = recipe.build(Setup(game, recipe.settings(games=32, discount=0.5, replay=32), 0, 1, 1, "cpu"))
+    with contextlib.closing(learner):
+        learner.advance(0.0, 32 * 40)
+        worker, agent = learner.workers[0], learner.agent()
+        views = game.outcomes(worker.boards)[0]
+        turn = movewise.Turn(views, *game.legal(views), np.zeros(len(views), np.uint64))
+        best = [own.max(initial=0) for own in np.split(agent.score(turn), turn.offsets[1:-1])]
+        learner.advance(1.0, 1)
+    assert (turn.counts == 0).any()
+    risks = 0.5 * np.exp(-np.array(best)).reshape(32, 7).mean(axis=1)
+    np.testing.assert_allclose(np.exp(-worker.replay.records["target"]), risks, rtol=1e-4)
+
+
+def test_on_a_higher_board_the_network_sees_the_top_of_the_stack():
+    top, under = ["##..#.....", "###.##.###"] + ["#.########"] * 4, ["#####.####"] * 7
+    for agent in ("net", "net:depth=1"):
+        low = scores(agent, RESEARCH, board=top, piece="T")
+        assert scores(agent, {**RESEARCH, "height": 20}, board=top + under, piece="T") == pytest.approx(low)
+
+
+def test_the_search_averages_risks():
+    position = {"board": ["##..#.....", "###.##.###"], "piece": "T"}
+    first = movewise.advise("tetris", position, agent="net:depth=1", rules=RESEARCH)["moves"][0]
+    best = [max(scores("net", RESEARCH, board=first["after"], piece=piece).values()) for piece in "IOTSZJL"]
+    assert np.exp(-first["score"]) == pytest.approx(np.exp(-np.array(best)).mean(), rel=1e-3)
+
+
+def test_the_network_lasts_on_the_usual_board():
+    assert (
+        metric(movewise.evaluate("tetris", "net", games=20, rules={"max_pieces": 500}), "survived").mean == 1
+    )
+
+
+def test_best_plays_any_width_and_net_says_which_it_needs():
+    assert movewise.verify("tetris", agent="best", games=1, rules={"width": 7, "max_pieces": 30})["ok"]
+    assert "--rule width=10" in refusal("eval", "tetris", "net", "--rule", "width=7")
+
+
+def test_danger_counts_the_free_rows_of_the_real_board():
+    position = {"board": ["##..#....."] + ["#.########"] * 7, "piece": "T"}
+    plain, searched = (scores(agent, {"preview": 0}, **position) for agent in ("net", "net:depth=1"))
+    assert plain != searched
+    assert scores("net:danger=12", {"preview": 0}, **position) == plain
+    assert scores("net:danger=13", {"preview": 0}, **position) == searched
+
+
+@pytest.mark.parametrize(("tower", "player"), [(6, "net"), (15, "dt10")])
+def test_best_does_not_use_the_network_beside_a_tower_that_hides_the_surface(tower, player):
+    position = {"board": ["#........."] * (tower - 1) + ["######..##"], "piece": "O", "next": "I"}
+    assert scores("best", {}, **position) == scores(f"{player}:depth=1,beam=3,danger=5", {}, **position)
