@@ -47,3 +47,11 @@ def test_a_gradient_of_zero_changes_nothing():
     for _ in range(soap.TURN_PERIOD + 1):
         optimiser.step(0.1, 1.0)
     assert torch.equal(optimiser.weights, before)
+
+
+def test_a_gradient_that_is_not_finite_is_left_for_the_training_loop_to_report():
+    optimiser = soap.Soap(torch.nn.Linear(24, 8), None, lambda _: None)
+    for _ in range(soap.TURN_PERIOD):
+        optimiser.gradient.fill_(np.nan)
+        optimiser.step(0.1, 1.0)
+    assert optimiser.weights.isnan().all()

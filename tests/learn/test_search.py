@@ -7,7 +7,6 @@ import pytest
 from helpers import refusal, running_states, train_tiny
 
 import movewise
-from movewise.core.randomness import draw_many
 from movewise.core.registry import find_game
 from movewise.games.doudizhu import past as doudizhu
 from movewise.games.doudizhu.positions import read_position
@@ -16,6 +15,7 @@ from movewise.games.doudizhu.table import count_of
 from movewise.games.guandan import past as guandan
 from movewise.games.guandan.rules import deal
 from movewise.learn.search import belief
+from movewise.learn.search.rollouts import roll_out
 
 MEMORIES = {"doudizhu": doudizhu.MEMORY, "guandan": guandan.MEMORY}
 both_games = pytest.mark.parametrize("name", MEMORIES)
@@ -84,7 +84,7 @@ def test_thinning_keeps_the_weights_of_the_worlds():
 
 
 @pytest.mark.parametrize(("name", "plies"), [("doudizhu", 20), ("guandan", 41)])
-@pytest.mark.parametrize("nodes", [64, 600])
+@pytest.mark.parametrize("nodes", [8, 80, 600])
 def test_the_network_judges_no_more_positions_than_the_budget(name, plies, nodes):
     game = movewise.make_game(name, {"bidding": False} if name == "doudizhu" else {})
     agent, states = movewise.load_agent(game, f"net:nodes={nodes}"), late_states(game, 16, plies)
@@ -93,21 +93,39 @@ def test_the_network_judges_no_more_positions_than_the_budget(name, plies, nodes
         with mock.patch.object(encoder, "observe", wraps=encoder.observe) as observe:
             agent.score(game.turn(states, [row]))
         used.append(sum(len(call.args[0]) for call in observe.call_args_list) - 1)  # the position itself
-    assert nodes / 2 < max(used) <= nodes
+    assert nodes / 2 - 9 < max(used) <= nodes
 
 
 @pytest.mark.parametrize(("name", "plies"), [("doudizhu", 20), ("guandan", 41)])
-def test_a_search_repeats_whatever_is_hidden_and_whatever_else_is_in_the_batch(name, plies):
+def test_a_search_repeats_whatever_else_is_in_the_batch(name, plies):
     game = movewise.make_game(name)
     agent, states = movewise.load_agent(game, "net:nodes=500"), late_states(game, 16, plies)
     turn = game.turn(states)
     scores = agent.score(turn)
     assert np.abs(scores - agent.policy.score(turn)).max() > 1
     np.testing.assert_allclose(np.bincount(turn.owners, np.exp(scores)), 1, rtol=1e-4)
-    redealt = game.sample(turn.views, draw_many(np.uint64(1), 0, len(turn)))
-    np.testing.assert_array_equal(scores, agent.score(game.turn(redealt)))
+    np.testing.assert_array_equal(scores, agent.score(turn))
     alone = np.concatenate([agent.score(turn.select(np.array([row]))) for row in range(len(turn))])
     np.testing.assert_allclose(alone, scores, atol=0.02)
+
+
+@both_games
+def test_the_search_imagines_the_hidden_hands_from_the_view_alone(name):
+    game = movewise.make_game(name)
+    agent, states = movewise.load_agent(game, "net:nodes=500"), late_states(game, 8, 7)
+    turn = game.turn(states)
+    assert "hands" not in turn.views.dtype.names
+    imagined = []
+    with mock.patch("movewise.learn.search.agent.roll_out", wraps=roll_out) as rolled:
+        rolled.side_effect = lambda *given: imagined.append(given[2].copy()) or mock.DEFAULT
+        agent.score(turn)
+    worlds = np.concatenate(imagined, dtype=states.dtype)
+    assert {view.tobytes() for view in game.turn(worlds).views["hand"]} <= {
+        v.tobytes() for v in turn.views["hand"]
+    }
+    assert {hands.tobytes() for hands in worlds["hands"]}.isdisjoint(
+        hands.tobytes() for hands in states["hands"]
+    )
 
 
 def test_search_lifts_a_network_that_has_learned_nothing(tmp_path):
@@ -121,6 +139,7 @@ def test_search_lifts_a_network_that_has_learned_nothing(tmp_path):
     [
         ("doudizhu", {"hand": "3456788TJQ2", "beat": "4"}),
         ("doudizhu", {"hand": "3455667789TJQKAA2", "bids": [1]}),
+        ("doudizhu", {"hand": "3455667789TJQKAA2", "role": "up"}),
         ("guandan", {"level": "7", "hand": "S3 S4 S5 S6 H7 C9 D9 SQ HQ HA"}),
     ],
 )

@@ -1,9 +1,9 @@
-"""What PPO offers a game of two sides: past versions as opponents, balanced deals, and even sampling."""
+"""What PPO offers a game of two sides: past versions and baselines as opponents, balanced deals, and even sampling."""
 
 import numpy as np
 import pytest
 import torch
-from helpers import TINY
+from helpers import TINY, running_states
 
 import movewise
 from movewise.core.randomness import KeyStream
@@ -131,3 +131,23 @@ def test_rare_classes_are_drawn_as_often_and_the_weights_undo_it():
 def test_the_rate_can_hold_and_then_fall():
     worker = learner("doudizhu", learning_rate=1, final_learning_rate=0.1, steady_share=0.5).workers[0]
     assert [worker.learning_rate(p) for p in (0, 0.5, 0.75, 1)] == pytest.approx([1, 1, 0.55, 0.1])
+
+
+@pytest.mark.parametrize("name", ["doudizhu", "guandan"])
+def test_a_sparring_partner_plays_its_side_unseen_by_the_learner_and_the_critic_is_told(name):
+    worker = learner(name, games=24, sparring=0.5).workers[0]
+    play, rows, sparred = worker.self_play, np.arange(24), 0
+    for _ in range(40):
+        states = play.states.copy()
+        told = play.collect(worker._predict, 1).hidden[:, -1]
+        teams = worker.task.game.teams(states)
+        assert ((told > 0) == (rows >= 12) & worker.task.may_spar(states)).all()
+        assert (teams[rows, states["seat"]] == teams[rows, rows % teams.shape[1]])[told > 0].all()
+        sparred += np.count_nonzero(told)
+    assert sparred > 100
+    assert not worker.task.encoder.hidden(running_states(worker.task.game, plies=60))[:, -1].any()
+
+
+def test_sparring_is_refused_beside_too_large_a_pool():
+    with pytest.raises(movewise.UserError, match="add up to 1"):
+        movewise.train("doudizhu", settings={"sparring": 0.6, "pool_share": 0.6})

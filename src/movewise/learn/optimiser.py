@@ -36,14 +36,13 @@ class FlatAdam:
                 )
             self._adam.state[self.weights] = moments
 
-    def step(self, learning_rate: float, longest: float) -> Tensor:
-        """Shorten the gradient to `longest`, take a step and clear it. Returns the gradient's length."""
-        length: Tensor = torch.linalg.vector_norm(self.gradient)
+    def step(self, learning_rate: float, longest: float) -> None:
+        """Shorten the gradient to `longest`, take a step and clear it."""
+        length = torch.linalg.vector_norm(self.gradient)
         self.gradient *= (longest / (length + 1e-12)).clamp(max=1.0)
         self._adam.param_groups[0]["lr"] = learning_rate
         self._descend()
         self.gradient.zero_()
-        return length
 
     def state(self) -> dict[str, Array]:
         """What to pass back in, to go on from here."""

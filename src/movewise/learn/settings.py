@@ -1,6 +1,7 @@
 """The settings of the learners that are not PPO, and those that all learners of a network share."""
 
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -32,6 +33,8 @@ Optimiser = Annotated[
 
 
 class NetworkSettings(RecipeSettings):
+    unstored: ClassVar[Mapping[str, Any]] = {"optimiser": "adam"}
+
     games: Games = 512
     minibatch: Minibatch = 512
     optimiser: Optimiser = "adam"

@@ -36,6 +36,8 @@ class _Axes:
 
     def principal(self) -> list[Tensor]:
         """The eigenvectors of the spreads. The ridge keeps units that never fire from stalling the solver."""
+        if not all(spread.isfinite().all() for spread in self.spreads):
+            return self.rotations  # the run has diverged, and the training loop will say so
         found = []
         for spread in self.spreads:
             ridge = torch.diag(torch.linspace(1e-6, 2e-6, len(spread)))

@@ -10,6 +10,8 @@ from movewise.games.doudizhu.recipes import MODELS, RECIPES
 from movewise.games.doudizhu.referee import DouDizhuReferee
 from movewise.games.doudizhu.rules import DouDizhu, DouDizhuRules
 
+_MODELS = Path(__file__).parent / "models"
+
 SPEC = GameSpec(
     summary="斗地主: a landlord against two peasants, with bidding",
     game=DouDizhu,
@@ -21,10 +23,9 @@ SPEC = GameSpec(
             "The smallest legal group; bids only when it must", lambda game, _: SmallestAgent(game)
         ),
         "rule": AgentSpec("Fewest plays, and rules of the table", lambda game, _: RuleAgent(game)),
-        "net": Alias(
-            "The shipped network, without search", Path(__file__).parent / "models" / "net.safetensors"
-        ),
-        "best": Alias("The strongest that ships", "net"),
+        "net": Alias("The shipped network, without search", _MODELS / "net.safetensors"),
+        "net-points": Alias("The same, trained on for points", _MODELS / "net-points.safetensors"),
+        "best": Alias("The strongest that ships: net with search", "net", {"nodes": 4096}),
     },
     baselines=("random", "smallest", "rule"),
     headline="win",
@@ -33,6 +34,7 @@ SPEC = GameSpec(
     eval_rules={"bidding": False},
     models=MODELS,
     recipes=RECIPES,
+    configs=Path(__file__).parent / "configs",
     studies=Path(__file__).parent / "studies",
     prompt=Prompt(
         "rule", "Ranks rise 3456789TJQKA2BR. Go out first, or help a fellow peasant to. Keep plays_left low."

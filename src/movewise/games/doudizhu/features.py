@@ -27,6 +27,7 @@ from movewise.games.doudizhu.table import (
     ranks_with,
     size_of,
 )
+from movewise.learn.rows import put_choice, put_steps
 
 VERSION = 1  # a new layout needs a new version, and this one must stay for the models that use it
 DECISION_SIZE, MOVE_SIZE, HIDDEN_SIZE = 288, 96, 176
@@ -35,25 +36,10 @@ _CARDS_LEFT = np.array([2, 3, 4, 5, 6, 8, 11, 14])
 
 
 @kernel
-def _put_steps(row: Array, at: int, value: int, steps: int) -> int:
-    """Write `value` as steps at `row[at:]`. Like the other writers, it returns the next free place."""
-    for i in range(min(value, steps)):
-        row[at + i] = 1
-    return at + steps
-
-
-@kernel
-def _put_choice(row: Array, at: int, choice: int, choices: int) -> int:
-    if 0 <= choice < choices:
-        row[at + choice] = 1
-    return at + choices
-
-
-@kernel
 def _put_cards(row: Array, at: int, cards: int) -> int:
     """54 places: each rank's count as steps."""
     for rank in range(15):
-        at = _put_steps(row, at, count_of(cards, rank), 4 if rank < SMALL_JOKER else 1)
+        at = put_steps(row, at, count_of(cards, rank), 4 if rank < SMALL_JOKER else 1)
     return at
 
 
@@ -77,35 +63,35 @@ def _put_declined(row: Array, at: int, view: Record, seat: int) -> int:
         elif i % 3 == role and (role == 0 or top_role == 0):
             solo = min(solo, RANK[top]) if KIND[top] == SOLO else solo
             pair = min(pair, RANK[top]) if KIND[top] == PAIR else pair
-    return _put_steps(row, _put_steps(row, at, 7 - solo // 2, 6), 7 - pair // 2, 6)
+    return put_steps(row, put_steps(row, at, 7 - solo // 2, 6), 7 - pair // 2, 6)
 
 
 @kernel
 def _put_decision(row: Array, view: Record, plays: int, losers: int, burden: int) -> int:
     public, seat = view.public, view.seat
     role = 3 if public.landlord == NOBODY else (seat - public.landlord) % 3
-    at = _put_choice(row, 0, role, 4)
+    at = put_choice(row, 0, role, 4)
     at = _put_cards(row, at, view.hand)
     at = _put_cards(row, at, unseen_cards(view))
     at = _put_counts(row, at, known_bottom(public) if role else 0)
-    at = _put_steps(row, at, plays - 1, 8)
-    at = _put_steps(row, at, losers, 8)
-    at = _put_steps(row, at, (burden + 20) // 6, 12)
-    at = _put_steps(row, at, public.bombs, 2)
-    at = _put_steps(row, at, count_bombs(unseen_cards(view)), 3)
+    at = put_steps(row, at, plays - 1, 8)
+    at = put_steps(row, at, losers, 8)
+    at = put_steps(row, at, (burden + 20) // 6, 12)
+    at = put_steps(row, at, public.bombs, 2)
+    at = put_steps(row, at, count_bombs(unseen_cards(view)), 3)
     for step in range(3):
         other = (seat + step) % 3
-        at = _put_steps(row, at, public.bids[other] + 1, 4)
+        at = put_steps(row, at, public.bids[other] + 1, 4)
         for least in _CARDS_LEFT:
-            at = _put_steps(row, at, int(public.left[other] >= least), 1)
+            at = put_steps(row, at, int(public.left[other] >= least), 1)
         if step:
             at = _put_counts(row, at, public.played[other])
             at = _put_declined(row, at, view, other)
     top = GROUP[public.top]
-    at = _put_choice(row, at, KIND[top], 15)
-    at = _put_steps(row, at, RANK[top], 14)
-    at = _put_choice(row, at, 2 * role + (public.top_seat - seat) % 3 - 1 if top else -1, 6)
-    return _put_steps(row, at, size_of(CARDS[public.top]) // 2 - 2, 3)
+    at = put_choice(row, at, KIND[top], 15)
+    at = put_steps(row, at, RANK[top], 14)
+    at = put_choice(row, at, 2 * role + (public.top_seat - seat) % 3 - 1 if top else -1, 6)
+    return put_steps(row, at, size_of(CARDS[public.top]) // 2 - 2, 3)
 
 
 @kernel
@@ -113,20 +99,20 @@ def _put_play(row: Array, at: int, view: Record, move: int) -> int:
     """What a play is, whether it can be beaten, and what it leaves."""
     group, cards, unseen = GROUP[move], CARDS[move], unseen_cards(view)
     rest, size = view.hand - cards, size_of(cards)
-    at = _put_choice(row, at, KIND[group], 15)
-    at = _put_steps(row, at, RANK[group], 14)
-    at = _put_steps(row, at, size // 2 - 2, 2)
-    at = _put_steps(row, at, count_replies(unseen, group) if move != PASS else 4, 4)
+    at = put_choice(row, at, KIND[group], 15)
+    at = put_steps(row, at, RANK[group], 14)
+    at = put_steps(row, at, size // 2 - 2, 2)
+    at = put_steps(row, at, count_replies(unseen, group) if move != PASS else 4, 4)
     for step in (1, 2):
         left = view.public.left[(view.seat + step) % 3]
-        at = _put_choice(row, at, 0 if left == size else 1 if left < size else -1, 2)
+        at = put_choice(row, at, 0 if left == size else 1 if left < size else -1, 2)
     at = _put_counts(row, at, rest)
-    at = _put_steps(row, at, count_bombs(rest), 2)
-    at = _put_steps(row, at, count_bombs(view.hand) - count_bombs(rest), 1)
-    at = _put_steps(row, at, count_bits(ranks_with(cards, 1) & ranks_with(rest, 1)), 1)  # splits a set
-    at = _put_steps(row, at, count_replies(rest, group) if move != PASS else 0, 2)  # can win it back
-    at = _put_steps(row, at, size_of((cards - MAIN[group]) >> (4 * ACE)), 1)  # throws a high card away
-    return _put_steps(row, at, lowest_bit(rest) // 12, 4)
+    at = put_steps(row, at, count_bombs(rest), 2)
+    at = put_steps(row, at, count_bombs(view.hand) - count_bombs(rest), 1)
+    at = put_steps(row, at, count_bits(ranks_with(cards, 1) & ranks_with(rest, 1)), 1)  # splits a set
+    at = put_steps(row, at, count_replies(rest, group) if move != PASS else 0, 2)  # can win it back
+    at = put_steps(row, at, size_of((cards - MAIN[group]) >> (4 * ACE)), 1)  # throws a high card away
+    return put_steps(row, at, lowest_bit(rest) // 12, 4)
 
 
 @kernel
@@ -142,15 +128,15 @@ def encode_turn(views: Views, moves: Ints, offsets: Ints) -> tuple[Array, Array]
         _put_decision(decisions[i], view, plays, losers, burden)
         for j in range(offsets[i], offsets[i + 1]):
             row, move = choices[j], moves[j]
-            at = _put_choice(row, 0, move - BID, 4)
+            at = put_choice(row, 0, move - BID, 4)
             if move < BID:
                 new_plays, new_losers, new_burden = judge(view.hand - CARDS[move], unseen, workspace, chains)
-                at = _put_steps(row, at, 5 - new_plays, 5)
-                at = _put_steps(row, at, 4 - new_losers, 4)
-                at = _put_steps(row, at, plays - new_plays + 2, 3)
-                at = _put_steps(row, at, losers - new_losers + 2, 3)
-                at = _put_steps(row, at, (burden - new_burden + 20) // 3, 10)
-                at = _put_steps(row, at, int(new_losers <= 1 and move != PASS), 2)
+                at = put_steps(row, at, 5 - new_plays, 5)
+                at = put_steps(row, at, 4 - new_losers, 4)
+                at = put_steps(row, at, plays - new_plays + 2, 3)
+                at = put_steps(row, at, losers - new_losers + 2, 3)
+                at = put_steps(row, at, (burden - new_burden + 20) // 3, 10)
+                at = put_steps(row, at, int(new_losers <= 1 and move != PASS), 2)
                 _put_play(row, at, view, move)
     return decisions, choices
 
@@ -171,13 +157,13 @@ def encode_hidden(states: States) -> Array:
                 if other != seat and (landlord == NOBODY or landlord == seat or landlord == other):
                     rivals = either(rivals, state.hands[other])
             plays, losers, burden = judge(hand, rivals, workspace, find_chains(hand, rivals, workspace))
-            at = _put_steps(row, at, losers, 6)
-            at = _put_steps(row, at, count_bombs(hand), 1)
+            at = put_steps(row, at, losers, 6)
+            at = put_steps(row, at, count_bombs(hand), 1)
             if step:
                 at = _put_cards(row, at, hand)
-                at = _put_steps(row, at, plays - 1, 8)
-                at = _put_steps(row, at, (burden + 20) // 6, 12)
-                at = _put_steps(row, at, count_replies(hand, GROUP[state.public.top]), 2)
+                at = put_steps(row, at, plays - 1, 8)
+                at = put_steps(row, at, (burden + 20) // 6, 12)
+                at = put_steps(row, at, count_replies(hand, GROUP[state.public.top]), 2)
     return rows
 
 

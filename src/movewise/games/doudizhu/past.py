@@ -29,7 +29,7 @@ def _replay(views: Views, blanks: Views, earlier: Views, moves: Ints) -> Bools:
             earlier[count].hand = now.played[seat] - then.played[seat]
             note_play(then, seat, moves[count])
             count += 1
-        whole[i] = now.landlord != NOBODY and then.top == now.top
+        whole[i] = now.landlord != NOBODY and views[i].seat == (now.landlord + now.length) % 3
         for seat in range(3):
             whole[i] &= then.played[seat] == now.played[seat]
     return whole

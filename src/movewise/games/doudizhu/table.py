@@ -13,7 +13,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from movewise.core.arrays import Ints
+from movewise.core.arrays import Array, Ints
 from movewise.core.bits import count_bits
 from movewise.core.kernel import kernel
 
@@ -72,12 +72,18 @@ def size_of(cards: int) -> int:
     return count_bits(cards & ONES) + 2 * count_bits(cards & 2 * ONES) + 4 * count_bits(cards & 4 * ONES)
 
 
+def rank_counts(cards: Array) -> Array:
+    """For sets of cards in any shape: a last axis with each rank's count."""
+    counts: Array = cards[..., None] >> 4 * np.arange(15) & 15
+    return counts
+
+
 @functools.cache
 def _loads(units: int, unit: int) -> Ints:
     """Every way to carry `units` solos or pairs: never four of a rank, and never both jokers."""
     choices = itertools.combinations_with_replacement([unit << (4 * rank) for rank in range(15)], units)
     loads = np.array([sum(choice) for choice in choices], np.int64)
-    counts = (loads[:, None] >> (4 * np.arange(15))) & 15
+    counts = rank_counts(loads)
     allowed: Ints = loads[(counts.max(axis=1) < 4) & (counts[:, SMALL_JOKER:].sum(axis=1) < 2)]
     return allowed
 

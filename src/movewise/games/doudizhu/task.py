@@ -5,12 +5,14 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from movewise.core.arrays import Array, Floats, Ints, Keys, States
+from movewise.core.agent import Agent
+from movewise.core.arrays import Array, Bools, Floats, Ints, Keys, States
 from movewise.core.turn import Turn
 from movewise.games.doudizhu import features
-from movewise.games.doudizhu.rules import NOBODY, DouDizhu, deal
+from movewise.games.doudizhu.agents import RuleAgent, SmallestAgent
+from movewise.games.doudizhu.rules import NO_BID, NOBODY, DouDizhu, deal
 from movewise.learn.observation import Observation
-from movewise.learn.ppo.settings import ScorerShape, SidesSettings
+from movewise.learn.ppo.settings import ScorerSettings, SidesSettings
 from movewise.learn.ppo.task import PolicyEncoder, Task
 
 WINS, POINTS = 0, 1  # the critic's two goals
@@ -26,7 +28,7 @@ class TaskSettings(SidesSettings):
     no_bidding_share: NoBiddingShare = 0.5
 
 
-class DouDizhuSettings(ScorerShape, TaskSettings):
+class DouDizhuSettings(ScorerSettings, TaskSettings):
     pass
 
 
@@ -65,6 +67,15 @@ class DouDizhuTask(Task):
     def rule_chances(self, states: States) -> Floats:
         chances: Floats = 1 / (1 + np.exp(-rule_log_odds(states)))
         return chances
+
+    def partners(self) -> list[Agent]:
+        return [RuleAgent(self.game), SmallestAgent(self.game)]
+
+    def may_spar(self, states: States) -> Bools:
+        """Only deals without bidding, or the policy would learn to bid as if its opponents were weak."""
+        public = states["public"]
+        unbid: Bools = (public["landlord"] != NOBODY) & (public["bids"][:, 0] == NO_BID)
+        return unbid
 
     def play(self, states: States, rows: Ints, moves: Ints) -> Floats:
         points = self.game.apply(states, rows, moves)

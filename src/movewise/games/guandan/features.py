@@ -38,6 +38,7 @@ from movewise.games.guandan.table import (
     tier,
     wilds_of,
 )
+from movewise.learn.rows import put_choice, put_steps
 
 VERSION = 1  # a new layout needs a new version, and this one must stay for the models that use it
 DECISION_SIZE, MOVE_SIZE, HIDDEN_SIZE = 352, 112, 256
@@ -47,35 +48,20 @@ _LEFT_STEPS = np.searchsorted([1, 2, 3, 4, 5, 6, 7, 9, 11, 14, 17, 21], np.arang
 
 
 @kernel
-def _steps(row: Array, at: int, value: int, steps: int) -> int:
-    """Write `value` as steps at `row[at:]`. Like the other writers, it returns the next free place."""
-    for i in range(min(value, steps)):
-        row[at + i] = 1
-    return at + steps
-
-
-@kernel
-def _choice(row: Array, at: int, choice: int, choices: int) -> int:
-    if 0 <= choice < choices:
-        row[at + choice] = 1
-    return at + choices
-
-
-@kernel
 def _cards(row: Array, at: int, counts: int, wilds: int, steps: int) -> int:
     """Each rank's count as steps, and then the wilds."""
     for place in range(15):
-        at = _steps(row, at, count_of(counts, place), steps if place < SMALL_JOKER else 2)
-    return _steps(row, at, wilds, 2)
+        at = put_steps(row, at, count_of(counts, place), steps if place < SMALL_JOKER else 2)
+    return put_steps(row, at, wilds, 2)
 
 
 @kernel
 def _split(row: Array, at: int, split: Split) -> int:
     """36 places: how a whole hand stands."""
-    at = _steps(row, at, split.plays - 1, 10)
-    at = _steps(row, at, split.losers, 9)
-    at = _steps(row, at, split.bombs, 4)
-    return _steps(row, at, int((split.burden + 56) / 8), 13)
+    at = put_steps(row, at, split.plays - 1, 10)
+    at = put_steps(row, at, split.losers, 9)
+    at = put_steps(row, at, split.bombs, 4)
+    return put_steps(row, at, int((split.burden + 56) / 8), 13)
 
 
 @kernel
@@ -94,10 +80,10 @@ def _habits(row: Array, at: int, public: Record, seat: int) -> int:
                 lead = kind_of(top) if turn & LED else lead
         elif turn % 4 == seat and (top_seat - seat) % 2:
             declined -= max(count_of(declined, kind_of(top)) - height(top, level), 0) << 4 * kind_of(top)
-    at = _steps(row, at, bombs, 3)
-    at = _choice(row, at, min(lead, STRAIGHT + 1) - 1, 6)
+    at = put_steps(row, at, bombs, 3)
+    at = put_choice(row, at, min(lead, STRAIGHT + 1) - 1, 6)
     for kind in range(1, STRAIGHT + 1):
-        at = _steps(
+        at = put_steps(
             row, at, (17 - count_of(declined, kind)) // 3, 4 if kind != TRIPS and kind != STRAIGHT else 3
         )
     return at
@@ -111,12 +97,12 @@ def _decision(row: Array, view: Record, planner: Record, split: Split) -> int:
     unseen = by_power(squeeze(planner.unseen)[0], level)
     for place in range(15):  # steps at 1, 2, 4 and 6
         count = count_of(unseen, place)
-        at = _steps(row, at, min(count, 1 + count // 2), 4 if place < SMALL_JOKER else 2)
-    at = _steps(row, at, wide(planner.unseen[WILD]), 2)
-    at = _steps(row, at, count_bits(ranks_with(unseen, 4)), 4)
+        at = put_steps(row, at, min(count, 1 + count // 2), 4 if place < SMALL_JOKER else 2)
+    at = put_steps(row, at, wide(planner.unseen[WILD]), 2)
+    at = put_steps(row, at, count_bits(ranks_with(unseen, 4)), 4)
     for step in range(4):
         other = (seat + step) % 4
-        at = _steps(row, at, _LEFT_STEPS[public.left[other]], 12)
+        at = put_steps(row, at, _LEFT_STEPS[public.left[other]], 12)
         if step:
             at = _habits(row, at, public, other)
             gone = by_power(squeeze(public.played[other])[0], level)
@@ -129,34 +115,34 @@ def _decision(row: Array, view: Record, planner: Record, split: Split) -> int:
             for place in range(12, 16):
                 row[at] = count_of(gone, place) if place < WILD else public.played[other, WILD]
                 at += 1
-            at = _steps(row, at, int(public.out > 0 and public.order[0] == other), 1)
+            at = put_steps(row, at, int(public.out > 0 and public.order[0] == other), 1)
             paid = public.gifts[other]
-            at = _steps(row, at, 15 - height(paid, level) if kind_of(paid) == TRIBUTE else 0, 3)
+            at = put_steps(row, at, 15 - height(paid, level) if kind_of(paid) == TRIBUTE else 0, 3)
     top = public.top
-    at = _choice(row, at, min(kind_of(top), BOMB), 9)
-    at = _steps(row, at, height(top, level) if top != PASS else 0, 14)
-    at = _steps(row, at, tier(top) - 1, 3)
-    at = _choice(row, at, (public.top_seat - seat) % 4 - 1 if top != PASS else -1, 3)
+    at = put_choice(row, at, min(kind_of(top), BOMB), 9)
+    at = put_steps(row, at, height(top, level) if top != PASS else 0, 14)
+    at = put_steps(row, at, tier(top) - 1, 3)
+    at = put_choice(row, at, (public.top_seat - seat) % 4 - 1 if top != PASS else -1, 3)
     giving = public.stage != PLAYING
-    return _choice(row, at, (public.takers[seat] - seat) % 2 if giving else -1, 2)
+    return put_choice(row, at, (public.takers[seat] - seat) % 2 if giving else -1, 2)
 
 
 @kernel
 def _gain(row: Array, at: int, now: Split, rest: Split) -> int:
     """How the hand that a move leaves stands, and how that differs from now."""
-    at = _steps(row, at, 5 - rest.plays, 5)
-    at = _steps(row, at, 4 - rest.losers, 4)
-    at = _steps(row, at, now.plays - rest.plays + 2, 3)
-    at = _steps(row, at, now.losers - rest.losers + 2, 3)
-    at = _steps(row, at, int((now.burden - rest.burden + 31) / 2.5), 16)
-    at = _steps(row, at, rest.bombs, 3)
-    at = _steps(row, at, now.bombs - rest.bombs, 2)
-    at = _steps(row, at, rest.bombs - rest.losers + 3, 4)
-    at = _steps(row, at, count_bits(rest.singles), 4)
-    at = _steps(row, at, count_bits(rest.pairs), 3)
-    at = _steps(row, at, lowest_bit(rest.singles) // 12, 4)
-    at = _steps(row, at, highest_bit(rest.singles) // 4 - 10, 4)
-    return _steps(row, at, highest_bit(rest.pairs) // 4 - 9, 3)
+    at = put_steps(row, at, 5 - rest.plays, 5)
+    at = put_steps(row, at, 4 - rest.losers, 4)
+    at = put_steps(row, at, now.plays - rest.plays + 2, 3)
+    at = put_steps(row, at, now.losers - rest.losers + 2, 3)
+    at = put_steps(row, at, int((now.burden - rest.burden + 31) / 2.5), 16)
+    at = put_steps(row, at, rest.bombs, 3)
+    at = put_steps(row, at, now.bombs - rest.bombs, 2)
+    at = put_steps(row, at, rest.bombs - rest.losers + 3, 4)
+    at = put_steps(row, at, count_bits(rest.singles), 4)
+    at = put_steps(row, at, count_bits(rest.pairs), 3)
+    at = put_steps(row, at, lowest_bit(rest.singles) // 12, 4)
+    at = put_steps(row, at, highest_bit(rest.singles) // 4 - 10, 4)
+    return put_steps(row, at, highest_bit(rest.pairs) // 4 - 9, 3)
 
 
 @kernel
@@ -164,17 +150,19 @@ def _play(row: Array, at: int, view: Record, planner: Record, move: int) -> int:
     """What a move is, whether it can be beaten, and whether the hand can follow it up."""
     kind, level, size = kind_of(move), planner.level, size_of(move)
     place, ordinary = height(move, level) if move != PASS else 0, PASS < kind < BOMB
-    at = _choice(row, at, min(kind, BOMB), 9)
-    at = _steps(row, at, place, 14)
-    at = _steps(row, at, tier(move) - 1, 4)
-    at = _steps(row, at, wilds_of(move), 2)
+    at = put_choice(row, at, min(kind, BOMB), 9)
+    at = put_steps(row, at, place, 14)
+    at = put_steps(row, at, tier(move) - 1, 4)
+    at = put_steps(row, at, wilds_of(move), 2)
     threat = splits.threat_to(planner, move) if ordinary else 0.0
-    at = _steps(row, at, int(threat > 0) + int(threat > 0.3) + int(threat > 0.8) + int(min(threat, 6) / 2), 6)
+    at = put_steps(
+        row, at, int(threat > 0) + int(threat > 0.3) + int(threat > 0.8) + int(min(threat, 6) / 2), 6
+    )
     for step in range(1, 4):
         left = view.public.left[(view.seat + step) % 4]
-        at = _choice(row, at, -1 if move == PASS or left > size else int(left < size), 2)
+        at = put_choice(row, at, -1 if move == PASS or left > size else int(left < size), 2)
     rest = squeeze_without(view.hand, planner.counts, planner.suits, move)[0]
-    at = _steps(
+    at = put_steps(
         row, at, count_bits(ranks_with(planner.counts - rest, 1) & ranks_with(rest, 1)), 2
     )  # splits sets
     sets = (
@@ -183,10 +171,10 @@ def _play(row: Array, at: int, view: Record, planner: Record, move: int) -> int:
         else 0
     )
     higher = by_power(sets, level) >> 4 * place + 4 & ONES  # with which to win the lead back
-    at = _steps(row, at, count_bits(higher), 3)
-    at = _steps(row, at, place + highest_bit(higher) // 4 - 8 if higher else 0, 4)
+    at = put_steps(row, at, count_bits(higher), 3)
+    at = put_steps(row, at, place + highest_bit(higher) // 4 - 8 if higher else 0, 4)
     carried = part_of(move, 1)[0] if kind == FULL_HOUSE else key_of(move)
-    return _steps(row, at, power(min(carried, 14), level) // 3 if kind == FULL_HOUSE else 0, 4)
+    return put_steps(row, at, power(min(carried, 14), level) // 3 if kind == FULL_HOUSE else 0, 4)
 
 
 @kernel
@@ -222,9 +210,11 @@ def encode_hidden(states: States, planners: Array) -> Array:
             at = _split(row, at, splits.plan(planner, counts, suits, wilds))
             if step:
                 at = _cards(row, at, by_power(counts, level), wilds, 2)
-                at = _steps(row, at, count_bits(ranks_with(counts, 5)) + count_bits(ranks_with(counts, 6)), 3)
+                at = put_steps(
+                    row, at, count_bits(ranks_with(counts, 5)) + count_bits(ranks_with(counts, 6)), 3
+                )
             if step < 2:
-                at = _steps(
+                at = put_steps(
                     row, at, int(splits.threat_to(planner, top) + 0.9) if PASS < kind_of(top) < BOMB else 0, 3
                 )
     return rows

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from movewise.learn.ppo.settings import NoPruning, ScorerSettings, ScorerShape
+from movewise.learn.settings import LearningRate, Optimiser
 
 
 class GuandanSettings(ScorerSettings):
@@ -21,3 +22,5 @@ class TwoStageSettings(TwoStageShape, GuandanSettings):
     )
     shaping: bool = Field(True, description="Charge a needless bomb, and pay for giving the partner the lead")
     prune: NoPruning = 0.0
+    optimiser: Optimiser = "adam"
+    learning_rate: LearningRate = 1.5e-3

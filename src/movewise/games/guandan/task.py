@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from movewise.core.agent import Agent
 from movewise.core.arrays import Array, Floats, Ints, Keys, States
 from movewise.core.bits import wide
 from movewise.core.game import RUNNING
 from movewise.core.kernel import kernel
 from movewise.games.guandan import splits
+from movewise.games.guandan.agents import RuleAgent
 from movewise.games.guandan.encoders import REWARD, WINS, GuandanEncoder, TwoStageEncoder, types_of
 from movewise.games.guandan.rules import Guandan, GuandanRules, deal
 from movewise.games.guandan.settings import GuandanSettings, TwoStageSettings
@@ -35,6 +37,9 @@ class GuandanTask(Task):
     def rule_chances(self, states: States) -> Floats:
         chances: Floats = 1 / (1 + np.exp(_BURDEN_WEIGHT * _burden_gaps(states, np.zeros(1, splits.PLANNER))))
         return chances
+
+    def partners(self) -> list[Agent]:
+        return [RuleAgent(self.game)]  # `smallest` loses nearly every deal, and so teaches nothing
 
     def play(self, states: States, rows: Ints, moves: Ints) -> Floats:
         levels = self.game.apply(states, rows, moves)

@@ -17,7 +17,8 @@ from movewise.core.randomness import KeyStream, draw_fraction
 from movewise.core.turn import Turn
 from movewise.learn.observation import Observation
 from movewise.learn.ppo.deals import Dealer
-from movewise.learn.ppo.settings import PPOSettings
+from movewise.learn.ppo.settings import PPOSettings, ScorerSettings
+from movewise.learn.ppo.sparring import Sparring
 from movewise.learn.ppo.task import NO_LABEL
 
 Predict = Callable[[Observation, Array], tuple[Floats, Floats]]  # gives log-probabilities and values
@@ -62,6 +63,8 @@ class SelfPlay:
     def __init__(self, dealer: Dealer, settings: PPOSettings, keys: KeyStream, rival: Rival | None) -> None:
         self.dealer, self.task, self.settings = dealer, dealer.task, settings
         self._keys, self._rival = keys, rival
+        share = settings.sparring if isinstance(settings, ScorerSettings) else 0
+        self._sparring = Sparring(self.task, settings.games, share) if share else None
         self._labels: list[Ints] = []  # by step and game
         self._waiting = np.full((settings.games, self.task.game.seats), -1)  # the step to label, by seat
         self._rows = np.arange(settings.games)
@@ -95,8 +98,10 @@ class SelfPlay:
         )
 
     def _look(self, predict: Predict) -> tuple[Turn, Observation, Array, Floats, Floats]:
-        turn = self._turn(self._rows)
+        turn = self.task.turn(self.states, self._rows)
         seen, hidden = self.task.encoder.observe(turn), self.task.encoder.hidden(self.states)
+        if self._sparring:
+            hidden[:, -1] = self._sparring.numbers(self.states)
         return turn, seen, hidden, *predict(seen, hidden)
 
     def _step(self, predict: Predict) -> _Step:
@@ -115,10 +120,6 @@ class SelfPlay:
         rewards, endings = self._play(self._rows, turn.moves[places])
         return _Step(seen, hidden, picks, played, weights, values, movers, goals, rewards, endings)
 
-    def _turn(self, rows: Ints) -> Turn:
-        views = self.task.game.views(self.states, rows)
-        return Turn(views, *self.task.game.legal(views), np.zeros(len(rows), np.uint64))
-
     def _play(self, rows: Ints, moves: Ints) -> tuple[Floats, Array]:
         """Play the moves, then all forced ones, dealing anew where a game ends. Gives rewards and endings."""
         states, moved = self.states, self._rows
@@ -133,10 +134,12 @@ class SelfPlay:
                 self._waiting[over] = -1
                 self.dealer.finish(over, states)
                 states.put(over, self.dealer.deal(over))
-            turn = self._turn(moved)
-            forced = turn.counts == 1
+            turn = self.task.turn(self.states, moved)
+            forced, moves = turn.counts == 1, turn.moves[turn.offsets[:-1]]
+            if self._sparring:
+                forced |= self._sparring.answer(states, moved, turn, moves)
             moved = rows = moved[forced]
-            moves = turn.moves[turn.offsets[:-1][forced]]
+            moves = moves[forced]
         return rewards, endings
 
     def _label(self, rows: Ints, moves: Ints) -> None:

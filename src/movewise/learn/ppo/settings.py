@@ -1,11 +1,11 @@
 """The settings of PPO, and of the network that it usually trains."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from movewise.core.settings import Settings
-from movewise.learn.settings import Discount, Horizon, NetworkSettings
+from movewise.learn.settings import Discount, Horizon, LearningRate, NetworkSettings, Optimiser
 
 Entropy = Annotated[float, Field(ge=0, description="Weight of the bonus for exploring, at the start")]
 FinalEntropy = Annotated[float, Field(ge=0, description="And at the end; it moves linearly")]
@@ -47,4 +47,14 @@ class ScorerShape(Settings):
 
 
 class ScorerSettings(ScorerShape, SidesSettings):
-    pass
+    optimiser: Optimiser = "soap"
+    learning_rate: LearningRate = 3e-3
+    sparring: float = Field(0.0, ge=0, le=1, description="The share of games against a built-in baseline")
+
+    @model_validator(mode="after")
+    def _one_other_side(self) -> Self:
+        if self.sparring and (self.balanced_deals or self.sparring + self.pool_share > 1):
+            raise ValueError(
+                "sparring needs balanced_deals=false, and with pool_share may add up to 1 at most"
+            )
+        return self

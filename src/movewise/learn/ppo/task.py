@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from movewise.core.arrays import Array, Floats, Ints, Keys, States, Views
+from movewise.core.agent import Agent
+from movewise.core.arrays import Array, Bools, Floats, Ints, Keys, States, Views
 from movewise.core.game import Game
 from movewise.core.turn import Turn
 from movewise.learn.observation import Encoder
@@ -21,7 +22,7 @@ class PolicyEncoder(Encoder):
 
     @abstractmethod
     def hidden(self, states: States) -> Array:
-        """The privileged view: a row a game that only the critic reads, and only in training."""
+        """A row a game that only the critic reads. In play it gets only made-up states."""
 
     def describe(self, outlook: Floats) -> dict[str, Any]:
         """For `advise`: the mover's expected return for each goal, in the game's own terms."""
@@ -41,6 +42,11 @@ class Task:
         """New games to train on."""
         return self.game.reset(keys)
 
+    def turn(self, states: States, rows: Ints) -> Turn:
+        """Like the game's, but unchecked and without keys."""
+        views = self.game.views(states, rows)
+        return Turn(views, *self.game.legal(views), np.zeros(len(rows), np.uint64))
+
     def goal(self, turn: Turn) -> Ints:
         """The goal that each decision serves."""
         return np.zeros(len(turn), np.int64)
@@ -56,6 +62,14 @@ class Task:
     def rule_chances(self, states: States) -> Floats:
         """For the filter of deals: the first player's chance in each new game, by a formula."""
         return np.full(len(states), 0.5, np.float32)
+
+    def partners(self) -> list[Agent]:
+        """The baselines to spar with. The critic is told which in the last place of a hidden row, left 0."""
+        return []
+
+    def may_spar(self, states: States) -> Bools:
+        """The games that suit a partner."""
+        return np.ones(len(states), np.bool_)
 
     def gauges(self, states: States) -> dict[str, float]:
         """Figures of the games in progress, for the run's log."""

@@ -31,6 +31,8 @@ class Search(Agent):
     def __init__(self, policy: PolicyAgent, task: Task, memory: Memory, options: SearchOptions) -> None:
         super().__init__(policy.game)
         self.policy, self.task, self.memory, self.options = policy, task, memory, options
+        self.unsearched = policy
+        self.most = min(CANDIDATES, int((1 - BELIEF_SHARE) * options.nodes) // (options.horizon + 1))
         self.goals = np.where(np.arange(task.encoder.goals) == task.win_goal, 1, STAKES)
 
     def score(self, turn: Turn) -> Floats:
@@ -40,17 +42,21 @@ class Search(Agent):
         return self.policy.value(turn)
 
     def explain(self, turn: Turn) -> list[dict[str, Any]]:
+        return self.reasoned(turn)[1]
+
+    def reasoned(self, turn: Turn) -> tuple[Floats, list[dict[str, Any]]]:
         scores, wins = self._search(turn)
         reasons = [{"probability": chance} for chance in np.exp(scores).tolist()]
         for place in np.flatnonzero(~np.isnan(wins)).tolist():
             reasons[place]["wins_in_search"] = float(np.clip((wins[place] + 1) / 2, 0, 1))
-        return reasons
+        return scores, reasons
 
     def assess(self, turn: Turn) -> list[dict[str, Any]]:
         return self.policy.assess(turn)
 
     def warm_up(self, turn: Turn) -> None:
-        self._returns(turn.select(np.arange(1)), [turn.moves[:1]])
+        if self.most:
+            self._returns(turn.select(np.arange(1)), [turn.moves[:1]])
 
     def _search(self, turn: Turn) -> tuple[Floats, Floats]:
         """Each move's score, and its mean of wins less losses, which is NaN if it was not tried."""
@@ -78,7 +84,7 @@ class Search(Agent):
 
     def _candidates(self, scores: Floats, turn: Turn, row: int) -> Ints:
         first, end = turn.offsets[row : row + 2]
-        places: Ints = first + np.argsort(-scores[first:end], kind="stable")[:CANDIDATES]
+        places: Ints = first + np.argsort(-scores[first:end], kind="stable")[: self.most]
         return places[scores[places] > np.log(LEAST_PROBABILITY)]
 
     def _returns(self, turn: Turn, moves: list[Ints]) -> list[Floats]:
@@ -111,7 +117,7 @@ class Search(Agent):
             int(BELIEF_SHARE * nodes),
         )
         room = (nodes - spent) // (candidates * (self.options.horizon + 1))
-        return thin_worlds(worlds, np.maximum(room.astype(np.int64), 1))
+        return thin_worlds(worlds, room.astype(np.int64))
 
 
 def searching(policy: Agent, task: Task, memory: Memory, options: SearchOptions) -> Agent:

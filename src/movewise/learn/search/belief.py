@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from movewise.core.agent import Agent
-from movewise.core.arrays import Array, Ints, Keys, States
+from movewise.core.arrays import Array, Bools, Ints, Keys, States
 from movewise.core.game import Game
 from movewise.core.kernel import kernel
 from movewise.core.randomness import draw
@@ -85,7 +85,7 @@ def weigh_worlds(
         made = memory.gist(then.moves) == memory.gist(past.moves[moments])[then.owners]
         worlds.weights[rows] *= SLIP + np.bincount(then.owners, np.exp(policy.score(then)) * made)
         spent += np.bincount(worlds.owners[rows], then.counts > 1, len(spent))
-        worlds = _drop_faint(worlds, age)
+        worlds = _drop_faint(worlds, np.bincount(worlds.owners[rows], minlength=len(spent)) > 0, age)
     return worlds, spent
 
 
@@ -98,9 +98,9 @@ def thin_worlds(worlds: Worlds, most: Ints) -> Worlds:
     return Worlds(worlds.states, worlds.owners, worlds.draws, weights).take(np.flatnonzero(weights))
 
 
-def _drop_faint(worlds: Worlds, age: int) -> Worlds:
-    """*Russian roulette*: fewer worlds to ask about, and on average no weight changes."""
-    least = FAINT * (worlds.total(worlds.weights) / worlds.effective())[worlds.owners]
+def _drop_faint(worlds: Worlds, weighed: Bools, age: int) -> Worlds:
+    """*Russian roulette*: fewer worlds of the positions just `weighed`, and on average no weight changes."""
+    least = FAINT * (weighed * worlds.total(worlds.weights) / worlds.effective())[worlds.owners]
     kept = np.flatnonzero(worlds.weights > least * worlds.luck(age))
     worlds.weights = np.maximum(worlds.weights, least)
     return worlds.take(kept)

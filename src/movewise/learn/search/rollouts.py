@@ -7,7 +7,7 @@ that nobody can find at the table.
 import numpy as np
 
 from movewise.core.arrays import Floats, Ints, States
-from movewise.core.turn import Turn, best_places
+from movewise.core.turn import best_places
 from movewise.learn.ppo.policy import PolicyAgent
 from movewise.learn.ppo.task import Task
 
@@ -23,18 +23,13 @@ def roll_out(policy: PolicyAgent, task: Task, states: States, moves: Ints, horiz
     while len(rows):
         returns[rows] += task.play(states, rows, moves)[np.arange(len(rows)), :, movers[rows]]
         rows = rows[states["status"][rows] == 0]
-        turn = _turn(task, states, rows)
+        turn = task.turn(states, rows)
         decisions[rows] += turn.counts > 1
         if (far := decisions[rows] > horizon).any():
             waiting[rows[far]] = True
             rows, turn = rows[~far], turn.select(np.flatnonzero(~far))
         moves = turn.moves[best_places(policy.score(turn), turn.offsets)]
     if len(rows := np.flatnonzero(waiting)):
-        values = policy.criticise(_turn(task, states, rows), states.take(rows))
+        values = policy.criticise(task.turn(states, rows), states.take(rows))
         returns[rows] += values[np.arange(len(rows)), :, (movers - states["seat"])[rows] % game.seats]
     return returns
-
-
-def _turn(task: Task, states: States, rows: Ints) -> Turn:
-    views = task.game.views(states, rows)
-    return Turn(views, *task.game.legal(views), np.zeros(len(rows), np.uint64))

@@ -9,7 +9,7 @@ from movewise.games.doudizhu import features
 from movewise.games.doudizhu.attention.settings import VERSION, AttentionSettings
 from movewise.games.doudizhu.rules import NO_BID, NOBODY, STATE, VIEW, DouDizhu
 from movewise.games.doudizhu.splits import count_replies
-from movewise.games.doudizhu.table import CARDS, GROUP, PASS
+from movewise.games.doudizhu.table import CARDS, GROUP, PASS, rank_counts
 from movewise.games.doudizhu.task import DouDizhuEncoder, DouDizhuTask
 from movewise.learn.observation import Observation
 
@@ -26,8 +26,7 @@ class SplitEncoder(DouDizhuEncoder):
     def hidden(self, states: States) -> Array:
         """The critic's row, and then the other two players' counts of each rank."""
         others = np.take_along_axis(states["hands"], (states["seat"][:, None] + np.array([1, 2])) % 3, axis=1)
-        counts = (others[:, :, None] >> 4 * np.arange(15)) & 15
-        return np.hstack([super().hidden(states), counts.reshape(-1, 30).astype(np.uint8)])
+        return np.hstack([super().hidden(states), rank_counts(others).reshape(-1, 30).astype(np.uint8)])
 
 
 class AttentionTask(DouDizhuTask):
