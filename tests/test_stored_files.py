@@ -31,3 +31,16 @@ def test_a_stored_record_replays(game):
 def test_a_stored_run_resumes(tmp_path, game, name):
     before = json.loads((DATA / name / "checkpoint.json").read_text("utf-8"))["latest"]["steps"]
     assert movewise.train(game, resume=shutil.copytree(DATA / name, tmp_path / "run"), steps=1).steps > before
+
+
+@pytest.mark.parametrize(
+    ("game", "folder", "setting", "value"),
+    [
+        ("2048", DATA / "study-1/plain/seed-0", "retry", 0),
+        ("doudizhu", DATA / "../doudizhu/data/run-1", "optimiser", "adam"),
+    ],
+)
+def test_a_run_that_predates_a_setting_goes_on_as_it_began(tmp_path, game, folder, setting, value):
+    assert setting not in json.loads((folder / "run.json").read_text("utf-8"))["settings"]
+    run = movewise.train(game, resume=shutil.copytree(folder, tmp_path / "run"), steps=1).run
+    assert json.loads((run / "run.json").read_text("utf-8"))["settings"][setting] == value

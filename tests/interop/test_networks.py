@@ -23,6 +23,7 @@ NETWORKS = pytest.mark.parametrize(
         ("tetris", "dqn", {"network": "conv", "warm_up": 1}),
         ("tetris", "imitate", {"network": "moe"}),
         ("tetris", "afterstate", {"warm_up": 1}),
+        ("tetris", "survival", {}),
     ],
 )
 DEVICES = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
@@ -45,6 +46,15 @@ def test_onnxruntime_gives_the_agents_scores(tmp_path, game, recipe, settings):
         np.testing.assert_allclose(
             session.run(None, movewise.network_inputs(agent, some))[0], agent.score(some), atol=1e-4
         )
+
+
+def test_a_search_exports_the_network_under_it():
+    game = movewise.make_game("doudizhu")
+    turn = game.turn(running_states(game, games=1, plies=3))
+    plain, searching = (
+        movewise.network_inputs(movewise.load_agent(game, name), turn) for name in ("net", "best")
+    )
+    np.testing.assert_equal(searching, plain)
 
 
 def test_what_cannot_be_exported_says_why(tmp_path):

@@ -94,7 +94,7 @@ def find_model(spec: GameSpec, agent: str | Path) -> Model:
     source, options = _resolve(spec, agent)
     if isinstance(source, AgentSpec):
         raise UserError(
-            f"{quote(str(agent))} has no learned model. Name a shipped model, a run or a model file."
+            f"{quote(str(agent))} has no learned model of its own. Name a shipped model, a run or a file."
         )
     model = _read_model(source, options)
     spec.check_model(model, source).options.read(options, "agent option")

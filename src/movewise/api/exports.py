@@ -55,6 +55,7 @@ def network_inputs(agent: Agent, turn: Turn) -> dict[str, Array]:
 def _network_agent(agent: Agent) -> Any:
     from movewise.learn.networks import NetworkAgent
 
+    agent = agent.unsearched or agent
     if not isinstance(agent, NetworkAgent):
         raise UserError("Only a neural network that scores moves can be exported, and that agent is not one.")
     return agent

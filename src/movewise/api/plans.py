@@ -10,10 +10,12 @@ from movewise.api.agents import find_model, reaches_outside
 from movewise.api.catalog import bundled
 from movewise.core.errors import UserError, quote, unknown
 from movewise.core.model import Model
-from movewise.core.recipe import Recipe
+from movewise.core.recipe import NETWORK_DEVICES, Recipe
 from movewise.core.registry import GameSpec
 from movewise.core.text import plain, read_toml
 from movewise.learn.run import Budget, RunInfo
+
+USUAL_BUDGET = Budget(unit="seconds", amount=120)
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,7 @@ def resumed_choices(spec: GameSpec, info: RunInfo, asked: Choices) -> Choices:
     if info.game != spec.name:
         raise UserError(f"That run trains {info.game}, not {spec.name}.")
     name, recipe = find_recipe(spec, asked.recipe or info.recipe)
-    stored = {**recipe.rules, **info.rules}
+    stored = trained_rules(spec, info)
     if name != info.recipe or spec.make(stored).rules != spec.make({**stored, **asked.rules}).rules:
         raise UserError("A run keeps its recipe and rules. To change them, start a new run with --init RUN.")
     teacher = str(info.settings.get("teacher", ""))
@@ -89,7 +91,7 @@ def resumed_choices(spec: GameSpec, info: RunInfo, asked: Choices) -> Choices:
             f"That run's teacher, {quote(teacher)}, runs a Python file or calls a server. "
             "If you trust it, name it again with --set teacher=AGENT."
         )
-    return Choices(name, info.rules, {**info.settings, **asked.settings})
+    return Choices(name, info.rules, {**recipe.settings.unstored, **info.settings, **asked.settings})
 
 
 def starting_model(spec: GameSpec, recipe: Recipe, init: str | Path) -> Model:
@@ -112,8 +114,8 @@ def choose_device(recipe: Recipe, device: str, on_cluster: bool) -> str:
         )
     if on_cluster and device not in ("auto", "cpu"):
         raise UserError("On a cluster the workers use CPUs. Leave --device out.")
-    if device not in ("auto", "cpu", "cuda", "mps"):
-        raise unknown("device", device, ("auto", "cpu", "cuda", "mps"))
+    if device not in (known := ("auto", *NETWORK_DEVICES)):
+        raise unknown("device", device, known)
     if device != "auto" and device not in recipe.devices:
         raise UserError(f"This recipe does not run on {device}. Use --device {recipe.devices[0]}.")
     if device in ("cuda", "mps"):

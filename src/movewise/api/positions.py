@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from movewise.api.agents import AgentLike, load_agent
-from movewise.core.agent import Agent, checked_scores
+from movewise.core.agent import Agent
 from movewise.core.arrays import Keys, Views
 from movewise.core.errors import NotationError, unknown
 from movewise.core.notation import Notation, Position
@@ -66,7 +66,8 @@ def advice(
     turn = Turn(views, codes, offsets, keys)
     if not len(turn.moves):
         return {"moves": []}
-    scores, reasons = checked_scores(agent, turn).clip(-_LARGEST, _LARGEST), agent.explain(turn)
+    scores, reasons = agent.reasoned(turn)
+    scores = scores.clip(-_LARGEST, _LARGEST)
     ranked = [
         {**notation.describe_move(views[0], int(turn.moves[i])), "score": float(scores[i]), **reasons[i]}
         for i in np.argsort(-scores, kind="stable").tolist()

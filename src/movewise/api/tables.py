@@ -7,13 +7,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from movewise.api.agents import AgentLike, agent_name, load_agent
 from movewise.api.evaluation import Evaluation, OnProgress, Result, checked_count
 from movewise.api.positions import Adviser
 from movewise.arena.match import Scoreboard
-from movewise.core.agent import Agent
+from movewise.core.agent import Agent, warm
 from movewise.core.errors import UserError
 from movewise.core.registry import find_game
 
@@ -53,9 +51,9 @@ def serve(
     if not 0 < timeout <= 86400:
         raise UserError(f"--timeout must be above 0 and at most 86400 seconds, not {timeout}.")
     names = [*seats, *seats][:4]
-    ours = [None if str(name).strip().lower() == OUTSIDE else load_agent(played, name) for name in names]
-    for agent in filter(None, ours):
-        agent.warm_up(played.turn(played.reset(np.zeros(1, np.uint64))))
+    ours = [
+        None if str(name).strip().lower() == OUTSIDE else warm(load_agent(played, name)) for name in names
+    ]
     board, error, faulty = Scoreboard(played), None, None
     start, log = time.perf_counter(), logging.getLogger("movewise").info
     with contextlib.ExitStack() as stack:

@@ -21,7 +21,7 @@ from movewise.core.model import Model
 from movewise.core.recipe import Learner, Recipe, Setup
 from movewise.core.registry import GameSpec, find_game
 from movewise.learn.loop import Ending, Progress, Training
-from movewise.learn.run import Budget, Checkpoint, Run, RunInfo, check_free, new_run
+from movewise.learn.run import Checkpoint, Run, RunInfo, check_free, new_run
 
 if TYPE_CHECKING:
     from movewise.interop.cluster.session import Cluster
@@ -94,7 +94,7 @@ def train(
             settings=checked.model_dump(),
             seed=seed or 0,
             init=None if init is None else str(init),
-            budget=budget or Budget(unit="seconds", amount=chosen.minutes * 60),
+            budget=budget or plans.USUAL_BUDGET,
             threads=threads,
             workers=cluster.workers if cluster else thread_count(threads if workers is None else workers),
             machine=describe_machine(),
@@ -147,7 +147,7 @@ def _train(
     on_progress: Callable[[Progress], None],
 ) -> Trained:
     recipe = spec.recipes[info.recipe]
-    judged = spec.make({**spec.eval_rules, **recipe.rules, **info.rules})
+    judged = spec.make({**spec.eval_rules, **plans.trained_rules(spec, info)})
     rival = load_agent(judged, spec.baselines[-1]) if judged.seats > 1 else None
 
     def match(agent: Agent) -> Match:

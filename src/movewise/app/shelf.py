@@ -6,10 +6,8 @@ from collections import OrderedDict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from movewise.api.agents import build_agent, built_in_agents, load_agent
-from movewise.core.agent import Agent
+from movewise.core.agent import Agent, warm
 from movewise.core.errors import UserError, quote, unknown
 from movewise.core.game import Game
 from movewise.core.registry import find_game
@@ -17,7 +15,7 @@ from movewise.core.settings import read_pairs
 from movewise.learn.run import Run
 
 RUN_PREFIX = "runs/"
-_OPTION = r"(?:checkpoint=(?:best|latest)|depth=[0-3]|lookahead=[01])"  # none can name a file or be slow
+_OPTION = r"(?:checkpoint=(?:best|latest)|depth=[0-3]|lookahead=[01])"  # none can name a file
 _NAME = re.compile(rf"(?P<name>.*?)(?::(?P<options>{_OPTION}(?:,{_OPTION})*))?", re.DOTALL)
 _KEPT = 12  # agents; an n-tuple network takes a quarter of a gigabyte, so fewer of those
 _KEPT_2048 = 3
@@ -82,8 +80,7 @@ class Shelf:
                     if source == "llm"
                     else build_agent(game, source, options)
                 )
-                player.warm_up(game.turn(game.reset(np.zeros(1, np.uint64))))
-                held = self._agents[key] = version, player
+                held = self._agents[key] = version, warm(player)
                 self._agents.move_to_end(key)
                 large = [each for each in self._agents if each[0] == "2048"]
                 for old in {*large[:-_KEPT_2048], *list(self._agents)[:-_KEPT]}:

@@ -16,7 +16,7 @@ from movewise.core.agent import Agent, choose
 from movewise.core.arrays import Keys, States, Views
 from movewise.core.errors import IllegalError, UserError
 from movewise.core.game import RUNNING
-from movewise.core.randomness import KeyStream, game_keys, stream_key
+from movewise.core.randomness import game_keys, stream_key
 from movewise.core.registry import GameSpec
 from movewise.games.tetris.keys import KeyGame, Pose, key_paths
 from movewise.games.tetris.pieces import PIECE, PIECES
@@ -43,7 +43,7 @@ class Table:
         self.seat, self.players, self.watching = seat, players, watching
         seed = secrets.randbits(62) if seed is None else seed  # it tells every card, so it is never sent
         self.states = self.game.reset(game_keys(seed, "report", 0, 1))
-        self.keys = KeyStream(stream_key(seed, "app"))
+        self._seed = seed
         self.moves: list[int] = []
         self._past = bytearray()  # the state before each move
 
@@ -92,7 +92,7 @@ class Table:
         """An agent's move, for whoever is to move."""
         if not self.running:
             raise RefusedError("over")
-        self._apply(int(choose(agent, self.game.turn(self.states, keys=self.keys.take(1)))[0]))
+        self._apply(int(choose(agent, self.game.turn(self.states, keys=self._next_key()))[0]))
 
     def hint(self, agent: Agent, top: int) -> dict[str, Any]:
         self._check_turn()
@@ -100,7 +100,8 @@ class Table:
         return {**answer, "moves": outlined(self.game, views, answer["moves"][:top]), "ply": len(self.moves)}
 
     def _next_key(self) -> Keys:
-        return np.array([stream_key(len(self.moves), "hint")])
+        """The same for a hint and for a move, so that a search gives both alike."""
+        return np.array([stream_key(self._seed, "app", len(self.moves))])
 
     def _views(self) -> Views:
         return self.game.turn(self.states).views

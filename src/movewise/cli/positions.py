@@ -35,7 +35,7 @@ def moves(
 
     Give the position by flags, such as --hand "3 3 4 5" --beat 3. `movewise list GAME` names each game's.
     """
-    position = _position(game, context.args, stdin)
+    position = _position(game, context, stdin)
     _serve(movewise.Adviser(game, "random", rules=flags.pairs(rule)).moves, position, as_json)
 
 
@@ -56,7 +56,7 @@ def advise(
 
     Give the position by flags, such as --hand "3 3 4 5" --beat 3. `movewise list GAME` names each game's.
     """
-    position = _position(game, context.args, stdin)
+    position = _position(game, context, stdin)
     adviser = movewise.Adviser(game, agent, rules=flags.pairs(rule), seed=seed)
     _serve(functools.partial(adviser.advise, explain=explain), position, as_json)
 
@@ -66,14 +66,14 @@ def example_flags(spec: "GameSpec") -> list[str]:
     return [word for key, value in spec.notation.example.items() for word in (f"--{key}", value)]
 
 
-def _position(game: str, words: list[str], stdin: bool) -> dict[str, Any] | None:
+def _position(game: str, context: Context, stdin: bool) -> dict[str, Any] | None:
     """The position that the flags give, or `None` if positions come from stdin."""
     from movewise.core.registry import find_game
 
     spec = find_game(game)
     typed: dict[str, list[str]] = {}
     values = None  # a value may come as several words, since people forget the quotes
-    for word in words:
+    for word in context.args:
         if word.startswith("--"):
             key, equals, value = word[2:].partition("=")
             if key not in spec.notation.keys:
@@ -94,7 +94,8 @@ def _position(game: str, words: list[str], stdin: bool) -> dict[str, Any] | None
     if stdin and typed:
         raise UserError("Give the position by flags or by --stdin, not both.")
     if not stdin and not typed:
-        raise UserError(f"Give a position, as in: {output.command('moves', spec.name, *example_flags(spec))}")
+        example = output.command(str(context.info_name), spec.name, *example_flags(spec))
+        raise UserError(f"Give a position, as in: {example}")
     return None if stdin else {key: _value(" ".join(values)) for key, values in typed.items()}
 
 

@@ -19,7 +19,7 @@ Answer = Callable[[Mapping[str, Any]], dict[str, Any]]
 
 
 class LiveGame:
-    """The table at an address: its page's, its API's, or just the app's, which means the newest game."""
+    """The table at an address: its page's, its API's, or just the app's, for the game last used."""
 
     def __init__(self, url: str) -> None:
         if not (parts := split_http(url)):

@@ -97,8 +97,7 @@ def read_study(spec: GameSpec, study: str | Path | None, changes: dict[str, Any]
         game=spec.name,
         name=path.stem,
         summary=file.summary,
-        budget=plans.read_budget(file.minutes, file.steps)
-        or Budget(unit="seconds", amount=60 * recipe.minutes),
+        budget=plans.read_budget(file.minutes, file.steps) or plans.USUAL_BUDGET,
         seeds=list(range(first_seed, first_seed + file.seeds)),
         games=file.games or spec.closing_games,
         rules=rules,

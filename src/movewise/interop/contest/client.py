@@ -8,7 +8,7 @@ import numpy as np
 from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.sync.client import connect
 
-from movewise.core.agent import Agent, checked_scores
+from movewise.core.agent import Agent, checked_scores, warm
 from movewise.core.errors import MovewiseError, UserError, quote
 from movewise.core.randomness import KeyStream, stream_key
 from movewise.core.text import SIZE_LIMIT, decode, read_json
@@ -86,8 +86,7 @@ def _essence(action: list[Any]) -> tuple[str, ...]:
 
 def join_table(agent: Agent, url: str, seed: int) -> dict[str, Any]:
     """Play until the host gives the result or closes the table."""
-    seat, game = Seat(agent, seed), agent.game
-    agent.warm_up(game.turn(game.reset(np.zeros(1, np.uint64))))
+    seat = Seat(warm(agent), seed)
     read_position({"hand": "S3", "beat": "S4"}, "2")  # compile before the host's clock runs
     try:
         table = connect(url, max_size=SIZE_LIMIT, compression=None, ping_interval=None, proxy=None)

@@ -7,7 +7,7 @@ import numpy as np
 from movewise.core.arrays import Array, Record, Views
 from movewise.games.doudizhu import rules
 from movewise.games.doudizhu.spelling import counts_of, move_codes
-from movewise.games.doudizhu.table import CARDS, RANKS
+from movewise.games.doudizhu.table import CARDS, RANKS, rank_counts
 
 NUMBERS = (*range(3, 15), 17, 20, 30)  # DouZero's cards, by rank
 ROLES = ("landlord", "landlord_down", "landlord_up")
@@ -24,12 +24,6 @@ def to_numbers(cards: int) -> list[int]:
 def from_letters(cards: str) -> int:
     """RLCard's cards are our letters."""
     return 0 if cards == "pass" else sum(1 << 4 * RANKS.index(card) for card in cards)
-
-
-def rank_counts(cards: Array) -> Array:
-    """For sets of cards in any shape: a last axis with each rank's count."""
-    counts: Array = cards[..., None] >> 4 * np.arange(15) & 15
-    return counts
 
 
 def by_role(public: Record, field: str) -> Array:

@@ -13,8 +13,8 @@ from movewise.core.errors import UserError
 from movewise.core.game import Game
 from movewise.core.turn import Turn
 from movewise.games.doudizhu.rules import unseen_cards
-from movewise.games.doudizhu.table import CARDS
-from movewise.interop.doudizhu.cards import ROLES, by_role, history_of, rank_counts
+from movewise.games.doudizhu.table import CARDS, rank_counts
+from movewise.interop.doudizhu.cards import ROLES, by_role, history_of
 from movewise.interop.doudizhu.guests import Guest
 from movewise.learn.networks import single_threaded
 

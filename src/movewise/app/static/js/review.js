@@ -65,17 +65,25 @@ export async function reviewPage(signal, id) {
     slider.value = ply;
     count.value = `${ply} / ${moves.length}`;
     try {
-      const [moment, marked] = await Promise.all([ask("moment", { ply }), marksFrom(first)]);
+      const moment = await ask("moment", { ply });
       if (mine !== asked) return;
       board.show({ ...review, ...moment, watching: true });
       board.hint(moment.advice?.moves ?? []);
       put(advice, moment.advice && ranking(game, moment.advice));
-      put(list, marked.map((mark, i) => entry(first + i, mark)));
-      list.scrollTop = (list.querySelector("[aria-current]") ?? list.lastChild).offsetTop - list.clientHeight / 2;
     } catch (error) {
-      marks.delete(first);
-      toast(error);
+      return toast(error);
     }
+    listMoves(first, []);
+    // A searching agent takes seconds over a window, so the page does not wait for the marks.
+    marksFrom(first).then(
+      (marked) => mine === asked && listMoves(first, marked),
+      (error) => (marks.delete(first), toast(error)),
+    );
+  }
+
+  function listMoves(first, marked) {
+    put(list, moves.slice(first, first + WINDOW).map((_, i) => entry(first + i, marked[i])));
+    list.scrollTop = (list.querySelector("[aria-current]") ?? list.lastChild).offsetTop - list.clientHeight / 2;
   }
 
   async function nextMark() {
