@@ -66,7 +66,7 @@ def test_a_pass_makes_a_higher_card_less_likely():
         holds = [count_of(hand, 14) for hand in worlds.states["hands"][:, 1].tolist()]
         return np.average(holds, weights=worlds.weights)
 
-    dealt = belief.deal_worlds(game, turn, 2000)
+    dealt = belief.deal_worlds(game, doudizhu.MEMORY, turn, 2000)
     assert down_holds_the_joker(dealt) == pytest.approx(17 / 36, abs=0.04)
     weighed, _ = belief.weigh_worlds(
         Sure(game), doudizhu.MEMORY, doudizhu.MEMORY.recall(views), dealt, 1, 10**5

@@ -1,4 +1,4 @@
-"""What PPO offers a game of two sides: past versions and baselines as opponents, balanced deals, and even sampling."""
+"""What PPO offers a game of two sides: other opponents, balanced deals, and even sampling."""
 
 import numpy as np
 import pytest

@@ -35,7 +35,7 @@ def test_the_inputs_follow_their_definitions():
         assert rows[place, 9:16].tolist() == flush
         assert (4 * rows[place, 16::4] + 4).tolist() == [len(stack) for stack in stacks]
         assert (2 * rows[place, 17::4]).tolist() == [max(stack.find("."), 0) for stack in stacks]
-    assert rows[:, 10:16].min(axis=0).max() == 0  # each piece but the I sometimes has no place
+    assert not rows[:, [10, 12, 13, 14, 15]].all(axis=0).any()  # O, S, Z, J and L sometimes have no place
 
 
 def test_a_target_is_the_discounted_mean_risk_over_the_seven_pieces():

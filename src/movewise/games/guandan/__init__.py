@@ -22,7 +22,7 @@ SPEC = GameSpec(
         "net": Alias(
             "The shipped network, without search", Path(__file__).parent / "models" / "net.safetensors"
         ),
-        "best": Alias("The strongest that ships: net with search", "net", {"nodes": 5000, "endgame": 9}),
+        "best": Alias("The strongest that ships: net with search", "net", {"nodes": 5000, "endgame": 10}),
     },
     baselines=("random", "smallest", "rule"),
     headline="win",

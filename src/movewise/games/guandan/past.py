@@ -5,6 +5,7 @@ import numpy as np
 from movewise.core.arrays import Bools, Ints, Views
 from movewise.core.bits import wide
 from movewise.core.kernel import kernel
+from movewise.games.guandan.habits import tidy
 from movewise.games.guandan.rules import note_play
 from movewise.games.guandan.state import HAND_SIZE, PASSED, PLAYING, VIEW, words_of
 from movewise.games.guandan.table import PASS
@@ -50,4 +51,4 @@ def _replay(
     return whole
 
 
-MEMORY = Memory(_recall, lambda moves: moves >> _CARD_BITS)
+MEMORY = Memory(_recall, lambda moves: moves >> _CARD_BITS, tidy)

@@ -36,7 +36,7 @@ def known_card(public: Record, seat: int) -> int:
 
 
 @kernel
-def _may_hold(state: Record, seat: int, rank: int) -> bool:
+def may_hold(state: Record, seat: int, rank: int) -> bool:
     public, level = state.public, wide(state.public.level)
     if rank == WILD:
         return True
@@ -56,10 +56,10 @@ def _place(state: Record, room: Array, rank: int, card: int, counter: int) -> No
     """Put a card in a random free place among the hands that may hold it, or in any if none may."""
     allowed = 0
     for seat in range(4):
-        allowed += room[seat] * _may_hold(state, seat, rank)
+        allowed += room[seat] * may_hold(state, seat, rank)
     place = draw_below(state.key, counter, allowed if allowed else room[0] + room[1] + room[2] + room[3])
     for seat in range(4):
-        if allowed == 0 or _may_hold(state, seat, rank):
+        if allowed == 0 or may_hold(state, seat, rank):
             place -= room[seat]
             if place < 0:
                 state.hands[seat, rank] += card

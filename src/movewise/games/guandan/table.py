@@ -33,7 +33,7 @@ SIZES = np.array([0, 1, 2, 3, 5, 5, 6, 6, 4, 5, 4, 1, 1])  # a bomb may be large
 
 #: For a rank's byte: how many cards it holds, and a bit for each suit that it holds.
 COUNT = np.array([sum(byte >> 2 * suit & 3 for suit in range(4)) for byte in range(256)])
-_SUITS_HELD = np.array([sum(bool(byte >> 2 * suit & 3) << suit for suit in range(4)) for byte in range(256)])
+SUITS_HELD = np.array([sum(bool(byte >> 2 * suit & 3) << suit for suit in range(4)) for byte in range(256)])
 
 ONES = 0x111111111111111  # the lowest bit of each rank's nibble
 JOKERS = 0xFF << 4 * SMALL_JOKER
@@ -155,7 +155,7 @@ def squeeze(cards: Array) -> tuple[int, int]:
     counts = suits = 0
     for rank in range(15):
         counts |= COUNT[cards[rank]] << 4 * rank
-        suits |= _SUITS_HELD[cards[rank]] << 4 * rank
+        suits |= SUITS_HELD[cards[rank]] << 4 * rank
     return counts, suits
 
 
@@ -166,7 +166,7 @@ def squeeze_without(cards: Array, counts: int, suits: int, move: int) -> tuple[i
         rank, _, taken = part_of(move, part)
         if taken:
             counts -= COUNT[taken] << 4 * rank
-            suits ^= (_SUITS_HELD[cards[rank]] ^ _SUITS_HELD[cards[rank] - taken]) << 4 * rank
+            suits ^= (SUITS_HELD[cards[rank]] ^ SUITS_HELD[cards[rank] - taken]) << 4 * rank
     return counts, suits
 
 

@@ -19,7 +19,7 @@ CANDIDATES, LEAST_PROBABILITY = 4, 2e-4  # only the policy's likeliest moves are
 TRUST = 0.005
 STAKES = 0.15  # the weight of the critic's other goal, points or levels, beside the win
 BELIEF_SHARE = 0.5  # of the nodes, at most
-NODES_A_DRAW, NODES_A_WORLD = 8, 128  # set the number of random deals, and how few of them may be left
+NODES_A_DRAW, NODES_A_WORLD = 5, 160  # set the number of random deals, and how few of them may be left
 _NODES_AT_ONCE = 32_000  # bounds the memory
 
 
@@ -61,7 +61,8 @@ class Search(Agent):
     def _search(self, turn: Turn) -> tuple[Floats, Floats]:
         """Each move's score, and its mean of wins less losses, which is NaN if it was not tried."""
         scores, wins = self.policy.score(turn), np.full(len(turn.moves), np.nan, np.float32)
-        late = turn.views["public"]["left"].min(axis=1) <= self.options.endgame
+        fewest = turn.views["public"]["left"].min(axis=1)
+        late = (fewest > 0) & (fewest <= self.options.endgame)  # once a player is out, the winner is known
         candidates = {
             row: places
             for row in np.flatnonzero(late & (turn.counts > 1)).tolist()
@@ -112,7 +113,7 @@ class Search(Agent):
             self.policy,
             self.memory,
             self.memory.recall(turn.views),
-            deal_worlds(self.game, turn, max(1, nodes // NODES_A_DRAW)),
+            deal_worlds(self.game, self.memory, turn, max(1, nodes // NODES_A_DRAW)),
             nodes / NODES_A_WORLD,
             int(BELIEF_SHARE * nodes),
         )

@@ -47,10 +47,11 @@ class Worlds:
         return _keys(~self.states["key"] + np.uint64(counter), 1) / 2.0**64  # the key itself dealt the cards
 
 
-def deal_worlds(game: Game[Any], turn: Turn, draws: int) -> Worlds:
+def deal_worlds(game: Game[Any], memory: Memory, turn: Turn, draws: int) -> Worlds:
     """Deal the unseen cards of each position so many times. Near the end most come out the same."""
     owners = np.repeat(np.arange(len(turn)), draws)
     states = game.sample(turn.views.take(owners), _keys(turn.keys, draws))
+    memory.tidy(states)
     words = np.ascontiguousarray(states["hands"]).reshape(len(states), -1).view(np.uint64)
     _, firsts, counts = np.unique(_hashes(words, owners), return_index=True, return_counts=True)
     order = np.argsort(firsts)

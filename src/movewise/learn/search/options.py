@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pydantic import Field
 
-from movewise.core.arrays import Bools, Ints, Views
+from movewise.core.arrays import Bools, Ints, States, Views
 from movewise.core.settings import Settings
 
 
@@ -29,10 +29,13 @@ class Past(NamedTuple):
 
 
 class Memory(NamedTuple):
-    """A card game's past.
+    """What the search needs of a card game to guess its hidden hands.
 
     The search also reads a state's `hands`, a view's `hand` and its `public.left`, and adds cards by `+`.
     """
 
     recall: Callable[[Views], Past]
     gist: Callable[[Ints], Ints] = lambda moves: moves  # equal for moves that differ in nothing that matters
+    tidy: Callable[[States], None] = lambda _: (
+        None
+    )  # makes hands dealt at random more like real ones, in place

@@ -1,0 +1,136 @@
+"""Making imagined hands look like those that players really keep.
+
+Players shed their loose cards and save their bombs, so late in a deal a hand is far tidier than a random one:
+of hands with 4 to 6 cards, a third hold a bomb, against one in a hundred. Weighing random deals could never
+find enough of those. So each deal is changed by swaps that favour such traits (the Metropolis method).
+"""
+
+import numpy as np
+
+from movewise.core.arrays import Array, Ints, Record, States
+from movewise.core.bits import wide
+from movewise.core.kernel import kernel
+from movewise.core.randomness import draw, draw_fraction
+from movewise.games.guandan.sampling import known_card, may_hold
+from movewise.games.guandan.table import (
+    COUNT,
+    ONES,
+    PASS,
+    SMALL_JOKER,
+    SUITS_HELD,
+    WILD,
+    part_of,
+    power,
+    runs_with,
+)
+
+SWAPS = 400  # tried in each deal
+TRAITS = ("pairs", "triples", "bombs", "bombs' extra cards", "power", "jokers", "wilds", "straight", "flush")
+SIZE_CLASS = np.searchsorted([2, 4, 6, 10, 16], np.arange(29))  # by the cards in a hand
+#: By size class: the log-odds that each trait adds. `scripts/fit_habits.py` fits them to games of `net`.
+HABITS = np.array(
+    [
+        [2.3, 0.0, 0.0, 0.0, 0.3, 2.0, -1.0, 0.0, 0.0],
+        [1.9, 4.3, 8.7, 0.0, -0.1, 1.9, -0.7, 0.0, 0.0],
+        [2.3, 5.3, 8.8, 2.3, -0.3, 1.5, 0.8, 5.9, 12.0],
+        [1.5, 3.6, 6.3, 2.2, -0.3, 1.2, 0.2, 2.0, 5.7],
+        [1.3, 3.0, 4.7, 1.7, -0.4, 0.9, 0.1, 1.2, 2.7],
+        [0.8, 1.7, 2.1, 0.8, -0.7, -0.1, -0.4, 0.4, 0.9],
+    ]
+)
+
+
+def _traits() -> Array:
+    """By a rank's power (15 for the wilds) and its count: what those cards add to each trait but the last two."""
+    place, count = np.meshgrid(np.arange(16), np.arange(10), indexing="ij")
+    sets = [count == 2, count == 3, count >= 4, (count - 4).clip(min=0), count * place / 12]
+    natural = [trait * (place < SMALL_JOKER) for trait in sets]
+    return np.stack(
+        [*natural, count * (place >= SMALL_JOKER) * (place < WILD), count * (place == WILD)], axis=2
+    )
+
+
+TRAITS_OF = _traits()
+
+
+def tidy(states: States, habits: Array = HABITS) -> None:
+    """Swap cards among the hands that the mover cannot see. What tribute has shown stays true."""
+    _tidy(states, np.einsum("st,pct->spc", habits[:, :-2], TRAITS_OF), habits[:, -2:].copy())
+
+
+@kernel
+def runs_of(suits: int, wilds: int) -> tuple[int, int]:
+    """The last two traits, from the suits held of each rank: is there a straight, and a straight flush?"""
+    flushes = 0
+    for suit in range(4):
+        flushes |= runs_with(suits >> suit & ONES, 5 - wilds)
+    return int(runs_with((suits | suits >> 1 | suits >> 2 | suits >> 3) & ONES, 5) != 0), int(flushes != 0)
+
+
+@kernel
+def _tidy(states: States, of_sets: Array, of_runs: Array) -> None:
+    cards, sizes, places = np.empty((4, 28), np.int64), np.empty(4, np.int64), np.empty(16, np.int64)
+    for state in states:
+        for rank in range(16):
+            places[rank] = WILD if rank == WILD else power(rank, wide(state.public.level))
+        for seat in range(4):
+            sizes[seat] = _lay_out(state, seat, cards[seat])
+        key = draw(state.key, -300)  # `sample` uses the draws down to -200
+        for swap in range(SWAPS):
+            bits = wide(draw(key, 2 * swap) >> np.uint64(16))  # 16 bits each for the seats and the two cards
+            left_out = (bits & 0xFFFF) % 3
+            one, other = (state.seat + 1 + (left_out + 1) % 3) % 4, (state.seat + 1 + (left_out + 2) % 3) % 4
+            if sizes[one] == 0 or sizes[other] == 0:
+                continue
+            i, j = (bits >> 16 & 0xFFFF) * sizes[one] >> 16, (bits >> 32) * sizes[other] >> 16
+            given, taken = cards[one, i], cards[other, j]
+            gain = _exchange(state, one, given, taken, places, of_sets, of_runs)
+            gain += _exchange(state, other, taken, given, places, of_sets, of_runs)
+            wanted = gain >= 0 or draw_fraction(key, 2 * swap + 1) < np.exp(gain)
+            if wanted and may_hold(state, one, taken >> 8) and may_hold(state, other, given >> 8):
+                cards[one, i], cards[other, j] = taken, given
+            else:
+                _trade(state, one, taken, given)
+                _trade(state, other, given, taken)
+
+
+@kernel
+def _trade(state: Record, seat: int, given: int, taken: int) -> None:
+    state.hands[seat, given >> 8] -= given & 255
+    state.hands[seat, taken >> 8] += taken & 255
+
+
+@kernel
+def _exchange(
+    state: Record, seat: int, given: int, taken: int, places: Ints, of_sets: Array, of_runs: Array
+) -> float:
+    """Trade one card of a hand for another. Returns the change in the hand's log-odds."""
+    size, gain = SIZE_CLASS[state.public.left[seat]], 0.0
+    for sign in (-1, 1):
+        for rank in (given >> 8, taken >> 8):
+            gain += sign * of_sets[size, places[rank], COUNT[state.hands[seat, rank]]]
+        if state.public.left[seat] >= 5:
+            suits = 0
+            for rank in range(SMALL_JOKER):
+                suits |= SUITS_HELD[state.hands[seat, rank]] << 4 * rank
+            straight, flush = runs_of(suits, wide(state.hands[seat, WILD]))
+            gain += sign * (straight * of_runs[size, 0] + flush * of_runs[size, 1])
+        if sign < 0:
+            _trade(state, seat, given, taken)
+    return gain
+
+
+@kernel
+def _lay_out(state: Record, seat: int, cards: Ints) -> int:
+    """List a hand's cards, each as its rank over its byte. A known gift is not listed."""
+    gift, size = known_card(state.public, seat), 0
+    known = 0 if gift == PASS else part_of(gift, 0)[0] << 8 | part_of(gift, 0)[2]
+    for rank in range(16):
+        for suit in range(4):
+            for _ in range(state.hands[seat, rank] >> 2 * suit & 3):
+                cards[size] = rank << 8 | 1 << 2 * suit
+                if cards[size] == known:
+                    known = 0
+                else:
+                    size += 1
+    return size
