@@ -41,7 +41,7 @@ HABITS = np.array(
 
 
 def _traits() -> Array:
-    """By a rank's power (15 for the wilds) and its count: what those cards add to each trait but the last two."""
+    """By a rank's power (15 for the wilds) and its count: what they add to each trait but the last two."""
     place, count = np.meshgrid(np.arange(16), np.arange(10), indexing="ij")
     sets = [count == 2, count == 3, count >= 4, (count - 4).clip(min=0), count * place / 12]
     natural = [trait * (place < SMALL_JOKER) for trait in sets]
