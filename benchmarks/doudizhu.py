@@ -1,4 +1,4 @@
-"""DouDizhu's targets. Needs the extra `bench`; all parts take about six minutes on two quiet cores."""
+"""DouDizhu's targets. Needs the extra `bench`; all parts take about 45 minutes on two quiet cores."""
 
 import random
 import time
@@ -48,9 +48,24 @@ def float32(report: Report) -> None:
 
 def agents(report: Report) -> None:
     report.at_least("rule against RLCard's rule agent", play_rlcard("rule")["win"], 0.60)
-    report.note("net against RLCard's rule agent", play_rlcard("net")["win"])
     for result in report.evaluate("doudizhu", "net")["results"]:
         report.note(f"net against {result['opponent']}", result["metrics"]["win"])
+
+
+def fifteen_minutes(report: Report) -> None:
+    run = report.train("fifteen", "doudizhu", "--minutes", 15, "--config", "long")["run"]
+    report.at_least("15 minutes, against RLCard's rule agent", play_rlcard(run)["win"], 0.88)
+
+
+def shipped(report: Report) -> None:
+    for agent, metric, target in (("net", "win", 0.895), ("net-points", "points", 2.3)):
+        played = play_rlcard(agent, 10_000)
+        report.at_least(f"{agent} against RLCard's rule agent, {metric}", played.pop(metric), target)
+        report.note(*played.popitem())
+
+
+def search(report: Report) -> None:
+    report.search("doudizhu", 800)
 
 
 def rules(report: Report) -> None:
@@ -80,4 +95,4 @@ def open_spiel_speed(seconds: float = 4.0) -> float:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, training, float32, agents, rules)
+    run_parts(__doc__, training, float32, agents, fifteen_minutes, shipped, search, rules)

@@ -1,9 +1,9 @@
-"""2048's targets. All parts take about three minutes on two quiet cores."""
+"""2048's targets. `hour` takes 70 minutes, and the other parts about ten, on two quiet cores."""
 
 import time
 from pathlib import Path
 
-from harness import Report, figure, run_parts, speed
+from harness import Report, figure, movewise_json, run_parts, speed
 
 from movewise.core.recipe import Setup
 from movewise.core.registry import find_game
@@ -42,7 +42,6 @@ def agents(report: Report) -> None:
         ("greedy", 1000),
         ("expectimax", 400),
         ("ntuple", 1000),
-        ("best", 50),
     ):
         evaluation = report.evaluate("2048", agent, "--games", games)
         for metric in ("score", "reach_2048", "reach_16384"):
@@ -50,5 +49,18 @@ def agents(report: Report) -> None:
         report.note(f"{agent}, moves/s", speed(evaluation))
 
 
+def hour(report: Report) -> None:
+    run = report.train("hour", "2048", "--minutes", 60)["run"]
+    for depth, games, target in ((1, 1000, 170_000), (3, 50, 300_000)):
+        evaluation = report.evaluate("2048", f"{run}:depth={depth}", "--games", games)
+        report.at_least(f"score after an hour, depth {depth}", figure(evaluation, "score"), target)
+
+
+def best(report: Report) -> None:
+    evaluation = movewise_json("eval", "2048", "best", "--games", 50, "--threads", 1)
+    report.at_least("score of best", figure(evaluation, "score"), 200_000)
+    report.at_least("its moves/s on one thread", speed(evaluation), 1000)
+
+
 if __name__ == "__main__":
-    run_parts(__doc__, training, agents)
+    run_parts(__doc__, training, agents, hour, best)

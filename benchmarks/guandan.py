@@ -79,11 +79,20 @@ def two_stage(report: Report) -> None:
 
 def shipped(report: Report) -> None:
     _against_rule(report, "net")
+    report.at_least("net against the bot, 2,000 deals", against_bot(report, "net", 2000, level=2), 0.78)
+
+
+def matches(report: Report) -> None:
     report.at_least(
         "net against the bot, 100 matches from each side", against_bot(report, "net", 100, match=True), 0.92
     )
 
 
+def search(report: Report) -> None:
+    report.search("guandan", 1200)
+
+
 if __name__ == "__main__":
     extra = {"--bot": "the outside bot's client script", "--minutes": "train for this long instead"}
-    run_parts(__doc__, rules, training, recipes, baselines, ten_minutes, two_stage, shipped, options=extra)
+    parts = rules, training, recipes, baselines, ten_minutes, two_stage, shipped, matches, search
+    run_parts(__doc__, *parts, options=extra)

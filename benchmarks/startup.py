@@ -40,5 +40,20 @@ def advice(report: Report) -> None:
     report.at_most("ms for advice from net, there and back", 1000 * statistics.mean(times[1:]), 3)
 
 
+def searching(report: Report) -> None:
+    """The slowest moves of `best`, asked one at a time as at a table."""
+    for name in ("doudizhu", "guandan"):
+        game, times = movewise.make_game(name), []
+        agent, states = movewise.load_agent(game, "best"), game.reset(movewise.game_keys(0, "report", 0, 6))
+        agent.warm_up(game.turn(states))
+        for row in range(len(states)):
+            while not states["status"][row]:
+                start = time.perf_counter()
+                move = movewise.choose(agent, game.turn(states, [row]))
+                times.append(time.perf_counter() - start)
+                game.step(states, move, [row])
+        report.at_most(f"{name}, seconds for the slowest of {len(times)} moves", max(times), 0.3)
+
+
 if __name__ == "__main__":
-    run_parts(__doc__, usage, compiling, advice)
+    run_parts(__doc__, usage, compiling, advice, searching)

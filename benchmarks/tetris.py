@@ -1,4 +1,4 @@
-"""Tetris's targets. All parts take about 40 minutes on two cores."""
+"""Tetris's targets. All parts take about 50 minutes on two cores."""
 
 from harness import Report, figure, flags, movewise_json, run_parts, speed
 
@@ -35,6 +35,15 @@ def evolve(report: Report) -> None:
     )
 
 
+def shipped(report: Report) -> None:
+    lines = figure(report.evaluate("tetris", "net", "--games", 100, *RESEARCH), "lines")
+    report.at_least("net, without search", lines, 5500)
+    # Whole games would take hours. A cap only lowers the mean.
+    played = report.evaluate("tetris", "best", "--games", 20, *RESEARCH, "--rule", "max_pieces=175000")
+    report.at_least("best, in games cut short at 70,000 lines", figure(played, "lines"), 50_000)
+    report.note("the share of them that were cut short", figure(played, "survived"))
+
+
 def _network(report: Report, recipe: str, target: int) -> None:
     run = report.train(recipe, "tetris", "--recipe", recipe, "--minutes", report.options.minutes or 10)["run"]
     report.at_least(recipe, figure(report.evaluate("tetris", run, "--games", 200, *SHORT), "lines"), target)
@@ -54,4 +63,4 @@ def afterstate(report: Report) -> None:
 
 if __name__ == "__main__":
     shorter = {"--minutes": "train for this long instead of the target's time"}
-    run_parts(__doc__, published, planner, rules, evolve, dqn, imitate, afterstate, options=shorter)
+    run_parts(__doc__, published, planner, rules, evolve, shipped, dqn, imitate, afterstate, options=shorter)
