@@ -17,7 +17,7 @@ class Sparring:
 
     def __init__(self, task: Task, games: int, share: float) -> None:
         self.task, self.partners = task, task.partners()
-        count, self._numbers = round(share * games), np.zeros(games, np.uint8)
+        count, self._numbers = round(share * games), np.zeros(games, np.int64)
         self._numbers[games - count :] = 1 + np.arange(count) // task.game.seats % len(self.partners)
 
     def numbers(self, states: States) -> Ints:

@@ -86,7 +86,7 @@ class Search(Agent):
     def _candidates(self, scores: Floats, turn: Turn, row: int) -> Ints:
         first, end = turn.offsets[row : row + 2]
         places: Ints = first + np.argsort(-scores[first:end], kind="stable")[: self.most]
-        return places[scores[places] > np.log(LEAST_PROBABILITY)]
+        return places.compress(scores[places] > np.log(LEAST_PROBABILITY))
 
     def _returns(self, turn: Turn, moves: list[Ints]) -> list[Floats]:
         """For each position, by candidate and goal. All are tried in the same worlds, so luck cancels."""
