@@ -1,4 +1,4 @@
-"""Tetris's targets. All parts take about 50 minutes on two cores."""
+"""Tetris's targets. All parts take about an hour on two cores."""
 
 from harness import Report, figure, flags, movewise_json, run_parts, speed
 
@@ -38,9 +38,12 @@ def evolve(report: Report) -> None:
 def shipped(report: Report) -> None:
     lines = figure(report.evaluate("tetris", "net", "--games", 100, *RESEARCH), "lines")
     report.at_least("net, without search", lines, 5500)
+
+
+def best(report: Report) -> None:
     # Whole games would take hours. A cap only lowers the mean.
-    played = report.evaluate("tetris", "best", "--games", 20, *RESEARCH, "--rule", "max_pieces=175000")
-    report.at_least("best, in games cut short at 70,000 lines", figure(played, "lines"), 50_000)
+    played = report.evaluate("tetris", "best", "--games", 20, *RESEARCH, "--rule", "max_pieces=250000")
+    report.at_least("best, in games cut short at 100,000 lines", figure(played, "lines"), 50_000)
     report.note("the share of them that were cut short", figure(played, "survived"))
 
 
@@ -63,4 +66,6 @@ def afterstate(report: Report) -> None:
 
 if __name__ == "__main__":
     shorter = {"--minutes": "train for this long instead of the target's time"}
-    run_parts(__doc__, published, planner, rules, evolve, shipped, dqn, imitate, afterstate, options=shorter)
+    run_parts(
+        __doc__, published, planner, rules, evolve, shipped, best, dqn, imitate, afterstate, options=shorter
+    )

@@ -67,6 +67,14 @@ def test_the_search_averages_risks():
     assert np.exp(-first["score"]) == pytest.approx(np.exp(-np.array(best)).mean(), rel=1e-3)
 
 
+def test_a_clear_choice_is_not_searched():
+    position = {"board": ["#########."] * 4, "piece": "I"}
+    plain = scores("net", RESEARCH, **position)
+    second, first = sorted(plain.values())[-2:]
+    assert first - second > 0.5
+    assert scores("net:depth=2", RESEARCH, **position) == plain
+
+
 def test_the_network_lasts_on_the_usual_board():
     assert (
         metric(movewise.evaluate("tetris", "net", games=20, rules={"max_pieces": 500}), "survived").mean == 1
@@ -89,4 +97,4 @@ def test_danger_counts_the_free_rows_of_the_real_board():
 @pytest.mark.parametrize(("tower", "player"), [(6, "net"), (15, "dt10")])
 def test_best_does_not_use_the_network_beside_a_tower_that_hides_the_surface(tower, player):
     position = {"board": ["#........."] * (tower - 1) + ["######..##"], "piece": "O", "next": "I"}
-    assert scores("best", {}, **position) == scores(f"{player}:depth=1,beam=3,danger=5", {}, **position)
+    assert scores("best", {}, **position) == scores(f"{player}:depth=1,beam=3,danger=4", {}, **position)

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import Field
 
 from movewise.core.agent import Agent
 from movewise.core.arrays import Floats
@@ -13,21 +12,19 @@ from movewise.core.turn import Turn
 from movewise.games.tetris.agents import PUBLISHED, LinearAgent, explain_board
 from movewise.games.tetris.recipes import MODELS
 from movewise.games.tetris.rules import Tetris
-from movewise.games.tetris.search import Beam, Danger, SearchOptions, searching
+from movewise.games.tetris.search import Beam, Danger, Depth, SearchOptions, searching
 from movewise.games.tetris.survival.inputs import hides_surface
 
 NET = Path(__file__).parent / "models" / "net.safetensors"
 
 
 class BestOptions(SearchOptions):
-    depth: int = Field(0, ge=0, le=3, description="Pieces to look ahead; if not given, 1 where one is shown")
+    depth: Depth = 1
     beam: Beam = 3
-    danger: Danger = 5
+    danger: Danger = 4
 
 
 def make_best(game: Tetris, options: SearchOptions) -> Agent:
-    if game.rules.preview and "depth" not in options.model_fields_set:
-        options = options.model_copy(update={"depth": 1})
     model, linear = load_model(NET), searching(LinearAgent(game, *PUBLISHED["dt10"]), options)
     if game.rules.width != model.config["board_width"]:
         return linear

@@ -21,6 +21,7 @@ _OWN_SHARES = np.array([1, 1, *[0.3] * 7], np.float32)
 _LOST = -100.0  # the value of a lost game, for weights of length 1
 _NO_KEYS = np.zeros(0, np.uint64)
 
+Depth = Annotated[int, Field(ge=0, le=3, description="Pieces to look ahead, whether shown or not")]
 Beam = Annotated[int, Field(ge=1, le=8, description="The placements of each piece that are searched")]
 Danger = Annotated[
     int, Field(ge=0, description="Look one piece further with fewer free rows than this on top")
@@ -28,7 +29,7 @@ Danger = Annotated[
 
 
 class SearchOptions(Settings):
-    depth: int = Field(0, ge=0, le=3, description="Pieces to look ahead, whether shown or not")
+    depth: Depth = 0
     beam: Beam = 4
     danger: Danger = 0
 
@@ -43,6 +44,7 @@ class Search(Agent):
 
     game: Tetris
     lost: float  # the value of a lost game
+    margin = np.inf  # a move that the judge puts further behind its best is not searched
     most_positions = 20_000  # judged at once, which bounds the memory
 
     def __init__(self, judge: Agent, options: SearchOptions) -> None:
@@ -65,19 +67,22 @@ class Search(Agent):
 
     def score(self, turn: Turn) -> Floats:
         depths = _depths(turn.views, self.options.depth, self.options.danger)
-        return self._scores(Turn(self.window(turn.views), turn.moves, turn.offsets, _NO_KEYS), depths)
+        turn = Turn(self.window(turn.views), turn.moves, turn.offsets, _NO_KEYS)
+        scores = self.judge.score(turn)
+        rivals = np.diff(_beam(scores, turn.offsets, depths, 2, self.margin)[1])
+        return self._deepen(turn, scores, depths * (rivals > 1))  # a clear choice needs no search
 
     def explain(self, turn: Turn) -> list[dict[str, Any]]:
         return self.judge.explain(turn)
 
     def warm_up(self, turn: Turn) -> None:
-        self._scores(turn, _depths(turn.views, 2, 0))
+        self._deepen(turn, self.judge.score(turn), _depths(turn.views, 2, 0))
 
-    def _scores(self, turn: Turn, depths: Ints) -> Floats:
-        scores = self.judge.score(turn)
+    def _deepen(self, turn: Turn, scores: Floats, depths: Ints) -> Floats:
+        """Replace the judge's scores with those of a search."""
         if not depths.any():
             return scores
-        places, offsets, deeper = _beam(scores, turn.offsets, depths, self.options.beam)
+        places, offsets, deeper = _beam(scores, turn.offsets, depths, self.options.beam, self.margin)
         searched = Turn(turn.views, turn.moves[places], offsets, _NO_KEYS)
         after = self.game.afterstates(searched)[0]
         unseen = after["queue"][:, 0] == UNKNOWN
@@ -96,7 +101,8 @@ class Search(Agent):
         for first in range(0, len(views), self.most_positions):
             some = slice(first, first + self.most_positions)
             turn = Turn(views[some], *self.game.legal(views[some]), _NO_KEYS)
-            values[some] = best_of_each(self._scores(turn, depths[some]), turn.offsets, self.lost)
+            scores = self._deepen(turn, self.judge.score(turn), depths[some])
+            values[some] = best_of_each(scores, turn.offsets, self.lost)
         return values
 
 
@@ -119,7 +125,7 @@ def _depths(views: Views, depth: int, danger: int) -> Ints:
 
 
 @kernel
-def _beam(scores: Floats, offsets: Ints, depths: Ints, beam: int) -> tuple[Ints, Ints, Ints]:
+def _beam(scores: Floats, offsets: Ints, depths: Ints, beam: int, margin: float) -> tuple[Ints, Ints, Ints]:
     """The places of the best moves of each position with depth left, their offsets, and the depth after."""
     places, deeper = np.empty(len(depths) * beam, np.int64), np.empty(len(depths) * beam, np.int64)
     taken: Bools = np.zeros(len(scores), np.bool_)
@@ -130,6 +136,8 @@ def _beam(scores: Floats, offsets: Ints, depths: Ints, beam: int) -> tuple[Ints,
             for j in range(offsets[i], offsets[i + 1]):
                 if not taken[j] and (best < 0 or scores[j] > scores[best]):
                     best = j
+            if count > starts[i] and scores[best] < scores[places[starts[i]]] - margin:
+                break
             taken[best], places[count], deeper[count] = True, best, depths[i] - 1
             count += 1
         starts[i + 1] = count

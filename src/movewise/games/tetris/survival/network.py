@@ -38,6 +38,7 @@ def mean_safety(safeties: Floats, chances: Floats, offsets: Ints) -> Floats:
 
 class SafetySearch(Search):
     lost = -1.0  # below any safety
+    margin = 0.5  # the network seldom errs by more
     most_positions = 400  # so that their inputs stay in the cache
 
     def __init__(self, judge: Agent, encoder: BoardEncoder, options: SearchOptions) -> None:
