@@ -1,6 +1,7 @@
 """Strength against minutes of one core. Each point is a run of its own, with the recipe's defaults.
 
 Prints a line for each, and with --json FILE updates that file, from which `scripts/chart.py` draws.
+Its longer runs, shipped models and other players are copied from docs/results.md.
 """
 
 import json

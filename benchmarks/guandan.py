@@ -89,7 +89,7 @@ def matches(report: Report) -> None:
 
 
 def search(report: Report) -> None:
-    report.search("guandan", 1200)
+    report.search("guandan", 2400)
 
 
 if __name__ == "__main__":

@@ -92,12 +92,10 @@ class Report:
         self._line(name, figure, _mean(figure) <= target, f"at most {target:,}")
 
     def search(self, game: str, deals: int) -> None:
-        """`best` against `net`. One thread, so that the time is that of a move."""
-        played = movewise_json("eval", game, "best", "--vs", "net", "--games", deals, "--threads", 1)
+        played = self.evaluate(game, "best", "--vs", "net", "--games", deals)
         for name, value in played["results"][0]["metrics"].items():
             self.note(f"best against net, {deals} deals, {name}", value)
         self.at_least("the low end of that interval of wins", figure(played, "win")["low"], 0.53)
-        self.at_most("mean seconds for a move of best", played["seconds"] / (played["decisions"] / 2), 0.3)
 
     def note(self, name: str, figure: float | dict) -> None:
         print(f"       {name}: {_show(figure)}", flush=True)

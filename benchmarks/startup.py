@@ -41,7 +41,7 @@ def advice(report: Report) -> None:
 
 
 def searching(report: Report) -> None:
-    """The slowest moves of `best`, asked one at a time as at a table."""
+    """The moves of `best`, asked one at a time as at a table."""
     for name in ("doudizhu", "guandan"):
         game, times = movewise.make_game(name), []
         agent, states = movewise.load_agent(game, "best"), game.reset(movewise.game_keys(0, "report", 0, 6))
@@ -52,6 +52,7 @@ def searching(report: Report) -> None:
                 move = movewise.choose(agent, game.turn(states, [row]))
                 times.append(time.perf_counter() - start)
                 game.step(states, move, [row])
+        report.note(f"{name}, seconds for a move", statistics.mean(times))
         report.at_most(f"{name}, seconds for the slowest of {len(times)} moves", max(times), 0.3)
 
 
