@@ -20,6 +20,7 @@ from movewise.core.turn import Turn, owners_of
 from movewise.learn.observation import Encoder, Observation
 
 _GLOBAL_GENERATOR = threading.Lock()
+_MOVES_AT_ONCE = 8192  # so that the layers stay in the cache
 
 
 class Inputs(NamedTuple):
@@ -65,6 +66,9 @@ class NetworkAgent(Agent):
 
     def score(self, turn: Turn) -> Floats:
         single_threaded()
+        if len(turn.moves) > _MOVES_AT_ONCE and len(turn) > 1:
+            halves = np.array_split(np.arange(len(turn)), 2)
+            return np.concatenate([NetworkAgent.score(self, turn.select(half)) for half in halves])
         with torch.inference_mode():
             return self.network.scores(self.network.inputs(self.encoder.observe(turn))).numpy(force=True)
 
