@@ -31,7 +31,7 @@ WORDS = {  # in English, and in Chinese
     "shipped": ("Shipped, measured", "自带模型（实测）"),
     "measured": ("Other players, measured", "其他 AI（实测）"),
     "published": ("As published", "已发表的数据"),
-    "DouZero": ("DouZero: a month, 4 GPUs", "DouZero：4 GPU 一个月"),
+    "DouZero": ("DouZero:\na month on 4 GPUs", "DouZero：\n4 块 GPU 一个月"),
     "TDL2048": ("TDL2048: 100 million games", "TDL2048：1 亿局"),
     "DT-10": ("DT-10", "DT-10"),
     "rule": ("rule", "rule"),
@@ -46,12 +46,13 @@ def panel(axes: Axes, game: str, curve: dict, language: int) -> None:
         )
         axes.plot(minutes, mean, **STYLES[kind])
         axes.vlines(minutes, low, high, color=STYLES[kind]["color"], linewidth=1)
-    for kind in ("measured", "published"):
+    for kind, x, side in (("measured", 0.98, "right"), ("published", 0.02, "left")):
         for name, level in curve[kind].items():
             axes.axhline(level, **STYLES[kind], zorder=1)
             place = {"xycoords": ("axes fraction", "data"), "xytext": (0, 3), "textcoords": "offset points"}
-            axes.annotate(WORDS[name][language], (0.02, level), color=STYLES[kind]["color"], size=9, **place)
-    axes.set(xscale="log", xlim=(0.17, 100), xlabel=WORDS["minutes"][language])
+            look = {"color": STYLES[kind]["color"], "size": 9, "ha": side}
+            axes.annotate(WORDS[name][language], (x, level), **look, **place)
+    axes.set(xscale="log", xlim=(0.15, 150), xlabel=WORDS["minutes"][language])
     axes.set_title(WORDS[game][language], size=10.5, loc="left")
     axes.margins(y=0.13)
     axes.xaxis.set_major_formatter("{x:g}")
