@@ -38,6 +38,7 @@ def test_a_stored_run_resumes(tmp_path, game, name):
     [
         ("2048", DATA / "study-1/plain/seed-0", "retry", 0),
         ("doudizhu", DATA / "../doudizhu/data/run-1", "optimiser", "adam"),
+        ("doudizhu", DATA / "../doudizhu/data/run-1", "rule_bids", 0),
     ],
 )
 def test_a_run_that_predates_a_setting_goes_on_as_it_began(tmp_path, game, folder, setting, value):

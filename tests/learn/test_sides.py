@@ -9,6 +9,7 @@ import movewise
 from movewise.core.randomness import KeyStream
 from movewise.core.recipe import Setup
 from movewise.core.registry import find_game
+from movewise.games.doudizhu.rules import NOBODY
 from movewise.games.doudizhu.task import DouDizhuSettings, DouDizhuTask
 from movewise.learn.ppo import deals
 from movewise.learn.run import Run
@@ -151,3 +152,16 @@ def test_a_sparring_partner_plays_its_side_unseen_by_the_learner_and_the_critic_
 def test_sparring_is_refused_beside_too_large_a_pool():
     with pytest.raises(movewise.UserError, match="add up to 1"):
         movewise.train("doudizhu", settings={"sparring": 0.6, "pool_share": 0.6})
+
+
+@pytest.mark.parametrize("share", [0, 0.5, 1])
+def test_rule_bids_for_two_seats_in_its_share_of_the_auctions(share):
+    game, rows = movewise.make_game("doudizhu"), np.arange(2000)
+    task = DouDizhuTask(game, DouDizhuSettings(rule_bids=share, no_bidding_share=0))
+    states, asked = task.deal(KeyStream(np.uint64(0)).take(len(rows))), np.zeros((len(rows), 3), bool)
+    while len(rows := rows[states["public"]["landlord"][rows] == NOBODY]):
+        asked[rows, states["seat"][rows]] = True
+        turn = game.turn(states, rows)
+        task.play(states, rows, turn.moves[turn.offsets[:-1]])  # a pass, where one is allowed
+    assert set(asked.sum(axis=1).tolist()) <= {0, 1, 3}
+    assert (asked.sum(axis=1) < 3).mean() == pytest.approx(share, abs=0.04)

@@ -1,11 +1,12 @@
 """How DouDizhu is played in training: which deals, what the network reads, and what a result is worth."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
 
-from movewise.core.agent import Agent
+from movewise.core.agent import Agent, choose
 from movewise.core.arrays import Array, Bools, Floats, Ints, Keys, States
 from movewise.core.turn import Turn
 from movewise.games.doudizhu import features
@@ -29,7 +30,11 @@ class TaskSettings(SidesSettings):
 
 
 class DouDizhuSettings(ScorerSettings, TaskSettings):
-    pass
+    unstored: ClassVar[Mapping[str, Any]] = {**ScorerSettings.unstored, "rule_bids": 0.0}
+
+    rule_bids: float = Field(
+        0.5, ge=0, le=1, description="The share of auctions where rule bids for two seats"
+    )
 
 
 def rule_log_odds(states: States) -> Floats:
@@ -57,9 +62,12 @@ class DouDizhuTask(Task):
         super().__init__(game, DouDizhuEncoder())
         self.bidding_share = 1 - settings.no_bidding_share if game.rules.bidding else 0.0
         self.play_goal = WINS if settings.objective == "wins" else POINTS
+        self.rule_bids = settings.rule_bids if isinstance(settings, DouDizhuSettings) else 0.0
 
     def deal(self, keys: Keys) -> States:
-        return deal(keys, keys / 2.0**64 < self.bidding_share)  # keys are uniform, and hashed before use
+        states = deal(keys, keys / 2.0**64 < self.bidding_share)  # keys are uniform, and hashed before use
+        self._bid_by_rule(states, np.arange(len(states)))
+        return states
 
     def goal(self, turn: Turn) -> Ints:
         return np.where(turn.views["public"]["landlord"] == NOBODY, POINTS, self.play_goal)
@@ -79,4 +87,13 @@ class DouDizhuTask(Task):
 
     def play(self, states: States, rows: Ints, moves: Ints) -> Floats:
         points = self.game.apply(states, rows, moves)
+        self._bid_by_rule(states, rows)
         return np.stack([np.sign(points), points * np.float32(POINTS_SCALE)], axis=1)
+
+    def _bid_by_rule(self, states: States, rows: Ints) -> None:
+        """Bidding only against itself, a policy bluffs in a way that any plain bidder punishes."""
+        while len(rows := rows[states["public"]["landlord"][rows] == NOBODY]):
+            keys = states["key"][rows]
+            chosen = keys / 2.0**64 < self.bidding_share * self.rule_bids
+            if len(rows := rows[chosen & (states["seat"][rows] != keys % 3)]):
+                self.game.apply(states, rows, choose(RuleAgent(self.game), self.game.turn(states, rows)))
