@@ -122,7 +122,9 @@ def test_what_is_hidden_changes_nothing_that_is_sent(game, rules):
     while table.running and len(table.moves) < 400:
         if table.mover == 0:
             real, sent = table.states, table.describe()
-            table.states = table.game.sample(table.game.turn(real).views, table.keys.take(1))
+            table.states = table.game.sample(
+                table.game.turn(real).views, movewise.game_keys(1, "report", checked, 1)
+            )
             if game == "tetris":
                 table.states[["lines", "score"]] = real[["lines", "score"]]
             assert table.describe() == sent
