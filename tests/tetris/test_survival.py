@@ -75,6 +75,13 @@ def test_a_clear_choice_is_not_searched():
     assert scores("net:depth=2", RESEARCH, **position) == plain
 
 
+def test_a_search_of_many_games_at_once_agrees_with_each_alone():
+    game = SPEC.make(RESEARCH)
+    agent, turn = movewise.load_agent(game, "best"), game.turn(running_states(game, 20, 10, "dt10"))
+    alone = np.concatenate([agent.score(turn.select(np.array([row]))) for row in range(len(turn))])
+    np.testing.assert_allclose(agent.score(turn), alone, atol=1e-3)
+
+
 def test_the_network_lasts_on_the_usual_board():
     assert (
         metric(movewise.evaluate("tetris", "net", games=20, rules={"max_pieces": 500}), "survived").mean == 1
