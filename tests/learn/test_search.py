@@ -84,8 +84,8 @@ def test_thinning_keeps_the_weights_of_the_worlds():
 
 
 @pytest.mark.parametrize(("name", "plies"), [("doudizhu", 20), ("guandan", 41)])
-@pytest.mark.parametrize("nodes", [8, 80, 600])
-def test_the_network_judges_no_more_positions_than_the_budget(name, plies, nodes):
+@pytest.mark.parametrize(("nodes", "fewest"), [(8, 0), (80, 41), (600, 301)])
+def test_the_network_judges_no_more_positions_than_the_budget(name, plies, nodes, fewest):
     game = movewise.make_game(name, {"bidding": False} if name == "doudizhu" else {})
     agent, states = movewise.load_agent(game, f"net:nodes={nodes}"), late_states(game, 16, plies)
     encoder, used = agent.policy.encoder, []
@@ -93,7 +93,7 @@ def test_the_network_judges_no_more_positions_than_the_budget(name, plies, nodes
         with mock.patch.object(encoder, "observe", wraps=encoder.observe) as observe:
             agent.score(game.turn(states, [row]))
         used.append(sum(len(call.args[0]) for call in observe.call_args_list) - 1)  # the position itself
-    assert nodes / 2 - 9 < max(used) <= nodes
+    assert fewest <= max(used) <= nodes
 
 
 @pytest.mark.parametrize(("name", "plies"), [("doudizhu", 20), ("guandan", 41)])
