@@ -15,7 +15,7 @@ class Turn:
     views: Views
     moves: Ints  # stable codes, which mean the same in every position
     offsets: Ints
-    keys: Keys  # a random stream for each decision, unrelated to the game's own; or none, inside a search
+    keys: Keys  # a random stream for each decision, unrelated to the game's own
 
     def __len__(self) -> int:
         return len(self.views)
@@ -34,7 +34,12 @@ class Turn:
         """The turn of some of the games."""
         views = self.views.take(rows)  # first, since it checks the rows
         places, offsets = gather_segments(self.offsets, rows % max(len(self), 1))
-        return Turn(views, self.moves[places], offsets, self.keys[rows] if len(self.keys) else self.keys)
+        return Turn(views, self.moves[places], offsets, self.keys[rows])
+
+
+def keyless(views: Views, moves: Ints, offsets: Ints) -> Turn:
+    """A turn for a reader that draws nothing at random. Its keys are all 0."""
+    return Turn(views, moves, offsets, np.zeros(len(views), np.uint64))
 
 
 def owners_of(offsets: Ints) -> Ints:

@@ -8,7 +8,7 @@ from movewise.core.agent import Agent
 from movewise.core.arrays import Floats, Ints, Views
 from movewise.core.errors import UserError
 from movewise.core.game import BoardGame
-from movewise.core.turn import Turn, average_of_each
+from movewise.core.turn import Turn, average_of_each, keyless
 from movewise.games.g2048.networks import Network
 from movewise.games.g2048.packed import branch_out, pack, row_table
 from movewise.games.g2048.search import Branches, Tree
@@ -48,7 +48,7 @@ class ViewTree(Tree):
     def next_turn(self, afterstates: Views) -> tuple[Turn, Floats, Ints]:
         """The turn of every outcome, lost ones too, with the outcomes' chances and offsets."""
         views, chances, offsets = self.game.outcomes(afterstates)
-        return Turn(views, *self.game.legal(views), np.zeros(len(views), np.uint64)), chances, offsets
+        return keyless(views, *self.game.legal(views)), chances, offsets
 
 
 class AgentTree(ViewTree):

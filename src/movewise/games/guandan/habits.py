@@ -110,7 +110,7 @@ def _exchange(
         for rank in (given >> 8, taken >> 8):
             gain += sign * of_sets[size, places[rank], COUNT[state.hands[seat, rank]]]
         if state.public.left[seat] >= 5:
-            suits = 0
+            suits = 0  # as `squeeze` gives them; calling it here takes a third longer
             for rank in range(SMALL_JOKER):
                 suits |= SUITS_HELD[state.hands[seat, rank]] << 4 * rank
             straight, flush = runs_of(suits, wide(state.hands[seat, WILD]))

@@ -9,7 +9,7 @@ from movewise.core.agent import Agent
 from movewise.core.arrays import Bools, Floats, Ints, Views
 from movewise.core.kernel import kernel
 from movewise.core.settings import Settings
-from movewise.core.turn import Turn, average_of_each, best_of_each
+from movewise.core.turn import Turn, average_of_each, best_of_each, keyless
 from movewise.games.tetris.agents import LinearAgent
 from movewise.games.tetris.board import stack_height
 from movewise.games.tetris.pieces import UNKNOWN
@@ -19,7 +19,6 @@ from movewise.games.tetris.rules import Tetris
 # Those of the board count little, since the deeper board shows them again.
 _OWN_SHARES = np.array([1, 1, *[0.3] * 7], np.float32)
 _LOST = -100.0  # the value of a lost game, for weights of length 1
-_NO_KEYS = np.zeros(0, np.uint64)
 
 Depth = Annotated[int, Field(ge=0, le=3, description="Pieces to look ahead, whether shown or not")]
 Beam = Annotated[int, Field(ge=1, le=8, description="The placements of each piece that are searched")]
@@ -33,10 +32,15 @@ class SearchOptions(Settings):
     beam: Beam = 4
     danger: Danger = 0
 
+    @property
+    def deepest(self) -> int:
+        """The most pieces ever looked ahead; 0 for no search."""
+        return self.depth + bool(self.danger)
+
 
 def searching(agent: LinearAgent, options: SearchOptions) -> Agent:
     """The agent, under a search if the options ask for one."""
-    return LinearSearch(agent, options) if options.depth or options.danger else agent
+    return LinearSearch(agent, options) if options.deepest else agent
 
 
 class Search(Agent):
@@ -50,7 +54,7 @@ class Search(Agent):
     def __init__(self, judge: Agent, options: SearchOptions) -> None:
         super().__init__(judge.game)
         self.judge, self.unsearched, self.options = judge, judge, options
-        widest = (7 * options.beam) ** (options.depth + bool(options.danger))
+        widest = (7 * options.beam) ** options.deepest
         self.batch = max(1, min(256, 100_000 // widest))
 
     def window(self, views: Views) -> Views:
@@ -67,7 +71,7 @@ class Search(Agent):
 
     def score(self, turn: Turn) -> Floats:
         depths = _depths(turn.views, self.options.depth, self.options.danger)
-        turn = Turn(self.window(turn.views), turn.moves, turn.offsets, _NO_KEYS)
+        turn = keyless(self.window(turn.views), turn.moves, turn.offsets)
         scores = self.judge.score(turn)
         rivals = np.diff(_beam(scores, turn.offsets, depths, 2, self.margin)[1])
         return self._deepen(turn, scores, depths * (rivals > 1))  # a clear choice needs no search
@@ -83,7 +87,7 @@ class Search(Agent):
         if not depths.any():
             return scores
         places, offsets, deeper = _beam(scores, turn.offsets, depths, self.options.beam, self.margin)
-        searched = Turn(turn.views, turn.moves[places], offsets, _NO_KEYS)
+        searched = keyless(turn.views, turn.moves[places], offsets)
         after = self.game.afterstates(searched)[0]
         unseen = after["queue"][:, 0] == UNKNOWN
         values = np.empty(len(after), np.float32)
@@ -100,7 +104,7 @@ class Search(Agent):
         values = np.empty(len(views), np.float32)
         for first in range(0, len(views), self.most_positions):
             some = slice(first, first + self.most_positions)
-            turn = Turn(views[some], *self.game.legal(views[some]), _NO_KEYS)
+            turn = keyless(views[some], *self.game.legal(views[some]))
             scores = self._deepen(turn, self.judge.score(turn), depths[some])
             values[some] = best_of_each(scores, turn.offsets, self.lost)
         return values

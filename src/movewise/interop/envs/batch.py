@@ -13,7 +13,7 @@ from movewise.core.errors import UserError, unknown
 from movewise.core.game import ENDED, Game
 from movewise.core.randomness import KeyStream, stream_key
 from movewise.core.registry import find_game
-from movewise.core.turn import Turn
+from movewise.core.turn import Turn, keyless
 from movewise.interop.envs.codecs import NO_MOVE, codec_of
 
 RENDER_MODES = ["ansi", "rgb_array"]
@@ -74,7 +74,7 @@ class Batch:
 
     def _look(self) -> None:
         views = self.game.views(self.states, self.rows)
-        self.turn = Turn(views, *self.game.legal(views), np.zeros(len(views), np.uint64))
+        self.turn = keyless(views, *self.game.legal(views))
 
 
 class ActionAgent(Agent):

@@ -8,7 +8,7 @@ import numpy as np
 from movewise.core.arrays import Array, Bools, Ints, Views
 from movewise.core.game import Game
 from movewise.core.kernel import kernel
-from movewise.core.turn import Turn
+from movewise.core.turn import Turn, keyless
 from movewise.games.doudizhu import features as doudizhu
 from movewise.games.doudizhu.table import BID
 from movewise.games.g2048.rules import TOP_RANK
@@ -85,7 +85,7 @@ class GuandanCodec(Codec):
     actions, shape, highest = MOST_REDUCED, (guandan.DECISION_SIZE,), 8
 
     def observe(self, views: Views) -> Array:
-        turn = Turn(views, np.zeros(0, np.int64), np.zeros(len(views) + 1, np.int64), np.zeros(0, np.uint64))
+        turn = keyless(views, np.zeros(0, np.int64), np.zeros(len(views) + 1, np.int64))
         return GuandanEncoder().observe(turn).decisions
 
     def slots(self, turn: Turn) -> Ints:

@@ -8,7 +8,7 @@ import numpy as np
 from movewise.core.agent import Agent
 from movewise.core.arrays import Array, Bools, Floats, Ints, Keys, States, Views
 from movewise.core.game import Game
-from movewise.core.turn import Turn
+from movewise.core.turn import Turn, keyless
 from movewise.learn.observation import Encoder
 
 NO_LABEL = -1
@@ -45,7 +45,7 @@ class Task:
     def turn(self, states: States, rows: Ints) -> Turn:
         """Like the game's, but unchecked and without keys."""
         views = self.game.views(states, rows)
-        return Turn(views, *self.game.legal(views), np.zeros(len(rows), np.uint64))
+        return keyless(views, *self.game.legal(views))
 
     def goal(self, turn: Turn) -> Ints:
         """The goal that each decision serves."""

@@ -14,7 +14,7 @@ from movewise.core.arrays import Array, Bools, Ints, Keys, States
 from movewise.core.game import Game
 from movewise.core.kernel import kernel
 from movewise.core.randomness import draw
-from movewise.core.turn import Turn
+from movewise.core.turn import Turn, keyless
 from movewise.learn.search.options import Memory, Past
 
 SLIP = 0.03  # added to each move's probability: the others are not this policy, so no move rules a world out
@@ -82,7 +82,7 @@ def weigh_worlds(
         rows, moments = rows[hidden], moments[hidden]
         views = past.views.take(moments)
         views["hand"] += hands[hidden]
-        then = Turn(views, *policy.game.legal(views), np.zeros(len(rows), np.uint64))
+        then = keyless(views, *policy.game.legal(views))
         made = memory.gist(then.moves) == memory.gist(past.moves[moments])[then.owners]
         worlds.weights[rows] *= SLIP + np.bincount(then.owners, np.exp(policy.score(then)) * made)
         spent += np.bincount(worlds.owners[rows], then.counts > 1, len(spent))

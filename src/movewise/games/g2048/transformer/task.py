@@ -9,7 +9,7 @@ from movewise.core.arrays import Array, Floats, Ints, States, Views
 from movewise.core.errors import UserError
 from movewise.core.game import ENDED, BoardGame, Game
 from movewise.core.kernel import kernel
-from movewise.core.turn import Turn
+from movewise.core.turn import Turn, keyless
 from movewise.games.g2048.rules import LINES
 from movewise.games.g2048.search import Search, SearchOptions
 from movewise.games.g2048.situation import gauges, situational_scores
@@ -60,7 +60,7 @@ class Task2048(Task):
     def play(self, states: States, rows: Ints, moves: Ints) -> Floats:
         assert isinstance(self.game, BoardGame)
         views = self.game.views(states, rows)
-        turn = Turn(views, moves, np.arange(len(rows) + 1), np.zeros(len(rows), np.uint64))
+        turn = keyless(views, moves, np.arange(len(rows) + 1))
         earned = _earnings(self.rewards, *self.game.afterstates(turn))
         self.game.apply(states, rows, moves)
         earned -= self.rewards.reward_scale * self.rewards.loss_cost * (states["status"][rows] == ENDED)

@@ -13,7 +13,7 @@ from torch.nn.functional import mse_loss
 
 from movewise.core.arrays import Array, Floats, Views
 from movewise.core.recipe import Learner, Member, Setup, Work
-from movewise.core.turn import Turn, best_of_each, best_places, gather_segments
+from movewise.core.turn import best_of_each, best_places, gather_segments, keyless
 from movewise.games.tetris.rules import Tetris
 from movewise.games.tetris.survival.network import Safety, blueprint, mean_safety
 from movewise.games.tetris.survival.settings import SurvivalSettings
@@ -22,7 +22,6 @@ from movewise.learn.replay import Replay
 from movewise.learn.workers import NetworkLearner, Worker
 
 ROUNDS = 64  # in one call of `iterate`
-_NO_KEYS = np.zeros(0, np.uint64)
 
 
 def learner(setup: Setup[SurvivalSettings]) -> Learner:
@@ -59,7 +58,7 @@ class Survivor(Worker[Safety, SurvivalSettings]):
     def _play(self) -> Work:
         """Remember each board with its target, and then place one more piece on it."""
         views, chances, offsets = self.game.outcomes(self.boards)
-        turn = Turn(views, *self.game.legal(views), _NO_KEYS)
+        turn = keyless(views, *self.game.legal(views))
         rows = self.encoder.observe(turn).moves
         with torch.no_grad(), self.computing():
             scores: Floats = self.network(self.network.tensor(rows)).numpy(force=True)
@@ -72,7 +71,7 @@ class Survivor(Worker[Safety, SurvivalSettings]):
         alive, counts = turn.counts[coming] > 0, turn.counts[coming]
         places, starts = gather_segments(turn.offsets, coming[alive])
         places = places[best_places(scores[places], starts)]
-        placed = Turn(views[coming[alive]], turn.moves[places], np.arange(len(places) + 1), _NO_KEYS)
+        placed = keyless(views[coming[alive]], turn.moves[places], np.arange(len(places) + 1))
         self.boards[alive], self.rows[alive] = self.game.afterstates(placed)[0], rows[places]
         if not alive.all():
             self.boards[~alive], self.rows[~alive] = self._fresh(int((~alive).sum()))
@@ -82,7 +81,7 @@ class Survivor(Worker[Safety, SurvivalSettings]):
         """Boards with one piece, placed at random."""
         turn = self.game.turn(self.game.reset(self.keys.take(count)))
         moves = turn.moves[turn.offsets[:-1] + self.chance.integers(turn.counts)]
-        placed = Turn(turn.views, moves, np.arange(count + 1), _NO_KEYS)
+        placed = keyless(turn.views, moves, np.arange(count + 1))
         return self.game.afterstates(placed)[0], self.encoder.observe(placed).moves
 
     def _losses(self) -> dict[str, Tensor]:

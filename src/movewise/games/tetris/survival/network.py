@@ -57,7 +57,7 @@ def load(game: Tetris, model: Model, options: SearchOptions) -> Agent:
     plan = blueprint(game, model.config)
     assert isinstance(plan.encoder, BoardEncoder)
     agent = plan.agent(model)
-    return SafetySearch(agent, plan.encoder, options) if options.depth or options.danger else agent
+    return SafetySearch(agent, plan.encoder, options) if options.deepest else agent
 
 
 def board_of(game: Tetris, config: Mapping[str, Any]) -> Board:
