@@ -24,21 +24,24 @@ class Mixed(movewise.Agent):
         return np.where(bidding, self.bidder.score(turn), self.player.score(turn))
 
 
+def compare_bids(report: Report, agent: str) -> None:
+    """The agent plays both sides, so that only the bids differ."""
+    game = movewise.make_game("doudizhu")
+    learned = movewise.load_agent(game, agent)
+    rival = Mixed(movewise.load_agent(game, "rule"), learned)
+    played = movewise.evaluate("doudizhu", learned, vs=rival, games=5000, rules={"bidding": True})
+    points = figure(played.to_json(), "points")
+    report.note("points a game, its own bids against rule's", points)
+    report.at_least("the low end of that interval", points["low"], 0)
+
+
 def training(report: Report) -> None:
     trained = report.train("default", "doudizhu")
     report.at_least("decisions/s in training", speed(trained), 35_000)
     report.at_most("GB in training", trained["peak_bytes"] / 1e9, 2)
     report.at_least("two minutes, against RLCard's rule agent", play_rlcard(trained["run"])["win"], 0.84)
     report.note("against rule", figure(report.evaluate("doudizhu", trained["run"], "--vs", "rule"), "win"))
-    game = movewise.make_game("doudizhu")
-    learned = movewise.load_agent(game, trained["run"])
-    rival = Mixed(movewise.load_agent(game, "rule"), learned)
-    points = figure(
-        movewise.evaluate("doudizhu", learned, vs=rival, games=5000, rules={"bidding": True}).to_json(),
-        "points",
-    )
-    report.note("points a game, its own bids against rule's", points)
-    report.at_least("the low end of that interval", points["low"], 0)
+    compare_bids(report, trained["run"])
 
 
 def float32(report: Report) -> None:
@@ -62,6 +65,7 @@ def shipped(report: Report) -> None:
         played = play_rlcard(agent, 10_000)
         report.at_least(f"{agent} against RLCard's rule agent, {metric}", played.pop(metric), target)
         report.note(*played.popitem())
+        compare_bids(report, agent)
 
 
 def search(report: Report) -> None:

@@ -71,6 +71,12 @@ def test_rule_follows_the_rules_of_the_table():
     assert len(best("rule", hand="4799TTJQKKA222B", role="down", history=blocked)) > 1
 
 
+@pytest.mark.parametrize("agent", ["net", "net-points"])
+def test_the_shipped_networks_open_the_bidding_by_their_hand(agent):
+    assert best(agent, hand="33445577899JJQKKA", bids=[]) == "bid 0"
+    assert best(agent, hand="3456789TJQKAA22BR", bids=[]) != "bid 0"
+
+
 def test_each_baseline_beats_the_one_before():
     for stronger, weaker in (("smallest", "random"), ("rule", "smallest"), ("net", "rule")):
         assert metric(movewise.evaluate("doudizhu", stronger, vs=weaker, games=300), "win").low > 0.55
