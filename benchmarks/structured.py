@@ -9,7 +9,7 @@ from harness import Report, figure, run_parts, speed
 from matplotlib.figure import Figure
 
 import movewise
-from movewise.games.doudizhu.task import rule_log_odds
+from movewise.games.doudizhu.recipes.task import rule_log_odds
 
 DEALS = 10_000
 

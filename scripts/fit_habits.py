@@ -9,7 +9,7 @@ import numpy as np
 
 import movewise
 from movewise.games.guandan import habits
-from movewise.games.guandan.table import COUNT, WILD, power, squeeze
+from movewise.games.guandan.codes import COUNT, WILD, power, squeeze
 
 DEALS, SHARE, DRAWS, ROUNDS = 2000, 0.1, 2, 24
 GAME = movewise.make_game("guandan")
@@ -44,7 +44,7 @@ def main() -> None:
     for step in range(ROUNDS):
         draws = np.repeat(views, DRAWS if step >= ROUNDS - 6 else 1)
         worlds = GAME.sample(draws, movewise.game_keys(2 + step, "train", 0, len(draws)))
-        habits.tidy(worlds, fitted)
+        habits.adjust_deal(worlds, fitted)
         for size, (true, imagined) in enumerate(zip(wanted, traits(worlds), strict=True)):
             spread = (np.cov(true.T) + np.cov(imagined.T)) / 2 + 0.02 * np.eye(len(habits.TRAITS))
             fitted[size] += 0.6 * np.linalg.solve(spread, true.mean(axis=0) - imagined.mean(axis=0))  # Newton

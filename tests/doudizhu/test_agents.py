@@ -8,7 +8,8 @@ import pytest
 from helpers import metric, running_states
 
 import movewise
-from movewise.games.doudizhu import features, splits
+from movewise.games.doudizhu import splits
+from movewise.games.doudizhu.recipes import features
 from movewise.games.doudizhu.referee import plays_of
 from movewise.games.doudizhu.spelling import read_cards, write_cards
 

@@ -6,14 +6,14 @@ import torch
 from helpers import cli_here, metric, refusal, running_states
 
 import movewise
-from movewise.games.doudizhu.attention import layers
-from movewise.games.doudizhu.attention.agent import blueprint
-from movewise.games.doudizhu.attention.sets import link
-from movewise.games.doudizhu.attention.settings import AttentionSettings
-from movewise.games.doudizhu.attention.task import AttentionTask, bidders_of, openings_of
+from movewise.games.doudizhu.codes import BID, PASS
+from movewise.games.doudizhu.recipes.attention import layers
+from movewise.games.doudizhu.recipes.attention.agent import blueprint
+from movewise.games.doudizhu.recipes.attention.sets import link
+from movewise.games.doudizhu.recipes.attention.settings import AttentionSettings
+from movewise.games.doudizhu.recipes.attention.task import AttentionTask, bidders_of, openings_of
 from movewise.games.doudizhu.rules import NOBODY, deal
 from movewise.games.doudizhu.spelling import read_cards, read_play
-from movewise.games.doudizhu.table import BID, PASS
 from movewise.learn.run import Run
 
 GAME = movewise.make_game("doudizhu")

@@ -8,7 +8,7 @@ import pytest
 from helpers import running_states, train_tiny
 
 import movewise
-from movewise.games.doudizhu import features
+from movewise.games.doudizhu.recipes import features
 
 DATA = Path(__file__).parent / "data"
 

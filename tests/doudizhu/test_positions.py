@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import movewise
-from movewise.games.doudizhu import SPEC, table
+from movewise.games.doudizhu import SPEC, codes
 from movewise.games.doudizhu.spelling import counts_of, read_cards, write_cards
 
 GAME = movewise.make_game("doudizhu")
@@ -45,7 +45,7 @@ def test_every_way_of_typing_gives_the_same_cards(typed):
 )
 def test_order_case_and_separators_do_not_matter(pack, size, separator):
     typed = separator.join(pack[:size]).replace("T", "10").lower()
-    assert write_cards(read_cards(typed, "The hand")) == "".join(sorted(pack[:size], key=table.RANKS.index))
+    assert write_cards(read_cards(typed, "The hand")) == "".join(sorted(pack[:size], key=codes.RANKS.index))
 
 
 @pytest.mark.parametrize(
@@ -122,6 +122,6 @@ def test_an_assumed_past_is_a_possible_one(role):
         position = NOTATION.read_position({"hand": hand, "beat": beat, "role": role})
         state = GAME.sample(position.views, np.ones(1, np.uint64))[0]
         assert f"You are {role}" in position.assumed
-        assert state["hands"].sum() + state["public"]["played"].sum() == table.PACK
+        assert state["hands"].sum() + state["public"]["played"].sum() == codes.PACK
         assert [sum(counts_of(cards)) for cards in state["hands"]] == state["public"]["left"].tolist()
         assert 1 <= state["public"]["left"].min() <= state["public"]["left"].max() <= 20

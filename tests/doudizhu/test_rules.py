@@ -12,7 +12,7 @@ from rlcard.games.doudizhu.utils import ID_2_ACTION, get_gt_cards
 
 import movewise
 from movewise.core.errors import RuleViolationError
-from movewise.games.doudizhu import SPEC, rules, table
+from movewise.games.doudizhu import SPEC, codes, rules
 from movewise.games.doudizhu.spelling import counts_of, read_cards, write_cards, write_move
 
 PACK = "3456789TJQKA2" * 4 + "BR"
@@ -29,8 +29,8 @@ def legal(hand, top="pass"):
 def random_hand(chance):
     """Half come from a few neighbouring ranks, where planes and bombs are common."""
     low = chance.randrange(10)
-    pack = PACK if chance.random() < 0.5 else [c for c in PACK if low <= table.RANKS.index(c) < low + 8]
-    return "".join(sorted(chance.sample(pack, chance.randint(1, min(20, len(pack)))), key=table.RANKS.index))
+    pack = PACK if chance.random() < 0.5 else [c for c in PACK if low <= codes.RANKS.index(c) < low + 8]
+    return "".join(sorted(chance.sample(pack, chance.randint(1, min(20, len(pack)))), key=codes.RANKS.index))
 
 
 def play(states, *moves):
@@ -49,8 +49,8 @@ def dealt(*hands, bottom):
 
 
 def test_the_table_is_rlcards():
-    assert sorted(write_move(code) for code in range(table.BID)) == sorted(ID_2_ACTION)
-    kinds = np.bincount(table.KIND[table.GROUP]).tolist()
+    assert sorted(write_move(code) for code in range(codes.BID)) == sorted(ID_2_ACTION)
+    kinds = np.bincount(codes.KIND[codes.GROUP]).tolist()
     assert kinds == [1, 15, 13, 13, 182, 156, 36, 52, 45, 21822, 2939, 1326, 858, 13, 1]
 
 
@@ -140,7 +140,7 @@ def test_the_referee_catches_a_wrong_kernel(monkeypatch, method, spoil, complain
 
 def test_deals_are_even():
     states = GAME.reset(movewise.game_keys(0, "train", 0, 20_000))
-    big_joker = (states["hands"] >> 4 * table.BIG_JOKER).mean(axis=0)
+    big_joker = (states["hands"] >> 4 * codes.BIG_JOKER).mean(axis=0)
     assert big_joker == pytest.approx([17 / 54] * 3, abs=0.012)
 
 
@@ -149,7 +149,7 @@ def test_a_sampled_deal_keeps_the_pack_and_the_shown_cards():
     for state in GAME.sample(GAME.turn(states).views, movewise.game_keys(0, "train", 0, len(states))):
         public, landlord = state["public"], state["public"]["landlord"]
         face_down = state["bottom"] if landlord == rules.NOBODY else 0
-        assert state["hands"].sum() + public["played"].sum() + face_down == table.PACK
+        assert state["hands"].sum() + public["played"].sum() + face_down == codes.PACK
         assert [sum(counts_of(hand)) for hand in state["hands"]] == public["left"].tolist()
         had = Counter(write_cards(state["hands"][landlord] + public["played"][landlord]))
         assert Counter(write_cards(public["bottom"])) <= had

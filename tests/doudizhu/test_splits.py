@@ -8,9 +8,9 @@ import pytest
 from helpers import running_states
 
 import movewise
-from movewise.games.doudizhu.attention.splitting import find_splits
+from movewise.games.doudizhu.codes import BID, CARDS, PASS
+from movewise.games.doudizhu.recipes.attention.splitting import find_splits
 from movewise.games.doudizhu.spelling import counts_of, read_cards
-from movewise.games.doudizhu.table import BID, CARDS, PASS
 
 GAME = movewise.make_game("doudizhu")
 COUNTS = (CARDS[:, None] >> 4 * np.arange(15)) & 15

@@ -10,8 +10,9 @@ from helpers import metric, refusal, running_states
 
 import movewise
 from movewise.core.model import save_model
-from movewise.games.g2048 import agents, packed, storage, td
+from movewise.games.g2048 import agents, packed
 from movewise.games.g2048.networks import TUPLE_SETS, Network
+from movewise.games.g2048.recipes import storage, td
 from movewise.learn.run import Run
 
 GAME = movewise.make_game("2048")

@@ -8,10 +8,10 @@ import torch
 from helpers import metric, refusal, running_states
 
 import movewise
+from movewise.games.g2048.recipes.transformer.network import blueprint
+from movewise.games.g2048.recipes.transformer.settings import Rewards, Shape
+from movewise.games.g2048.recipes.transformer.task import Task2048
 from movewise.games.g2048.situation import situational_scores
-from movewise.games.g2048.transformer.network import blueprint
-from movewise.games.g2048.transformer.settings import Rewards, Shape
-from movewise.games.g2048.transformer.task import Task2048
 from movewise.learn import loop
 from movewise.learn.run import Run
 

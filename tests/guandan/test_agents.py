@@ -7,10 +7,11 @@ from helpers import metric, running_states
 
 import movewise
 from movewise.core.randomness import KeyStream
-from movewise.games.guandan import SPEC, task
-from movewise.games.guandan.encoders import REWARD, types_of
-from movewise.games.guandan.networks import two_stage
-from movewise.games.guandan.settings import TwoStageSettings
+from movewise.games.guandan import SPEC
+from movewise.games.guandan.recipes import task
+from movewise.games.guandan.recipes.encoders import REWARD, types_of
+from movewise.games.guandan.recipes.networks import two_stage
+from movewise.games.guandan.recipes.settings import TwoStageSettings
 from movewise.games.guandan.spelling import read_action
 from movewise.learn.ppo.deals import Dealer
 from movewise.learn.ppo.rollout import SelfPlay

@@ -6,10 +6,10 @@ from helpers import running_states
 
 import movewise
 from movewise.games.guandan import habits
+from movewise.games.guandan.codes import COUNT, PASS, WILD, part_of, squeeze
 from movewise.games.guandan.rules import deal
 from movewise.games.guandan.sampling import known_card, may_hold
 from movewise.games.guandan.spelling import pack_cards
-from movewise.games.guandan.table import COUNT, PASS, WILD, part_of, squeeze
 
 GAME = movewise.make_game("guandan")
 
@@ -17,7 +17,7 @@ GAME = movewise.make_game("guandan")
 def imagined(states):
     worlds = GAME.sample(GAME.turn(states).views, movewise.game_keys(1, "train", 0, len(states)))
     tidied = worlds.copy()
-    habits.tidy(tidied)
+    habits.adjust_deal(tidied)
     return worlds, tidied
 
 

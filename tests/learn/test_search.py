@@ -9,15 +9,15 @@ from helpers import refusal, running_states, train_tiny
 import movewise
 from movewise.core.registry import find_game
 from movewise.games.doudizhu import past as doudizhu
+from movewise.games.doudizhu.codes import count_of
 from movewise.games.doudizhu.positions import read_position
 from movewise.games.doudizhu.spelling import read_cards
-from movewise.games.doudizhu.table import count_of
 from movewise.games.guandan import past as guandan
 from movewise.games.guandan.rules import deal
-from movewise.learn.search import belief
-from movewise.learn.search.rollouts import roll_out
+from movewise.search.cards import belief
+from movewise.search.cards.rollouts import roll_out
 
-MEMORIES = {"doudizhu": doudizhu.MEMORY, "guandan": guandan.MEMORY}
+MEMORIES = {"doudizhu": doudizhu.BELIEF_MODEL, "guandan": guandan.BELIEF_MODEL}
 both_games = pytest.mark.parametrize("name", MEMORIES)
 
 
@@ -66,10 +66,10 @@ def test_a_pass_makes_a_higher_card_less_likely():
         holds = [count_of(hand, 14) for hand in worlds.states["hands"][:, 1].tolist()]
         return np.average(holds, weights=worlds.weights)
 
-    dealt = belief.deal_worlds(game, doudizhu.MEMORY, turn, 2000)
+    dealt = belief.deal_worlds(game, doudizhu.BELIEF_MODEL, turn, 2000)
     assert down_holds_the_joker(dealt) == pytest.approx(17 / 36, abs=0.04)
     weighed, _ = belief.weigh_worlds(
-        Sure(game), doudizhu.MEMORY, doudizhu.MEMORY.recall(views), dealt, 1, 10**5
+        Sure(game), doudizhu.BELIEF_MODEL, doudizhu.BELIEF_MODEL.recall(views), dealt, 1, 10**5
     )
     assert down_holds_the_joker(weighed) < 0.1
     assert (weighed.states["hands"][:, 2] == read_cards(position["hand"], "hand")).all()
@@ -116,7 +116,7 @@ def test_the_search_imagines_the_hidden_hands_from_the_view_alone(name):
     turn = game.turn(states)
     assert "hands" not in turn.views.dtype.names
     imagined = []
-    with mock.patch("movewise.learn.search.agent.roll_out", wraps=roll_out) as rolled:
+    with mock.patch("movewise.search.cards.agent.roll_out", wraps=roll_out) as rolled:
         rolled.side_effect = lambda *given: imagined.append(given[2].copy()) or mock.DEFAULT
         agent.score(turn)
     worlds = np.concatenate(imagined, dtype=states.dtype)

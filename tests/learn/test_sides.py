@@ -9,8 +9,8 @@ import movewise
 from movewise.core.randomness import KeyStream
 from movewise.core.recipe import Setup
 from movewise.core.registry import find_game
+from movewise.games.doudizhu.recipes.task import DouDizhuSettings, DouDizhuTask
 from movewise.games.doudizhu.rules import NOBODY
-from movewise.games.doudizhu.task import DouDizhuSettings, DouDizhuTask
 from movewise.learn.ppo import deals
 from movewise.learn.run import Run
 from movewise.learn.sampler import StratifiedSampler

@@ -46,7 +46,7 @@ def test_a_seed_and_a_number_of_steps_repeat_exactly(tmp_path, precision):
 
 
 def test_workers_play_different_games_and_keep_equal_weights():
-    recipe = SPEC.recipes["ppo"]
+    recipe = find_game("doudizhu").recipes["ppo"]
     learner = recipe.build(Setup(SPEC.make(), recipe.settings(**TINY), 0, 3, 3, "cpu"))
     before = weights(learner.model())
     assert learner.advance(0.0, 10**6).steps == 3 * 16 * 8

@@ -10,7 +10,9 @@ from helpers import metric, refusal
 import movewise
 from movewise.api.plans import read_config
 from movewise.core.recipe import Setup
-from movewise.games.tetris import SPEC, encoders
+from movewise.core.registry import find_game
+from movewise.games.tetris import SPEC
+from movewise.games.tetris.recipes import encoders
 from movewise.learn.replay import Replay
 from movewise.learn.run import Run
 
@@ -27,7 +29,7 @@ def weights(model):
 
 
 def dqn(rules=SMALL, workers=1, **settings):
-    recipe = SPEC.recipes["dqn"]
+    recipe = find_game("tetris").recipes["dqn"]
     learner = recipe.build(
         Setup(SPEC.make(rules), recipe.settings(**{**TINY, **settings}), 0, 1, workers, "cpu")
     )
@@ -132,7 +134,7 @@ def test_demonstrations_stay_when_the_replay_wraps():
 
 
 def test_the_reference_configuration_gives_the_reference_reward_and_network(tmp_path):
-    settings = SPEC.recipes["dqn"].settings(**read_config(SPEC, "dqn-reference").settings)
+    settings = find_game("tetris").recipes["dqn"].settings(**read_config(SPEC, "dqn-reference").settings)
     read = SPEC.notation(SPEC.make()).read_position
     before, after = (
         read({"board": board, "piece": "T"}).views

@@ -9,8 +9,9 @@ from helpers import metric, refusal, running_states
 
 import movewise
 from movewise.core.recipe import Setup
+from movewise.core.registry import find_game
 from movewise.games.tetris import SPEC
-from movewise.games.tetris.survival.inputs import BoardEncoder
+from movewise.games.tetris.recipes.survival.inputs import BoardEncoder
 
 RESEARCH = {"height": 10, "topout": "overflow", "preview": 0}
 # By piece, IOTSZJL: the steps between neighbouring columns on which it lies flush.
@@ -39,7 +40,7 @@ def test_the_inputs_follow_their_definitions():
 
 
 def test_a_target_is_the_discounted_mean_risk_over_the_seven_pieces():
-    game, recipe = SPEC.make({**RESEARCH, "height": 5}), SPEC.recipes["survival"]
+    game, recipe = SPEC.make({**RESEARCH, "height": 5}), find_game("tetris").recipes["survival"]
     learner = recipe.build(Setup(game, recipe.settings(games=32, discount=0.5, replay=32), 0, 1, 1, "cpu"))
     with contextlib.closing(learner):
         learner.advance(0.0, 32 * 40)

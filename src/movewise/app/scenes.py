@@ -10,7 +10,7 @@ from movewise.core.game import TRUNCATED, Game
 from movewise.core.registry import find_game
 from movewise.games.doudizhu import rules as doudizhu
 from movewise.games.doudizhu import spelling as doudizhu_text
-from movewise.games.doudizhu.table import PACK, RANKS
+from movewise.games.doudizhu.codes import PACK, RANKS
 from movewise.games.g2048.rules import LINES
 from movewise.games.g2048.situation import situational_scores
 from movewise.games.guandan import spelling as guandan_text

@@ -27,4 +27,4 @@ lowest_bit = _instruction(lambda builder, word, false: builder.cttz(word, false)
 #: The place of the highest set bit, or -1 when there is none.
 highest_bit = _instruction(lambda builder, word, false: builder.sub(word.type(63), builder.ctlz(word, false)))
 #: A small field as a full integer, so that shifts keep their bits and a kernel is compiled for one type only.
-wide = cast(Callable[[Any], int], np.int64)
+as_int64 = cast(Callable[[Any], int], np.int64)

@@ -27,19 +27,32 @@ _IMPORT = re.compile(r"^from (movewise[\w.]*) import (\([^)]*\)|.*)", re.MULTILI
 
 def kernel(function: Function) -> Function:
     """Compile `function` at its first call. Kernels check no bounds: validate before calling one."""
+    return _cached(function)
+
+
+def inline_kernel(function: Function) -> Function:
+    """A kernel for hot loops, which is pasted into its callers. It may not create or return an array.
+
+    In exchange it does not count references to the arrays that it is given, which costs more than a small
+    kernel's own work.
+    """
+    return _cached(function, forceinline=True, _nrt=False)
+
+
+def _cached(function: Function, **options: bool) -> Function:
     source = Path(inspect.getfile(function))
     if not source.is_file():  # typed at a prompt, so there is nothing to key a cache on
-        return _compiled(function, cache=False)
+        return _compiled(function, cache=False, **options)
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder(source))
     try:
-        return _compiled(function, cache=True)
+        return _compiled(function, cache=True, **options)
     finally:
         numba.config.CACHE_DIR = usual
 
 
-def _compiled(function: Function, cache: bool) -> Function:
+def _compiled(function: Function, **options: bool) -> Function:
     """Numba would compile a kernel anew for each constant that another passes to it. Once is enough."""
-    dispatcher = numba.njit(cache=cache, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     if typed := getattr(dispatcher, "get_call_template", None):  # absent under NUMBA_DISABLE_JIT
         dispatcher.get_call_template = lambda args, named: typed(tuple(map(unliteral, args)), named)
     return cast(Function, dispatcher)

@@ -1,6 +1,8 @@
 """Which games exist and what each offers. A game's code is imported only when it is asked for."""
 
+import functools
 import importlib
+import importlib.util
 import pkgutil
 import re
 from collections.abc import Callable, Mapping
@@ -131,8 +133,20 @@ def find_game(name: str) -> GameSpec:
     folder = _folders().get(plain(name).lower())
     if folder is None:
         raise unknown("game", name, game_names())
-    spec: GameSpec = importlib.import_module(f"{_GAMES_PACKAGE}.{folder}").SPEC
-    return spec
+    return _built_in(f"{_GAMES_PACKAGE}.{folder}")
+
+
+@functools.cache
+def _built_in(package: str) -> GameSpec:
+    """A game's own `SPEC`, joined to the `RECIPES` and `MODELS` of its folder `recipes` if it has one.
+
+    They are joined here so that importing a game's rules imports no learner.
+    """
+    spec: GameSpec = importlib.import_module(package).SPEC
+    if not importlib.util.find_spec(f"{package}.recipes"):
+        return spec
+    learning = importlib.import_module(f"{package}.recipes")
+    return replace(spec, recipes=learning.RECIPES, models=learning.MODELS)
 
 
 def _folders() -> dict[str, str]:

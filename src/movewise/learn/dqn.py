@@ -64,7 +64,7 @@ class QWorker(Worker[Network, DQNSettings]):
         first = self._play(lambda turn: self._choose(turn, 0.5))
         kept = np.concatenate([*shown, first], dtype=first.dtype)[: settings.demonstrations]
         self.replay, self.finished = Replay(settings.replay, kept), 0
-        self.rehearse(self._losses(first, np.zeros(len(first), np.bool_)))
+        self.warm_up_backward(self._losses(first, np.zeros(len(first), np.bool_)))
 
     def iterate(self, progress: float, rounds: int) -> Work:
         settings, steps, self.progress = self.settings, 0, progress

@@ -63,7 +63,7 @@ class Student(Worker[Network, ImitationSettings]):
 
     def warm_up(self) -> None:
         seen, scores, _ = self._play(0.0)
-        self.rehearse(self._losses(seen, scores, self.rows))
+        self.warm_up_backward(self._losses(seen, scores, self.rows))
 
     def _play(self, teacher_share: float) -> tuple[Observation, Floats, int]:
         """One move in each game. Gives what was seen, the teacher's scores, and how many games ended."""

@@ -74,7 +74,7 @@ class Worker(ABC, Generic[SomeNetwork, SomeSettings]):
         self._totals.update({name: value.item() for name, value in losses.items()})
         self._updates += 1
 
-    def rehearse(self, losses: Mapping[str, Tensor]) -> None:
+    def warm_up_backward(self, losses: Mapping[str, Tensor]) -> None:
         """Compute a gradient and throw it away."""
         torch.autograd.backward(losses["loss"])
         self.optimiser.gradient.zero_()

@@ -6,7 +6,6 @@ from movewise.core.registry import AgentSpec, Alias, GameSpec, Prompt
 from movewise.games.doudizhu.agents import RuleAgent, SmallestAgent
 from movewise.games.doudizhu.notation import DouDizhuNotation
 from movewise.games.doudizhu.picture import picture
-from movewise.games.doudizhu.recipes import MODELS, RECIPES
 from movewise.games.doudizhu.referee import DouDizhuReferee
 from movewise.games.doudizhu.rules import DouDizhu, DouDizhuRules
 
@@ -32,8 +31,6 @@ SPEC = GameSpec(
     eval_games=2000,
     closing_games=2000,
     eval_rules={"bidding": False},
-    models=MODELS,
-    recipes=RECIPES,
     configs=Path(__file__).parent / "configs",
     studies=Path(__file__).parent / "studies",
     prompt=Prompt(

@@ -8,9 +8,7 @@ from movewise.core.agent import Agent
 from movewise.core.arrays import Floats, Ints, Record, Views
 from movewise.core.kernel import kernel
 from movewise.core.turn import Turn
-from movewise.games.doudizhu.rules import unseen_cards
-from movewise.games.doudizhu.splits import count_bombs, count_replies, find_chains, judge, new_workspace
-from movewise.games.doudizhu.table import (
+from movewise.games.doudizhu.codes import (
     BID,
     BIG_JOKER,
     CARDS,
@@ -26,6 +24,8 @@ from movewise.games.doudizhu.table import (
     count_of,
     size_of,
 )
+from movewise.games.doudizhu.rules import unseen_cards
+from movewise.games.doudizhu.splits import count_bombs, count_replies, find_chains, judge, new_workspace
 
 
 class SmallestAgent(Agent):

@@ -8,10 +8,10 @@ from typing import Any
 from movewise.core.arrays import Record
 from movewise.core.notation import Notation, Position
 from movewise.core.text import plain
+from movewise.games.doudizhu.codes import BID, GROUP, KIND, KINDS
 from movewise.games.doudizhu.positions import ROLES, read_position
 from movewise.games.doudizhu.rules import NO_BID, NOBODY, DouDizhu
 from movewise.games.doudizhu.spelling import read_play, write_cards, write_move
-from movewise.games.doudizhu.table import BID, GROUP, KIND, KINDS
 
 
 class DouDizhuNotation(Notation[DouDizhu]):

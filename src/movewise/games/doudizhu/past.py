@@ -4,9 +4,9 @@ import numpy as np
 
 from movewise.core.arrays import Bools, Ints, Views
 from movewise.core.kernel import kernel
+from movewise.games.doudizhu.codes import PASS, size_of
 from movewise.games.doudizhu.rules import NOBODY, VIEW, note_play
-from movewise.games.doudizhu.table import PASS, size_of
-from movewise.learn.search.options import Memory, Past
+from movewise.search.cards.options import BeliefModel, Past
 
 
 def _recall(views: Views) -> Past:
@@ -35,4 +35,4 @@ def _replay(views: Views, blanks: Views, earlier: Views, moves: Ints) -> Bools:
     return whole
 
 
-MEMORY = Memory(_recall)
+BELIEF_MODEL = BeliefModel(_recall)

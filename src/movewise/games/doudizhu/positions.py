@@ -12,6 +12,7 @@ from movewise.core.errors import IllegalError, NotationError, quote, unknown
 from movewise.core.notation import Position
 from movewise.core.text import plain, whole_number
 from movewise.games.doudizhu import rules
+from movewise.games.doudizhu.codes import CARDS, FAMILY_END, FIRST_BOMB, GROUP, PACK, PASS
 from movewise.games.doudizhu.spelling import (
     check_counts,
     counts_of,
@@ -20,7 +21,6 @@ from movewise.games.doudizhu.spelling import (
     write_cards,
     write_move,
 )
-from movewise.games.doudizhu.table import CARDS, FAMILY_END, FIRST_BOMB, GROUP, PACK, PASS
 
 ROLES = ("landlord", "down", "up")
 _CHINESE_ROLES = {"地主": "landlord", "下家": "down", "地主下家": "down", "上家": "up", "地主上家": "up"}

@@ -10,7 +10,7 @@ from movewise.core.kernel import kernel
 from movewise.core.randomness import draw, shuffle
 from movewise.core.settings import Settings
 from movewise.core.turn import grown
-from movewise.games.doudizhu.table import (
+from movewise.games.doudizhu.codes import (
     BID,
     CARDS,
     FAMILY_END,

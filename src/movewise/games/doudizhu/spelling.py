@@ -5,7 +5,7 @@ import re
 
 from movewise.core.cards import card_words, is_pass
 from movewise.core.errors import IllegalError, NotationError, quote
-from movewise.games.doudizhu.table import BID, CARDS, PASS, RANKS, SMALL_JOKER
+from movewise.games.doudizhu.codes import BID, CARDS, PASS, RANKS, SMALL_JOKER
 
 _NAMES = {"B": "the small joker", "R": "the big joker"}
 

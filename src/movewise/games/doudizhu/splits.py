@@ -10,7 +10,7 @@ import numpy as np
 from movewise.core.arrays import Ints
 from movewise.core.bits import count_bits, highest_bit, lowest_bit
 from movewise.core.kernel import kernel
-from movewise.games.doudizhu.table import (
+from movewise.games.doudizhu.codes import (
     FAMILY_END,
     FIRST_BOMB,
     GROUPS,

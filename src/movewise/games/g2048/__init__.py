@@ -7,7 +7,6 @@ from movewise.core.settings import Settings
 from movewise.games.g2048.agents import ExpectimaxOptions, GreedyAgent, expectimax
 from movewise.games.g2048.notation import Notation2048
 from movewise.games.g2048.picture import picture
-from movewise.games.g2048.recipes import MODELS, RECIPES
 from movewise.games.g2048.referee import Referee2048
 from movewise.games.g2048.rules import Game2048
 from movewise.games.g2048.search import SearchOptions
@@ -31,8 +30,6 @@ SPEC = GameSpec(
     headline="score",
     eval_games=100,
     closing_games=100,
-    models=MODELS,
-    recipes=RECIPES,
     configs=Path(__file__).parent / "configs",
     studies=Path(__file__).parent / "studies",
     prompt=Prompt("greedy", "Keep cells empty, and keep the large tiles in order along one edge."),

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from movewise.core.arrays import Array, Floats, Ints
-from movewise.core.bits import wide
+from movewise.core.bits import as_int64
 from movewise.core.kernel import kernel
 from movewise.games.g2048.packed import flipped, mirrored, swap_bits, transposed
 from movewise.games.g2048.prefetch import prefetch
@@ -103,7 +103,7 @@ def locate(layout: Ints, boards: Ints, images: Ints, places: Array) -> None:
                 places[number, j] |= (images[j] >> shift) & mask
         start, cells = layout[number, 0, 0], layout[number, 0, 1]
         for j in range(count):
-            places[number, j] = start + tiled(wide(places[number, j]), cells)
+            places[number, j] = start + tiled(as_int64(places[number, j]), cells)
 
 
 @kernel

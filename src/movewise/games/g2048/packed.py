@@ -10,7 +10,7 @@ import functools
 import numpy as np
 
 from movewise.core.arrays import Array, Floats, Ints, Views
-from movewise.core.bits import count_bits, wide
+from movewise.core.bits import as_int64, count_bits
 from movewise.core.kernel import kernel
 from movewise.games.g2048.rules import FOUR_CHANCE, LEFT, RIGHT, VIEW, new_tile, slide
 
@@ -25,7 +25,7 @@ def pack(views: Views) -> Ints:
     boards = np.zeros(len(views), np.int64)
     for i in range(len(views)):
         for cell in range(16):
-            boards[i] |= min(wide(views[i].cells[cell]), LARGEST) << (4 * cell)
+            boards[i] |= min(as_int64(views[i].cells[cell]), LARGEST) << (4 * cell)
     return boards
 
 
@@ -52,7 +52,7 @@ def _slide_every_row() -> Ints:
                 cells[cell] = rank + cell if rank == LARGEST else rank  # all different, so none merge
             table[row] |= slide(cells, move) << 32  # both ways gain the same
             for cell in range(4):
-                table[row] |= min(wide(cells[cell]), LARGEST) << (16 * (move - LEFT) + 4 * cell)
+                table[row] |= min(as_int64(cells[cell]), LARGEST) << (16 * (move - LEFT) + 4 * cell)
     return table
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from movewise.core.arrays import Array, Floats, Ints, Views
-from movewise.core.bits import wide
+from movewise.core.bits import as_int64
 from movewise.core.kernel import kernel
 from movewise.games.g2048.rules import LEFT, LINES, UP
 
@@ -63,7 +63,7 @@ def _monotonicity_penalty(cells: Array) -> int:
         for line in range(4):
             rise, fall = 0, 0
             for step in range(3):
-                change = wide(cells[LINES[move, line, step + 1]]) - cells[LINES[move, line, step]]
+                change = as_int64(cells[LINES[move, line, step + 1]]) - cells[LINES[move, line, step]]
                 rise, fall = rise + max(change, 0), fall + max(-change, 0)
             penalty += min(rise, fall)
     return penalty

@@ -6,7 +6,6 @@ from movewise.core.registry import AgentSpec, Alias, GameSpec, Prompt
 from movewise.games.guandan.agents import RuleAgent, SmallestAgent
 from movewise.games.guandan.notation import GuandanNotation
 from movewise.games.guandan.picture import picture
-from movewise.games.guandan.recipes import MODELS, RECIPES
 from movewise.games.guandan.referee import GuandanReferee
 from movewise.games.guandan.rules import Guandan, GuandanRules
 
@@ -28,8 +27,6 @@ SPEC = GameSpec(
     headline="win",
     eval_games=1000,
     closing_games=1000,
-    models=MODELS,
-    recipes=RECIPES,
     studies=Path(__file__).parent / "studies",
     prompt=Prompt(
         "rule", "The seat opposite is your partner. Keep plays_left low, and spare bombs and wilds."

@@ -6,12 +6,12 @@ import numpy as np
 
 from movewise.core.agent import Agent
 from movewise.core.arrays import Array, Floats, Ints, Record, Views
-from movewise.core.bits import wide
+from movewise.core.bits import as_int64
 from movewise.core.kernel import kernel
 from movewise.core.turn import Turn
+from movewise.games.guandan.codes import PAIR, PASS, height, is_bomb, kind_of, size_of, tier, wilds_of
 from movewise.games.guandan.splits import PLANNER, Split, judge_move, plan_view, threat_to
 from movewise.games.guandan.state import PLAYING
-from movewise.games.guandan.table import PAIR, PASS, height, is_bomb, kind_of, size_of, tier, wilds_of
 
 
 class SmallestAgent(Agent):
@@ -38,7 +38,7 @@ def _smallest_scores(views: Views, moves: Ints, offsets: Ints) -> Floats:
     for i in range(len(views)):
         for j in range(offsets[i], offsets[i + 1]):
             move = moves[j]
-            order = 16 * (16 * tier(move) + kind_of(move)) + height(move, wide(views[i].public.level))
+            order = 16 * (16 * tier(move) + kind_of(move)) + height(move, as_int64(views[i].public.level))
             scores[j] = -1e5 if move == PASS else -(4 * order + wilds_of(move))
     return scores
 
@@ -78,7 +78,7 @@ def _lets_out(view: Record, step: int, move: int) -> bool:
 @kernel
 def _lead_tactics(view: Record, move: int) -> float:
     """Lead long and low. Feed a partner who is nearly out, and starve such an opponent."""
-    place = float(height(move, wide(view.public.level)))
+    place = float(height(move, as_int64(view.public.level)))
     bonus = 0.0 if is_bomb(move) else 0.5 * size_of(move) - 0.1 * place
     if _lets_out(view, 2, move) and kind_of(move) <= PAIR and not _lets_out(view, 1, move):
         return bonus + 40 - 3 * place
@@ -91,7 +91,7 @@ def _lead_tactics(view: Record, move: int) -> float:
 def _reply_tactics(view: Record, move: int) -> float:
     """Leave a partner's move alone. Beat an opponent's the more readily, the fewer cards they hold."""
     public = view.public
-    place = float(height(move, wide(public.level)))
+    place = float(height(move, as_int64(public.level)))
     block = 3 * place if kind_of(move) <= PAIR and _lets_out(view, 1, move) else 0.0
     if public.top_seat == (view.seat + 2) % 4:
         return block - 20 if block else -100.0

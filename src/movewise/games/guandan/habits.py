@@ -8,11 +8,10 @@ find enough of those. So each deal is changed by swaps that favour such traits (
 import numpy as np
 
 from movewise.core.arrays import Array, Ints, Record, States
-from movewise.core.bits import wide
+from movewise.core.bits import as_int64
 from movewise.core.kernel import kernel
 from movewise.core.randomness import draw, draw_fraction
-from movewise.games.guandan.sampling import known_card, may_hold
-from movewise.games.guandan.table import (
+from movewise.games.guandan.codes import (
     COUNT,
     ONES,
     PASS,
@@ -23,6 +22,7 @@ from movewise.games.guandan.table import (
     power,
     runs_with,
 )
+from movewise.games.guandan.sampling import known_card, may_hold
 
 SWAPS = 400  # tried in each deal
 TRAITS = ("pairs", "triples", "bombs", "bombs' extra cards", "power", "jokers", "wilds", "straight", "flush")
@@ -53,7 +53,7 @@ def _traits() -> Array:
 TRAITS_OF = _traits()
 
 
-def tidy(states: States, habits: Array = HABITS) -> None:
+def adjust_deal(states: States, habits: Array = HABITS) -> None:
     """Swap cards among the hands that the mover cannot see. What tribute has shown stays true."""
     _tidy(states, np.einsum("st,pct->spc", habits[:, :-2], TRAITS_OF), habits[:, -2:].copy())
 
@@ -72,12 +72,14 @@ def _tidy(states: States, of_sets: Array, of_runs: Array) -> None:
     cards, sizes, places = np.empty((4, 28), np.int64), np.empty(4, np.int64), np.empty(16, np.int64)
     for state in states:
         for rank in range(16):
-            places[rank] = WILD if rank == WILD else power(rank, wide(state.public.level))
+            places[rank] = WILD if rank == WILD else power(rank, as_int64(state.public.level))
         for seat in range(4):
             sizes[seat] = _lay_out(state, seat, cards[seat])
         key = draw(state.key, -300)  # `sample` uses the draws down to -200
         for swap in range(SWAPS):
-            bits = wide(draw(key, 2 * swap) >> np.uint64(16))  # 16 bits each for the seats and the two cards
+            bits = as_int64(
+                draw(key, 2 * swap) >> np.uint64(16)
+            )  # 16 bits each for the seats and the two cards
             left_out = (bits & 0xFFFF) % 3
             one, other = (state.seat + 1 + (left_out + 1) % 3) % 4, (state.seat + 1 + (left_out + 2) % 3) % 4
             if sizes[one] == 0 or sizes[other] == 0:
@@ -113,7 +115,7 @@ def _exchange(
             suits = 0  # as `squeeze` gives them; calling it here takes a third longer
             for rank in range(SMALL_JOKER):
                 suits |= SUITS_HELD[state.hands[seat, rank]] << 4 * rank
-            straight, flush = runs_of(suits, wide(state.hands[seat, WILD]))
+            straight, flush = runs_of(suits, as_int64(state.hands[seat, WILD]))
             gain += sign * (straight * of_runs[size, 0] + flush * of_runs[size, 1])
         if sign < 0:
             _trade(state, seat, given, taken)

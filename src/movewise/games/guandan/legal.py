@@ -7,11 +7,10 @@ of those the ones that straight flushes need least.
 import numpy as np
 
 from movewise.core.arrays import Array, Ints, Record, Views
-from movewise.core.bits import count_bits, lowest_bit, wide
+from movewise.core.bits import as_int64, count_bits, lowest_bit
 from movewise.core.kernel import kernel
 from movewise.core.turn import grown
-from movewise.games.guandan.state import PAYING, PLAYING
-from movewise.games.guandan.table import (
+from movewise.games.guandan.codes import (
     BACK,
     BIG_JOKER,
     BOMB,
@@ -50,6 +49,7 @@ from movewise.games.guandan.table import (
     wilds_of,
     with_wilds,
 )
+from movewise.games.guandan.state import PAYING, PLAYING
 
 _MOST_SHAPES = len(SHAPES) + 13 * 7 + len(WINDOWS) + 2  # with bombs, straight flushes, four jokers and pass
 MOST_REDUCED = _MOST_SHAPES + 3 * len(WINDOWS)  # a straight flush may come in each suit
@@ -133,8 +133,8 @@ def list_gifts(hand: Array, level: int, stage: int, shapes: Ints) -> int:
 @kernel
 def _list_shapes(view: Record, shapes: Ints) -> tuple[int, int, int]:
     """Fills `shapes`. Returns their number, the wilds that may go into them, and the hand's suits."""
-    public, wilds = view.public, wide(view.hand[WILD])
-    level = wide(public.level)
+    public, wilds = view.public, as_int64(view.hand[WILD])
+    level = as_int64(public.level)
     counts, suits = squeeze(view.hand)
     if public.stage != PLAYING:
         return list_gifts(view.hand, level, public.stage, shapes), 0, suits
@@ -164,10 +164,10 @@ def _best_fill(view: Record, shape: int, flushes: tuple[int, int, int]) -> int:
     for part in range(PARTS[kind_of(shape)]):
         rank, width, _ = part_of(shape, part)
         if rank != WILD:
-            suits = _cheapest(wide(view.hand[rank]), width, rank, flushes)
+            suits = _cheapest(as_int64(view.hand[rank]), width, rank, flushes)
             move |= suits << 8 * part
             wilds -= COUNT[suits]
-    return with_wilds(move, wilds, wide(view.public.level))
+    return with_wilds(move, wilds, as_int64(view.public.level))
 
 
 @kernel
@@ -175,10 +175,10 @@ def _break_flush(view: Record, move: int, flushes: tuple[int, int, int]) -> int:
     """Change one card of a straight that came out in one suit: for another suit, or else for a wild."""
     for part in range(5):
         rank, _, card = part_of(move, part)
-        others = wide(view.hand[rank]) & ~(3 * card)
+        others = as_int64(view.hand[rank]) & ~(3 * card)
         if others:
             return move + (_cheapest(others, 1, rank, flushes) - card << 8 * part)
-    return with_wilds(move & ~255, 1, wide(view.public.level)) if view.hand[WILD] else move
+    return with_wilds(move & ~255, 1, as_int64(view.public.level)) if view.hand[WILD] else move
 
 
 @kernel
@@ -191,7 +191,7 @@ def _add_flushes(view: Record, shape: int, suits: int, moves: Ints, count: int) 
         for earlier in range(suit):
             wanted &= suits >> earlier & window != held
         if wanted:
-            move = with_wilds(shape, 5 - count_bits(held), wide(view.public.level))
+            move = with_wilds(shape, 5 - count_bits(held), as_int64(view.public.level))
             for part in range(5):
                 move |= (held >> 4 * part_of(shape, part)[0] & 1) << 8 * part + 2 * suit
             moves[count] = move
@@ -205,11 +205,11 @@ def reduced_moves(views: Views) -> tuple[Ints, Ints]:
     offsets, shapes = np.zeros(len(views) + 1, np.int64), np.empty(_MOST_SHAPES, np.int64)
     moves, count = np.empty(12 * len(views), np.int64), 0
     for i in range(len(views)):
-        view, level = views[i], wide(views[i].public.level)
+        view, level = views[i], as_int64(views[i].public.level)
         listed, wilds, suits = _list_shapes(view, shapes)
         if count + 4 * listed > len(moves):
             moves = grown(moves, count, 4 * listed)
-        flushes = _flush_cards(suits, wide(view.hand[WILD])) if shapes[listed - 1] else (0, 0, 0)
+        flushes = _flush_cards(suits, as_int64(view.hand[WILD])) if shapes[listed - 1] else (0, 0, 0)
         for j in range(listed):
             shape, kind = shapes[j], kind_of(shapes[j])
             if kind == FLUSH:
@@ -230,7 +230,7 @@ def _list_parts(view: Record, shape: int, wilds: int, choices: Ints) -> int:
     product = 1
     for part in range(PARTS[kind_of(shape)]):
         rank, width, _ = part_of(shape, part)
-        held = 0 if rank == WILD else wide(view.hand[rank])
+        held = 0 if rank == WILD else as_int64(view.hand[rank])
         fewest = width if SMALL_JOKER <= rank <= BIG_JOKER else width - wilds
         count = 0
         for suits in range(held + 1):
@@ -252,7 +252,7 @@ def all_moves(views: Views) -> tuple[Ints, Ints]:
     moves, count = np.empty(len(views), np.int64), 0
     choices = np.empty((5, 1 + 3**4), np.int64)
     for i in range(len(views)):
-        view, level = views[i], wide(views[i].public.level)
+        view, level = views[i], as_int64(views[i].public.level)
         listed, wilds, _ = _list_shapes(view, shapes)
         for shape in shapes[:listed]:
             ways = _list_parts(view, shape, wilds, choices)

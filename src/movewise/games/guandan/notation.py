@@ -6,11 +6,11 @@ from typing import Any
 
 from movewise.core.arrays import Record
 from movewise.core.notation import Notation, Position
+from movewise.games.guandan.codes import LEVELS, PASS
 from movewise.games.guandan.positions import read_position
 from movewise.games.guandan.rules import Guandan
 from movewise.games.guandan.spelling import read_move, write_action, write_cards, write_move
 from movewise.games.guandan.state import PASSED, PAYING, RETURNING, STAGES
-from movewise.games.guandan.table import LEVELS, PASS
 from movewise.games.guandan.tribute import giver
 
 

@@ -3,13 +3,13 @@
 import numpy as np
 
 from movewise.core.arrays import Bools, Ints, Views
-from movewise.core.bits import wide
+from movewise.core.bits import as_int64
 from movewise.core.kernel import kernel
-from movewise.games.guandan.habits import tidy
+from movewise.games.guandan.codes import PASS
+from movewise.games.guandan.habits import adjust_deal
 from movewise.games.guandan.rules import note_play
 from movewise.games.guandan.state import HAND_SIZE, PASSED, PLAYING, VIEW, words_of
-from movewise.games.guandan.table import PASS
-from movewise.learn.search.options import Memory, Past
+from movewise.search.cards.options import BeliefModel, Past
 
 _CARD_BITS = 44  # of a move: under these it says which cards, and above them what is declared
 
@@ -36,7 +36,7 @@ def _replay(
     for i in range(len(views)):
         now, then = views[i].public, starts[i].public
         for place in range(now.turn_count):
-            seat = wide(now.turns[place]) % 4
+            seat = as_int64(now.turns[place]) % 4
             moves[count] = PASS if now.turns[place] & PASSED else now.plays[then.play_count]
             for word in range(words.shape[1]):
                 words[count, word] = start_words[i, word]
@@ -51,4 +51,4 @@ def _replay(
     return whole
 
 
-MEMORY = Memory(_recall, lambda moves: moves >> _CARD_BITS, tidy)
+BELIEF_MODEL = BeliefModel(_recall, lambda moves: moves >> _CARD_BITS, adjust_deal)

@@ -12,6 +12,7 @@ from movewise.core.cards import card_words
 from movewise.core.errors import IllegalError, NotationError, quote
 from movewise.core.notation import Position
 from movewise.core.text import plain, whole_number
+from movewise.games.guandan.codes import BACK, PASS, TRIBUTE, beats, kind_of, size_of
 from movewise.games.guandan.rules import note_play
 from movewise.games.guandan.spelling import (
     check_copies,
@@ -24,7 +25,6 @@ from movewise.games.guandan.spelling import (
     write_move,
 )
 from movewise.games.guandan.state import HAND_SIZE, PAYING, PLAYING, RETURNING, VIEW, fill_unseen
-from movewise.games.guandan.table import BACK, PASS, TRIBUTE, beats, kind_of, size_of
 from movewise.games.guandan.tribute import giver, note_debt, note_gifts
 
 Entry = tuple[str, int, int]  # a move of the history: what to call it in a message, its seat and its code

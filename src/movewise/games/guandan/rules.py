@@ -6,12 +6,13 @@ import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from movewise.core.arrays import Bools, Floats, Ints, Keys, Record, States, Views
-from movewise.core.bits import wide
+from movewise.core.bits import as_int64
 from movewise.core.game import ENDED, Game, Measure
 from movewise.core.kernel import kernel
 from movewise.core.randomness import draw, draw_below, shuffle
 from movewise.core.settings import Settings
 from movewise.core.text import plain
+from movewise.games.guandan.codes import ACE, HEARTS, LEVELS, PASS, WILD, add_cards, size_of
 from movewise.games.guandan.legal import all_moves, reduced_moves
 from movewise.games.guandan.sampling import sample
 from movewise.games.guandan.state import (
@@ -25,7 +26,6 @@ from movewise.games.guandan.state import (
     VIEW,
     words_of,
 )
-from movewise.games.guandan.table import ACE, HEARTS, LEVELS, PASS, WILD, add_cards, size_of
 from movewise.games.guandan.tribute import give, open_tribute
 
 RANDOM_LEVEL = -1
@@ -166,7 +166,7 @@ def _apply(states: States, words: Ints, rows: Ints, moves: Ints, match: bool, de
         if state.public.stage != PLAYING:
             give(state, move)
             continue
-        seat = wide(state.seat)
+        seat = as_int64(state.seat)
         add_cards(state.hands[seat], move, -1)
         state.seat = note_play(state.public, seat, move)
         if state.public.left[seat] == 0 and state.public.left[(seat + 2) % 4] == 0:

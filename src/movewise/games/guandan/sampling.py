@@ -3,12 +3,10 @@
 import numpy as np
 
 from movewise.core.arrays import Array, Record, States, Views
-from movewise.core.bits import lowest_bit, wide
+from movewise.core.bits import as_int64, lowest_bit
 from movewise.core.kernel import kernel
 from movewise.core.randomness import draw_below
-from movewise.games.guandan.legal import list_gifts
-from movewise.games.guandan.state import PAYING, PLAYING, fill_unseen
-from movewise.games.guandan.table import (
+from movewise.games.guandan.codes import (
     BIG_JOKER,
     COUNT,
     PASS,
@@ -20,6 +18,8 @@ from movewise.games.guandan.table import (
     power,
     rank_at,
 )
+from movewise.games.guandan.legal import list_gifts
+from movewise.games.guandan.state import PAYING, PLAYING, fill_unseen
 from movewise.games.guandan.tribute import giver, is_payer
 
 
@@ -37,7 +37,7 @@ def known_card(public: Record, seat: int) -> int:
 
 @kernel
 def may_hold(state: Record, seat: int, rank: int) -> bool:
-    public, level = state.public, wide(state.public.level)
+    public, level = state.public, as_int64(state.public.level)
     if rank == WILD:
         return True
     if kind_of(public.gifts[seat]) == TRIBUTE:
@@ -73,7 +73,7 @@ def sample(views: Views, states: States) -> None:
     unseen, room, shapes = np.empty(16, np.uint8), np.empty(4, np.int64), np.empty(15, np.int64)
     for i in range(len(views)):
         view, state = views[i], states[i]
-        public, level = view.public, wide(view.public.level)
+        public, level = view.public, as_int64(view.public.level)
         fill_unseen(unseen, view)
         for rank in range(16):
             state.hands[view.seat, rank] = view.hand[rank]
@@ -87,14 +87,14 @@ def sample(views: Views, states: States) -> None:
         for place in range(16):
             rank = WILD if place == 15 else rank_at(14 - place, level)
             for left in range(COUNT[unseen[rank]]):
-                card = _lowest_card(wide(unseen[rank]))
+                card = _lowest_card(as_int64(unseen[rank]))
                 unseen[rank] -= card
                 _place(state, room, rank, card, -1 - 8 * place - left)  # deals count up from 0
-        stage = wide(public.stage)
+        stage = as_int64(public.stage)
         if stage != PLAYING and view.seat != giver(public, stage, 0):
             hand = state.hands[giver(public, stage, 0)]
             shape = shapes[draw_below(state.key, -200, list_gifts(hand, level, stage, shapes))]
-            state.held_back = shape | _lowest_card(wide(hand[key_of(shape)]))
+            state.held_back = shape | _lowest_card(as_int64(hand[key_of(shape)]))
 
 
 @kernel

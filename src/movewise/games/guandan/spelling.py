@@ -12,10 +12,10 @@ from movewise.core.arrays import Array
 from movewise.core.cards import card_words, is_pass
 from movewise.core.errors import IllegalError, NotationError, quote
 from movewise.core.text import plain
-from movewise.games.guandan import table
+from movewise.games.guandan import codes
+from movewise.games.guandan.codes import ACE, BACK, KINDS, LEVELS, PASS, RANKS, SUITS, TRIBUTE, WILD
 from movewise.games.guandan.legal import all_moves
 from movewise.games.guandan.state import VIEW
-from movewise.games.guandan.table import ACE, BACK, KINDS, LEVELS, PASS, RANKS, SUITS, TRIBUTE, WILD
 
 WILD_MARK = "*"  # follows a wild in a move's text, which then needs no level beside it
 
@@ -94,7 +94,7 @@ def _cards_of(rank: int, suits: int) -> list[str]:
 def write_cards(packed: Array, level: int) -> list[str]:
     """The cards of a set by power, and then by suit."""
     level, ranks = int(level), packed.tolist()
-    ranks[level] += ranks[WILD] << 2 * table.HEARTS
+    ranks[level] += ranks[WILD] << 2 * codes.HEARTS
     order = (*range(level), *range(level + 1, ACE + 1), level, ACE + 1, ACE + 2)
     return [card for rank in order for card in _cards_of(rank, ranks[rank])]
 
@@ -102,14 +102,14 @@ def write_cards(packed: Array, level: int) -> list[str]:
 @functools.lru_cache(1 << 15)
 def _spell(move: int) -> tuple[str, str, tuple[str, ...]]:
     """A move's type, key and cards, with each wild marked and last among the cards that it joins."""
-    kind, cards = table.kind_of(move), []
-    for part in range(table.PARTS[kind]):
-        rank, width, suits = table.part_of(move, part)
+    kind, cards = codes.kind_of(move), []
+    for part in range(codes.PARTS[kind]):
+        rank, width, suits = codes.part_of(move, part)
         natural = _cards_of(rank, suits)
         cards += natural
         if len(natural) < width:
-            cards += [f"H{RANKS[table.wild_rank(move)]}{WILD_MARK}"] * (width - len(natural))
-    return KINDS[kind], KINDS[kind] if kind >= TRIBUTE else RANKS[table.key_of(move)], tuple(cards)
+            cards += [f"H{RANKS[codes.wild_rank(move)]}{WILD_MARK}"] * (width - len(natural))
+    return KINDS[kind], KINDS[kind] if kind >= TRIBUTE else RANKS[codes.key_of(move)], tuple(cards)
 
 
 def move_cards(move: int) -> list[str]:
@@ -140,7 +140,7 @@ def _readings(cards: tuple[str, ...], level: int) -> tuple[int, ...]:
     views = np.zeros(1, VIEW)
     views["hand"], views["public"]["level"] = pack_cards(cards, level), level
     moves = all_moves(views)[0]
-    return tuple(moves[table.size_of.py_func(moves) == len(cards)].tolist())  # type: ignore[attr-defined]
+    return tuple(moves[codes.size_of.py_func(moves) == len(cards)].tolist())  # type: ignore[attr-defined]
 
 
 def read_move(text: str) -> int:
@@ -160,10 +160,10 @@ def read_action(action: object, level: int, what: str) -> int:
         return PASS
     if kind in (TRIBUTE, BACK):
         return _read_gift(kind, cards, level, what)
-    if kind == table.KINGS or (kind == table.BOMB and key in ("JOKER", "B", "R")):
-        kind, key = table.KINGS, "R" if key in ("JOKER", "B") else key
+    if kind == codes.KINGS or (kind == codes.BOMB and key in ("JOKER", "B", "R")):
+        kind, key = codes.KINGS, "R" if key in ("JOKER", "B") else key
     possible = readings(cards, level)
-    fitting = [m for m in possible if kind in (None, table.kind_of(m)) and key in (None, _spell(m)[1])]
+    fitting = [m for m in possible if kind in (None, codes.kind_of(m)) and key in (None, _spell(m)[1])]
     if len(fitting) == 1:
         return fitting[0]
     shown, names = " ".join(cards[:12]) or "no cards", [" ".join(_spell(m)[:2]) for m in fitting or possible]
@@ -205,4 +205,4 @@ def _read_gift(kind: int, cards: list[str], level: int, what: str) -> int:
         raise IllegalError(
             f"{what} must give one card that is not wild, not {' '.join(cards[:12]) or 'none'}."
         )
-    return table.shape_of(kind, RANKS.index(cards[0][1]), 1, 0) | 1 << 2 * SUITS.index(cards[0][0])
+    return codes.shape_of(kind, RANKS.index(cards[0][1]), 1, 0) | 1 << 2 * SUITS.index(cards[0][0])

@@ -11,10 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from movewise.core.arrays import Record
-from movewise.core.bits import count_bits, lowest_bit, wide
+from movewise.core.bits import as_int64, count_bits, lowest_bit
 from movewise.core.kernel import kernel
-from movewise.games.guandan.state import fill_unseen
-from movewise.games.guandan.table import (
+from movewise.games.guandan.codes import (
     ACE,
     BOMB,
     FIRST_SHAPE,
@@ -44,6 +43,7 @@ from movewise.games.guandan.table import (
     stairs,
     wilds_of,
 )
+from movewise.games.guandan.state import fill_unseen
 
 _KEPT = 8  # sets of chains, besides the empty one
 _MOST_CHAINS = 62  # a set of chains is one word, with a bit for each
@@ -145,12 +145,12 @@ def plan_view(planner: Record, view: Record) -> Split:
     left, seat = view.public.left, view.seat
     fill_unseen(planner.unseen, view)
     unseen, hidden = squeeze(planner.unseen)[0], left[0] + left[1] + left[2] + left[3] - left[seat]
-    forget_rivals(planner, wide(view.public.level))
+    forget_rivals(planner, as_int64(view.public.level))
     for step in (1, 3):
-        held = wide(left[(seat + step) % 4])
-        add_rival(planner, unseen, wide(planner.unseen[WILD]), held, held / max(hidden, 1))
+        held = as_int64(left[(seat + step) % 4])
+        add_rival(planner, unseen, as_int64(planner.unseen[WILD]), held, held / max(hidden, 1))
     counts, suits = squeeze(view.hand)
-    return plan(planner, counts, suits, wide(view.hand[WILD]))
+    return plan(planner, counts, suits, as_int64(view.hand[WILD]))
 
 
 @kernel

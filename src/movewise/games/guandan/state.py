@@ -4,7 +4,7 @@ import numpy as np
 
 from movewise.core.arrays import Array, Record
 from movewise.core.kernel import kernel
-from movewise.games.guandan.table import BIG_JOKER, HEARTS, SMALL_JOKER, SPADES, WILD
+from movewise.games.guandan.codes import BIG_JOKER, HEARTS, SMALL_JOKER, SPADES, WILD
 
 HAND_SIZE = 27
 MOST_PLAYS = 4 * HAND_SIZE

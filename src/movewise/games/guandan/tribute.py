@@ -1,10 +1,10 @@
 """Tribute and return (进贡, 还贡). Of two givers, neither sees the other's card until both have chosen."""
 
 from movewise.core.arrays import Record
-from movewise.core.bits import wide
+from movewise.core.bits import as_int64
 from movewise.core.kernel import kernel
+from movewise.games.guandan.codes import BIG_JOKER, COUNT, PASS, add_cards, height
 from movewise.games.guandan.state import PAYING, PLAYING, RETURNING
-from movewise.games.guandan.table import BIG_JOKER, COUNT, PASS, add_cards, height
 
 
 @kernel
@@ -18,8 +18,10 @@ def note_debt(public: Record) -> None:
 def giver(public: Record, stage: int, number: int) -> int:
     """The first or second seat to choose a card. Of two payers, the one after the first player starts."""
     if stage == RETURNING:
-        return wide(public.last_order[number])
-    return wide(public.last_order[3] if public.payers == 1 else (public.last_order[0] + 1 + 2 * number) % 4)
+        return as_int64(public.last_order[number])
+    return as_int64(
+        public.last_order[3] if public.payers == 1 else (public.last_order[0] + 1 + 2 * number) % 4
+    )
 
 
 @kernel
@@ -46,8 +48,8 @@ def open_tribute(state: Record) -> None:
 @kernel
 def note_gifts(public: Record, first: int, second: int) -> int:
     """Show the cards of a stage's givers, with PASS for `second` if there is one. Returns who moves next."""
-    stage, winner = wide(public.stage), public.last_order[0]
-    level = wide(public.level)
+    stage, winner = as_int64(public.stage), public.last_order[0]
+    level = as_int64(public.level)
     crossed = second != PASS and height(second, level) > height(first, level)
     for number in range(public.payers):
         seat = giver(public, stage, number)
@@ -58,13 +60,13 @@ def note_gifts(public: Record, first: int, second: int) -> int:
         public.left[seat] -= 1
         public.left[public.takers[seat]] += 1
     public.stage = RETURNING if stage == PAYING else PLAYING
-    return wide(winner if stage == PAYING else public.takers[winner])
+    return as_int64(winner if stage == PAYING else public.takers[winner])
 
 
 @kernel
 def give(state: Record, move: int) -> None:
     """Play a tribute or a return."""
-    public, stage = state.public, wide(state.public.stage)
+    public, stage = state.public, as_int64(state.public.stage)
     if public.payers == 2 and state.held_back == PASS:
         state.held_back, state.seat = move, giver(public, stage, 1)
         return

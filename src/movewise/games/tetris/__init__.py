@@ -8,7 +8,6 @@ from movewise.games.tetris.best import NET, BestOptions, make_best
 from movewise.games.tetris.notation import TetrisNotation
 from movewise.games.tetris.picture import picture
 from movewise.games.tetris.planner import Planner, PlannerOptions
-from movewise.games.tetris.recipes import MODELS, RECIPES
 from movewise.games.tetris.referee import TetrisReferee
 from movewise.games.tetris.rules import Tetris, TetrisRules
 from movewise.games.tetris.search import SearchOptions, searching
@@ -39,8 +38,6 @@ SPEC = GameSpec(
     headline="lines",
     eval_games=200,
     closing_games=100,
-    models=MODELS,
-    recipes=RECIPES,
     prompt=Prompt(
         "planner",
         "In the board # is full and . is empty; the last row is the floor. In order of importance:\n"

@@ -11,9 +11,9 @@ from movewise.core.model import load_model
 from movewise.core.turn import Turn
 from movewise.games.tetris.agents import PUBLISHED, LinearAgent, explain_board
 from movewise.games.tetris.recipes import MODELS
+from movewise.games.tetris.recipes.survival.inputs import hides_surface
 from movewise.games.tetris.rules import Tetris
 from movewise.games.tetris.search import Beam, Danger, Depth, SearchOptions, searching
-from movewise.games.tetris.survival.inputs import hides_surface
 
 NET = Path(__file__).parent / "models" / "net.safetensors"
 

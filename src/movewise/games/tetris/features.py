@@ -3,7 +3,7 @@
 import numpy as np
 
 from movewise.core.arrays import Floats, Ints, Record, Views
-from movewise.core.bits import count_bits, wide
+from movewise.core.bits import as_int64, count_bits
 from movewise.core.kernel import kernel
 from movewise.games.tetris.board import column_height, landing_row, lock
 from movewise.games.tetris.pieces import HEIGHT, MAX_HEIGHT, MAX_WIDTH, WIDTH
@@ -102,7 +102,7 @@ def _terms(view: Record, first: int, end: int, whole_runs: bool) -> tuple[int, i
 @kernel
 def board_features(view: Record, whole_runs: bool) -> tuple[int, int, int, int, int, int, int]:
     """The last seven features."""
-    counts, marks = _terms(view, 0, wide(view.width), whole_runs)
+    counts, marks = _terms(view, 0, as_int64(view.width), whole_runs)
     return _unpacked(counts, marks)
 
 
@@ -118,7 +118,7 @@ def feature_rows(views: Views, moves: Ints, offsets: Ints, whole_runs: bool) -> 
     )
     for i in range(len(views)):
         scratch[0] = views[i]
-        view, after, width = views[i], scratch[0], wide(views[i].width)
+        view, after, width = views[i], scratch[0], as_int64(views[i].width)
         for x in range(width):
             counts, marks_from[x] = _column_terms(view, x, whole_runs)
             counts_to[x + 1], marks_to[x + 1] = counts_to[x] + counts, marks_to[x] | marks_from[x]

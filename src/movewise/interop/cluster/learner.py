@@ -119,7 +119,7 @@ class ClusterLearner(Learner):
         for _ in range(MOST_RESTARTS + 1):
             try:
                 if not self.actors:
-                    self._hire()
+                    self._start_team()
                 return work()
             except RayError as error:
                 fault = explained(error)
@@ -130,7 +130,7 @@ class ClusterLearner(Learner):
                 self.close()
         raise TrainingError(f"{fault} The run keeps its last checkpoint: continue it with --resume.")
 
-    def _hire(self) -> None:
+    def _start_team(self) -> None:
         count = min(self.setup.workers, max(1, int(ray.cluster_resources().get("CPU", 0))))
         self.actors = [ray.remote(num_cpus=1)(_Actor).remote() for _ in range(count)]
         meetings = {actor.host.remote(): actor for actor in self.actors}

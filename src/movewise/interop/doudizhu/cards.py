@@ -6,8 +6,8 @@ import numpy as np
 
 from movewise.core.arrays import Array, Record, Views
 from movewise.games.doudizhu import rules
+from movewise.games.doudizhu.codes import CARDS, RANKS, rank_counts
 from movewise.games.doudizhu.spelling import counts_of, move_codes
-from movewise.games.doudizhu.table import CARDS, RANKS, rank_counts
 
 NUMBERS = (*range(3, 15), 17, 20, 30)  # DouZero's cards, by rank
 ROLES = ("landlord", "landlord_down", "landlord_up")

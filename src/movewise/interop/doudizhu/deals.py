@@ -9,9 +9,9 @@ import numpy as np
 from movewise.core.arrays import States
 from movewise.core.errors import UserError, quote
 from movewise.core.text import unreadable
+from movewise.games.doudizhu.codes import PACK
 from movewise.games.doudizhu.rules import deal
 from movewise.games.doudizhu.spelling import counts_of
-from movewise.games.doudizhu.table import PACK
 from movewise.interop.doudizhu.cards import ROLES, from_numbers
 
 _KEYS = (*ROLES, "three_landlord_cards")

@@ -17,9 +17,9 @@ from movewise.core.extras import require
 from movewise.core.game import Game
 from movewise.core.turn import Turn
 from movewise.games.doudizhu.agents import RuleAgent
+from movewise.games.doudizhu.codes import CARDS
 from movewise.games.doudizhu.rules import NOBODY, known_bottom, unseen_cards
 from movewise.games.doudizhu.spelling import write_cards
-from movewise.games.doudizhu.table import CARDS
 from movewise.interop.doudizhu.cards import ROLES, by_role, from_letters, from_numbers, history_of, to_numbers
 
 _GLOBAL_GENERATORS = threading.Lock()

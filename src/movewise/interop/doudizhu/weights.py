@@ -12,8 +12,8 @@ from movewise.core.arrays import Array, Floats, Record
 from movewise.core.errors import UserError
 from movewise.core.game import Game
 from movewise.core.turn import Turn
+from movewise.games.doudizhu.codes import CARDS, rank_counts
 from movewise.games.doudizhu.rules import unseen_cards
-from movewise.games.doudizhu.table import CARDS, rank_counts
 from movewise.interop.doudizhu.cards import ROLES, by_role, history_of
 from movewise.interop.doudizhu.guests import Guest
 from movewise.learn.networks import single_threaded

@@ -9,12 +9,12 @@ from movewise.core.arrays import Array, Bools, Ints, Views
 from movewise.core.game import Game
 from movewise.core.kernel import kernel
 from movewise.core.turn import Turn, keyless
-from movewise.games.doudizhu import features as doudizhu
-from movewise.games.doudizhu.table import BID
+from movewise.games.doudizhu.codes import BID
+from movewise.games.doudizhu.recipes import features as doudizhu
 from movewise.games.g2048.rules import TOP_RANK
-from movewise.games.guandan import features as guandan
-from movewise.games.guandan.encoders import GuandanEncoder
 from movewise.games.guandan.legal import MOST_REDUCED
+from movewise.games.guandan.recipes import features as guandan
+from movewise.games.guandan.recipes.encoders import GuandanEncoder
 from movewise.games.tetris.pieces import MAX_WIDTH, PIECES, ROTATION
 
 NO_MOVE = -1

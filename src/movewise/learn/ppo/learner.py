@@ -50,7 +50,7 @@ class PPOWorker(Worker[Policy, PPOSettings]):
 
     def warm_up(self) -> None:
         batch = self.self_play.collect(self._predict, 1)
-        self.rehearse(self.losses(batch, np.arange(len(batch.picks)), 0.0))
+        self.warm_up_backward(self.losses(batch, np.arange(len(batch.picks)), 0.0))
 
     def chances(self, states: States) -> Floats:
         """The evaluator of deals: the mover's chance of winning. The critic can tell, seeing every hand."""

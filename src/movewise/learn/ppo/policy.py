@@ -57,7 +57,7 @@ class PolicyAgent(NetworkAgent):
     def assess(self, turn: Turn) -> list[dict[str, Any]]:
         return [self.encoder.describe(outlook) for outlook in self._outlook(turn)]
 
-    def criticise(self, turn: Turn, worlds: States) -> Floats:
+    def critic_values(self, turn: Turn, worlds: States) -> Floats:
         """The critic's values by goal and seat from the mover, of states that a search has made up."""
         one_each = Turn(turn.views, turn.moves[turn.offsets[:-1]], np.arange(len(turn) + 1), turn.keys)
         values = self._predict(one_each, self.network.tensor(self.encoder.hidden(worlds))).values

@@ -37,7 +37,7 @@ class Scorer(Policy):
         summary = self.tower(floats(inputs.decisions))
         logits = self.judge_moves(summary, inputs.moves, inputs.owners)[:, 0]
         log_probs = segment_log_softmax(logits, inputs.owners, summary.shape[0])
-        return Prediction(log_probs, self.outlook(summary).float(), self.criticise(summary, hidden))
+        return Prediction(log_probs, self.outlook(summary).float(), self.critic_values(summary, hidden))
 
     def judge_moves(self, summary: Tensor, moves: Tensor, owners: Tensor) -> Tensor:
         """The head's outputs, a row for each move."""
@@ -49,7 +49,7 @@ class Scorer(Policy):
         outputs: Tensor = self.head(joined)
         return outputs[:count].float()
 
-    def criticise(self, summary: Tensor, hidden: Tensor | None) -> Tensor | None:
+    def critic_values(self, summary: Tensor, hidden: Tensor | None) -> Tensor | None:
         """The critic's values, if the hidden rows are given."""
         if hidden is None:
             return None

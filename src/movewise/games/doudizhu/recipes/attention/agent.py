@@ -1,0 +1,64 @@
+"""How an `attention` model plays, and shows its splits."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import torch
+
+from movewise.core.turn import Turn
+from movewise.games.doudizhu.codes import PASS
+from movewise.games.doudizhu.recipes.attention.network import AttentionPolicy
+from movewise.games.doudizhu.recipes.attention.settings import KIND, AttentionShape
+from movewise.games.doudizhu.recipes.attention.splitting import find_splits
+from movewise.games.doudizhu.recipes.attention.task import SplitEncoder
+from movewise.games.doudizhu.recipes.task import WINS
+from movewise.games.doudizhu.rules import NOBODY, DouDizhu
+from movewise.games.doudizhu.spelling import write_move
+from movewise.learn.networks import Blueprint
+from movewise.learn.ppo.policy import PolicyAgent
+
+
+class AttentionAgent(PolicyAgent):
+    network: AttentionPolicy
+    batch = 256
+
+    def assess(self, turn: Turn) -> list[dict[str, Any]]:
+        """In the bidding only the bidder has learned anything: it gives the chance as the landlord."""
+        answers = super().assess(turn)
+        for i in (turn.views["public"]["landlord"] == NOBODY).nonzero()[0].tolist():
+            with torch.inference_mode():
+                answers[i] = {"win_chance": self.network.appraise(turn.views[i : i + 1]).sigmoid().item()}
+        return answers
+
+    def workings(self, turn: Turn) -> list[dict[str, Any]]:
+        splits, ends = find_splits(turn.views["hand"], turn.moves, turn.offsets, self.network.most_splits)
+        with torch.inference_mode():
+            reading = self.network.read(self.network.inputs(self.encoder.observe(turn)))
+            weights, strengths = (
+                reading.weights.tolist(),
+                self.network.hands.strength(reading.splits).tolist(),
+            )
+        answers = []
+        for i in range(len(turn)):
+            rows = [
+                {
+                    "groups": [write_move(move) for move in splits[j].tolist() if move != PASS],
+                    "weight": weights[j],
+                    "strength": strengths[j][WINS],
+                }
+                for j in sorted(range(ends[i], ends[i + 1]), key=weights.__getitem__, reverse=True)
+            ]
+            answers.append({"splits": rows})
+        return answers
+
+
+def blueprint(game: DouDizhu, config: Mapping[str, Any]) -> Blueprint[AttentionPolicy]:
+    """The network whose sizes a model's config, or the recipe's settings, give."""
+    shape, encoder = AttentionShape.among(config), SplitEncoder()
+    return Blueprint(
+        KIND,
+        shape.model_dump(),
+        encoder,
+        lambda: AttentionPolicy(shape),
+        lambda policy: AttentionAgent(game, encoder, policy),
+    )

@@ -1,0 +1,69 @@
+"""2048's recipes, and how their models are played."""
+
+import functools
+from collections.abc import Mapping
+
+from movewise.core.agent import Agent
+from movewise.core.model import Model
+from movewise.core.recipe import NETWORK_DEVICES, Learner, Recipe, Setup
+from movewise.core.registry import ModelSpec
+from movewise.games.g2048.recipes import storage
+from movewise.games.g2048.recipes.learner import NTupleLearner, NTupleSettings
+from movewise.games.g2048.recipes.transformer import task
+from movewise.games.g2048.recipes.transformer.settings import (
+    KIND,
+    ImitateSettings,
+    Rewards,
+    TransformerSettings,
+)
+from movewise.games.g2048.rules import Game2048
+from movewise.games.g2048.search import Search, SearchOptions
+from movewise.games.g2048.situation import gauges
+from movewise.games.g2048.trees import PackedTree
+
+
+def _load(game: Game2048, model: Model, options: SearchOptions) -> Agent:
+    return Search(game, PackedTree(game, storage.read_network(model)), options)
+
+
+def _build_transformer(setup: Setup[TransformerSettings]) -> Learner:
+    from movewise.games.g2048.recipes.transformer.network import blueprint
+    from movewise.learn.ppo.learner import ppo
+
+    rewards = Rewards.among(setup.settings.model_dump())
+    plan = blueprint(setup.game, setup.config, rewards, setup.settings.dropout)
+    return ppo(setup, task.Task2048(setup.game, rewards), plan)
+
+
+def _build_imitate(setup: Setup[ImitateSettings]) -> Learner:
+    from movewise.games.g2048.recipes.transformer.network import blueprint
+    from movewise.learn.imitation import imitation
+
+    assert setup.teacher
+    return imitation(setup, setup.teacher, blueprint(setup.game, setup.config, None, 0.0), gauges)
+
+
+def _load_transformer(game: Game2048, model: Model, options: SearchOptions) -> Agent:
+    from movewise.games.g2048.recipes.transformer.network import blueprint
+
+    rewards = Rewards.among(model.config) if "discount" in model.config else None
+    return task.searching(blueprint(game, model.config, rewards, 0.0).agent(model), rewards, options)
+
+
+_network_recipe = functools.partial(
+    Recipe, starts_from=(KIND,), check_games=64, devices=NETWORK_DEVICES, scales_by="gradients"
+)
+
+RECIPES: Mapping[str, Recipe] = {
+    "ntuple": Recipe(
+        "Temporal-difference learning of n-tuple tables", NTupleSettings, NTupleLearner, (storage.KIND,), 100
+    ),
+    "transformer": _network_recipe("PPO on a small Transformer", TransformerSettings, _build_transformer),
+    "imitate": _network_recipe(
+        "The same Transformer, taught by another agent", ImitateSettings, _build_imitate
+    ),
+}
+MODELS: Mapping[str, ModelSpec] = {
+    storage.KIND: ModelSpec(_load, storage.VERSION, SearchOptions),
+    KIND: ModelSpec(_load_transformer, task.BoardEncoder.version, SearchOptions),
+}

@@ -1,0 +1,222 @@
+"""Cards and moves as numbers.
+
+A set of cards is 16 bytes: one for each rank, with two bits a suit for how many of that card there are, and
+a last one that counts the wilds. So sets add and subtract byte by byte.
+
+A move is one number. Its *shape* says what is declared, and its *parts* are the bytes of the natural cards,
+one for each rank in it. Wilds fill whatever the parts leave open:
+
+    bits     58-61  54-57  50-53  46-49                44-45  40-43                  0-39
+             kind   size   key    a full house's pair  wilds  the level, with wilds  five parts
+
+For quick questions a set is squeezed into one word with four bits, a *nibble*, for each rank.
+"""
+
+import numpy as np
+
+from movewise.core.arrays import Array
+from movewise.core.bits import as_int64, count_bits
+from movewise.core.kernel import kernel
+
+RANKS, SUITS = "23456789TJQKABR", "SHCD"
+TEN, ACE, SMALL_JOKER, BIG_JOKER, WILD = 8, 12, 13, 14, 15
+SPADES, HEARTS = 0, 1
+LEVELS = tuple(RANKS[: ACE + 1])
+
+KINDS = (
+    *("PASS", "Single", "Pair", "Trips", "ThreeWithTwo", "Straight", "ThreePair", "TwoTrips"),
+    *("Bomb", "StraightFlush", "FourKings", "tribute", "back"),
+)
+PASS, SINGLE, PAIR, TRIPS, FULL_HOUSE, STRAIGHT, TUBE, PLATE, BOMB, FLUSH, KINGS, TRIBUTE, BACK = range(13)
+PARTS = np.array([0, 1, 1, 1, 2, 5, 3, 2, 1, 5, 2, 1, 1])  # by kind
+SIZES = np.array([0, 1, 2, 3, 5, 5, 6, 6, 4, 5, 4, 1, 1])  # a bomb may be larger
+
+#: For a rank's byte: how many cards it holds, and a bit for each suit that it holds.
+COUNT = np.array([sum(byte >> 2 * suit & 3 for suit in range(4)) for byte in range(256)])
+SUITS_HELD = np.array([sum(bool(byte >> 2 * suit & 3) << suit for suit in range(4)) for byte in range(256)])
+
+ONES = 0x111111111111111  # the lowest bit of each rank's nibble
+JOKERS = 0xFF << 4 * SMALL_JOKER
+#: The five ranks of each straight, weakest first, as the lowest bits of their nibbles.
+WINDOWS = np.array([sum(1 << 4 * ((start + i) % 13) for i in range(5)) for start in range(-1, 9)])
+
+
+@kernel
+def shape_of(kind: int, key: int, size: int, pair: int) -> int:
+    """A move that has no cards yet. `pair` is the rank of a full house's pair: WILD for two wilds."""
+    return kind << 58 | size << 54 | key << 50 | pair << 46
+
+
+@kernel
+def with_wilds(move: int, wilds: int, level: int) -> int:
+    return move | wilds << 44 | level << 40 if wilds else move
+
+
+@kernel
+def kind_of(move: int) -> int:
+    return move >> 58
+
+
+@kernel
+def size_of(move: int) -> int:
+    return move >> 54 & 15
+
+
+@kernel
+def key_of(move: int) -> int:
+    return move >> 50 & 15
+
+
+@kernel
+def wilds_of(move: int) -> int:
+    return move >> 44 & 3
+
+
+@kernel
+def wild_rank(move: int) -> int:
+    """The level at which a move with wilds is played."""
+    return move >> 40 & 15
+
+
+@kernel
+def part_of(move: int, part: int) -> tuple[int, int, int]:
+    """A part's rank, the number of cards that it needs, and the byte of its natural cards."""
+    kind, rank, suits = kind_of(move), key_of(move), move >> 8 * part & 255
+    if kind == FULL_HOUSE:
+        return (move >> 46 & 15, 2, suits) if part else (rank, 3, suits)
+    if kind == KINGS:
+        return SMALL_JOKER + part, 2, suits
+    if PARTS[kind] == 1:
+        return rank, size_of(move), suits
+    return (rank + part) % 13, 2 if kind == TUBE else 3 if kind == PLATE else 1, suits
+
+
+@kernel
+def is_bomb(move: int) -> bool:
+    return BOMB <= kind_of(move) <= KINGS
+
+
+@kernel
+def is_one_suit(move: int) -> bool:
+    """Whether a straight's natural cards share a suit: laid over each other, its parts show one bit."""
+    return count_bits((move | move >> 8 | move >> 16 | move >> 24 | move >> 32) & 255) == 1
+
+
+@kernel
+def power(rank: int, level: int) -> int:
+    """A rank's place from 0 to 14, with the level rank taken out and put back above the ace."""
+    return ACE if rank == level else rank - 1 if level < rank <= ACE else rank
+
+
+@kernel
+def rank_at(place: int, level: int) -> int:
+    """The rank that has this power."""
+    return level if place == ACE else place + 1 if level <= place < ACE else place
+
+
+@kernel
+def height(move: int, level: int) -> int:
+    """Where a move stands among those of its kind and size. A sequence from the ace is the lowest."""
+    kind = kind_of(move)
+    if STRAIGHT <= kind <= PLATE or kind == FLUSH:
+        return (key_of(move) + 1) % 13
+    return power(key_of(move), level)
+
+
+@kernel
+def tier(move: int) -> int:
+    """0 for an ordinary play; then bombs of 4 and 5, straight flushes, bombs of 6 to 10, four jokers."""
+    kind, size = kind_of(move), size_of(move)
+    if kind == BOMB:
+        return size - 3 if size <= 5 else size - 2
+    return 3 if kind == FLUSH else 9 if kind == KINGS else 0
+
+
+@kernel
+def beats(move: int, top: int, level: int) -> bool:
+    """Whether a play may follow `top`. Any play may lead, when `top` is PASS."""
+    if top == PASS or tier(move) != tier(top):
+        return tier(move) >= tier(top)
+    return kind_of(move) == kind_of(top) and height(move, level) > height(top, level)
+
+
+@kernel
+def add_cards(cards: Array, move: int, times: int) -> None:
+    """Add a move's cards to a set. With `times` -1, take them away."""
+    for part in range(PARTS[kind_of(move)]):
+        rank, _, suits = part_of(move, part)
+        cards[rank] += times * suits
+    cards[WILD] += times * wilds_of(move)
+
+
+@kernel
+def squeeze(cards: Array) -> tuple[int, int]:
+    """The natural cards as two words. Each rank's nibble has its count in one, and its suits in the other."""
+    counts = suits = 0
+    for rank in range(15):
+        counts |= COUNT[cards[rank]] << 4 * rank
+        suits |= SUITS_HELD[cards[rank]] << 4 * rank
+    return counts, suits
+
+
+@kernel
+def squeeze_without(cards: Array, counts: int, suits: int, move: int) -> tuple[int, int]:
+    """What `squeeze(cards)`, given as `counts` and `suits`, becomes once `move` is played."""
+    for part in range(PARTS[kind_of(move)]):
+        rank, _, taken = part_of(move, part)
+        if taken:
+            counts -= COUNT[taken] << 4 * rank
+            suits ^= (SUITS_HELD[cards[rank]] ^ SUITS_HELD[cards[rank] - taken]) << 4 * rank
+    return counts, suits
+
+
+@kernel
+def count_of(counts: int, rank: int) -> int:
+    return counts >> 4 * rank & 15
+
+
+@kernel
+def ranks_with(counts: int, least: int) -> int:
+    """The ranks with `least` cards or more. Adding `8 - least` carries just those into a nibble's top bit."""
+    return (counts + (8 - least) * ONES) >> 3 & ONES
+
+
+@kernel
+def runs_with(ranks: int, least: int) -> int:
+    """The `WINDOWS` that hold `least` or more of these ranks, as the lowest bits of ten nibbles.
+
+    With the ace copied below the 2, multiplying by 0x11111 adds each nibble to the four above it.
+    """
+    ladder = np.uint64((ranks & ~JOKERS) << 4 | ranks >> 4 * ACE & 1)
+    return ranks_with(as_int64(ladder * np.uint64(0x11111) >> np.uint64(16)) & (1 << 40) - 1, least)
+
+
+@kernel
+def stairs(counts: int) -> int:
+    """Each count, up to three, as that many bits. Then `needed & ~held` has one bit for each missing card."""
+    return ranks_with(counts, 1) | ranks_with(counts, 2) << 1 | ranks_with(counts, 3) << 2
+
+
+def _ordinary_shapes() -> list[tuple[int, int]]:
+    """Every shape that is not a bomb, by kind and from the lowest key, with the `stairs` that it needs."""
+    found = []
+
+    def add(kind: int, widths: dict[int, int], pair: int = 0) -> None:
+        shape = shape_of.py_func(kind, next(iter(widths)), sum(widths.values()), pair)  # type: ignore[attr-defined]
+        found.append((shape, sum((1 << width) - 1 << 4 * rank for rank, width in widths.items())))
+
+    for kind, ranks in ((SINGLE, 15), (PAIR, 15), (TRIPS, 13)):
+        for rank in range(ranks):
+            add(kind, {rank: kind})
+    for rank in range(13):
+        for pair in range(16):
+            if pair != rank:
+                add(FULL_HOUSE, {rank: 3, pair: 2}, pair)
+    for kind, length, width in ((STRAIGHT, 5, 1), (TUBE, 3, 2), (PLATE, 2, 3)):
+        for start in range(-1, 14 - length):
+            add(kind, {(start + i) % 13: width for i in range(length)})
+    return found
+
+
+SHAPES, NEEDS = np.array(_ordinary_shapes(), np.int64).T.copy()
+FIRST_SHAPE = np.searchsorted(SHAPES >> 58, np.arange(BOMB + 1))  # by kind

@@ -1,0 +1,132 @@
+"""Tetris's recipes, and how their models are played."""
+
+import functools
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from movewise.core.agent import Agent
+from movewise.core.errors import UserError
+from movewise.core.model import Model
+from movewise.core.recipe import NETWORK_DEVICES, Learner, Recipe, Setup
+from movewise.core.registry import ModelSpec
+from movewise.games.tetris import features
+from movewise.games.tetris.agents import LinearAgent
+from movewise.games.tetris.planner import Planner, PlannerOptions
+from movewise.games.tetris.recipes import encoders, evolution
+from movewise.games.tetris.recipes.presses import PressTetris
+from movewise.games.tetris.recipes.settings import AfterstateSettings, ImitateSettings, TetrisDQNSettings
+from movewise.games.tetris.recipes.survival import inputs
+from movewise.games.tetris.recipes.survival.settings import KIND, SurvivalSettings
+from movewise.games.tetris.rules import Tetris
+from movewise.games.tetris.search import SearchOptions, searching
+
+
+def _teacher(game: Tetris) -> Agent:
+    """The planner without lookahead, since the networks do not see the preview."""
+    return Planner(game, PlannerOptions(lookahead=0))
+
+
+def _build_q(kind: str, setup: Setup[Any]) -> Learner:
+    from movewise.games.tetris.recipes import networks
+    from movewise.learn.dqn import QTask, dqn
+
+    game = setup.game
+    assert isinstance(game, Tetris)
+    blueprint = getattr(networks, kind)(game, setup.config)
+    if blueprint.config.get("actions") == "keys":
+        if setup.settings.demonstrations:
+            raise UserError("The planner demonstrates placements, not keys. Set demonstrations=0.")
+        game = PressTetris(game.rules)
+    return dqn(
+        setup,
+        QTask(
+            game,
+            functools.partial(encoders.shaped_reward, setup.settings),
+            _teacher(game),
+            functools.partial(encoders.too_high, setup.settings),
+        ),
+        blueprint,
+    )
+
+
+def _build_imitate(setup: Setup[ImitateSettings]) -> Learner:
+    from movewise.games.tetris.recipes.networks import placer
+    from movewise.learn.imitation import imitation
+
+    assert isinstance(setup.game, Tetris)
+    if setup.config.get("actions") == "keys":
+        raise UserError("The planner teaches placements, and that network presses keys. Start from another.")
+    return imitation(setup, _teacher(setup.game), placer(setup.game, setup.config))
+
+
+def _build_survival(setup: Setup[SurvivalSettings]) -> Learner:
+    from movewise.games.tetris.recipes.survival.learner import learner
+
+    return learner(setup)
+
+
+def _load_survival(game: Tetris, model: Model, options: SearchOptions) -> Agent:
+    from movewise.games.tetris.recipes.survival.network import load
+
+    return load(game, model, options)
+
+
+def _load_linear(game: Tetris, model: Model, options: SearchOptions) -> Agent:
+    return searching(
+        LinearAgent(game, model.tensor("weights", (len(features.FEATURES),), np.floating)), options
+    )
+
+
+def _load_network(game: Tetris, model: Model, _options: object) -> Agent:
+    from movewise.games.tetris.recipes.networks import placer, valuer
+
+    return (placer if model.kind == "placer" else valuer)(game, model.config).agent(model)
+
+
+_RESEARCH = {"height": 10, "topout": "overflow", "preview": 0}
+_network_recipe = functools.partial(
+    Recipe, check_games=64, rules={"max_pieces": 1000}, devices=NETWORK_DEVICES, scales_by="gradients"
+)
+
+RECIPES: Mapping[str, Recipe] = {
+    "evolve": Recipe(
+        "CMA-ES over nine features, on a short board so that games end",
+        evolution.EvolveSettings,
+        evolution.build,
+        (evolution.KIND,),
+        check_games=32,
+        scales_by="trials",
+        rules={**_RESEARCH, "max_pieces": 100_000},
+    ),
+    "survival": _network_recipe(
+        "A network that learns each board's chance of losing; the strongest",
+        SurvivalSettings,
+        _build_survival,
+        (KIND,),
+        check_games=16,
+        rules={**_RESEARCH, "max_pieces": 5000},
+    ),
+    "dqn": _network_recipe(
+        "Deep Q-learning from the board's cells",
+        TetrisDQNSettings,
+        functools.partial(_build_q, "placer"),
+        ("placer",),
+    ),
+    "imitate": _network_recipe(
+        "The same network, taught by the planner", ImitateSettings, _build_imitate, ("placer",)
+    ),
+    "afterstate": _network_recipe(
+        "A network that values the board each placement leaves",
+        AfterstateSettings,
+        functools.partial(_build_q, "valuer"),
+        ("valuer",),
+    ),
+}
+MODELS: Mapping[str, ModelSpec] = {
+    evolution.KIND: ModelSpec(_load_linear, features.VERSION, SearchOptions),
+    KIND: ModelSpec(_load_survival, inputs.VERSION, SearchOptions),
+    "placer": ModelSpec(_load_network, encoders.VERSION),
+    "valuer": ModelSpec(_load_network, encoders.VERSION),
+}

@@ -1,0 +1,153 @@
+"""Tetris's networks: the placer, with an output for each placement, and the valuer of afterstates."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from movewise.core.agent import Agent, choose
+from movewise.core.arrays import Floats
+from movewise.core.errors import UserError
+from movewise.core.turn import Turn
+from movewise.games.tetris.agents import explain_board
+from movewise.games.tetris.pieces import MAX_WIDTH, PIECES
+from movewise.games.tetris.recipes.encoders import AfterstateEncoder, CellEncoder
+from movewise.games.tetris.recipes.presses import PressTetris, press_each
+from movewise.games.tetris.recipes.settings import DQNShape, ValuerShape
+from movewise.games.tetris.rules import Tetris
+from movewise.learn.networks import Blueprint, Inputs, Network, NetworkAgent, floats, stack
+
+_EXPERTS, _CHANNELS = 4, 16
+
+
+class Convolutions(nn.Module):
+    """Two 3×3 convolutions over the board; the second halves its height. The piece joins after them."""
+
+    def __init__(self, columns: int, rows: int, width: int) -> None:
+        super().__init__()
+        self.board = (1, columns, rows)
+        self.layers = nn.Sequential(
+            *(nn.Conv2d(1, _CHANNELS, 3, padding=1), nn.ReLU()),
+            *(nn.Conv2d(_CHANNELS, _CHANNELS // 2, 3, stride=(1, 2), padding=1), nn.ReLU(), nn.Flatten()),
+        )
+        self.joined = stack(_CHANNELS // 2 * columns * ((rows + 1) // 2) + len(PIECES), width)
+
+    def forward(self, cells: Tensor) -> Any:
+        board, piece = cells[:, : -len(PIECES)].reshape(-1, *self.board), cells[:, -len(PIECES) :]
+        return self.joined(torch.cat([self.layers(board), piece], dim=1))
+
+
+class Experts(nn.Module):
+    """A shared first layer, and then several second layers that a gate mixes."""
+
+    def __init__(self, inputs: int, width: int) -> None:
+        super().__init__()
+        self.shared, self.gate = stack(inputs, width), nn.Linear(inputs, _EXPERTS)
+        self.experts = stack(width, _EXPERTS * width)
+
+    def forward(self, cells: Tensor) -> Any:
+        opinions = self.experts(self.shared(cells)).unflatten(1, (_EXPERTS, -1))
+        return (opinions * self.gate(cells).softmax(dim=1)[:, :, None]).sum(dim=1)
+
+
+class Placer(Network):
+    """Runs once a decision. Only the outputs of the legal moves are read."""
+
+    def __init__(self, encoder: CellEncoder, board: tuple[int, int], shape: DQNShape) -> None:
+        super().__init__()
+        self.body: nn.Module
+        if shape.network == "conv":
+            self.body = Convolutions(*board, shape.width)
+        elif shape.network == "moe":
+            self.body = Experts(encoder.size, shape.width)
+        else:
+            self.body = stack(encoder.size, shape.width, shape.width)
+        self.head, self.dueling = nn.Linear(shape.width, encoder.outputs + shape.dueling), shape.dueling
+
+    def scores(self, inputs: Inputs) -> Tensor:
+        outputs: Tensor = self.head(self.body(floats(inputs.decisions)))
+        own = outputs.flatten().gather(0, inputs.owners * outputs.shape[1] + inputs.moves[:, 0]).float()
+        return own + outputs[:, -1].float().index_select(0, inputs.owners) if self.dueling else own
+
+
+class Valuer(Network):
+    """Runs once a move: the reward for its lines, plus the value of the board that it leaves."""
+
+    def __init__(self, encoder: AfterstateEncoder, shape: ValuerShape) -> None:
+        super().__init__()
+        self.value = nn.Sequential(stack(encoder.size, shape.width, shape.width), nn.Linear(shape.width, 1))
+
+    def scores(self, inputs: Inputs) -> Tensor:
+        value: Tensor = self.value(inputs.moves[:, 1:])
+        return inputs.moves[:, 0] + value[:, 0].float()
+
+
+class PlacingAgent(NetworkAgent):
+    def explain(self, turn: Turn) -> list[dict[str, Any]]:
+        return explain_board(turn)
+
+
+class PressingAgent(Agent):
+    """Presses keys in its head until the piece locks. The nearer a placement is to there, the better."""
+
+    def __init__(self, game: Tetris, presser: Agent) -> None:
+        super().__init__(game)
+        self.presser = presser
+
+    def score(self, turn: Turn) -> Floats:
+        views, rows, reached = turn.views.copy(), np.arange(len(turn)), np.empty(len(turn), np.int64)
+        while len(rows):
+            keys = choose(self.presser, Turn(views, *self.presser.game.legal(views), turn.keys[rows]))
+            locks, reached[rows] = press_each(views, keys)
+            views, rows = views[~locks], rows[~locks]
+        (shapes, columns), (shape, column) = (
+            divmod(turn.moves, MAX_WIDTH),
+            divmod(reached[turn.owners], MAX_WIDTH),
+        )
+        scores: Floats = -(np.abs(columns - column) + MAX_WIDTH * (shapes != shape)).astype(np.float32)
+        return scores
+
+    def explain(self, turn: Turn) -> list[dict[str, Any]]:
+        return explain_board(turn)
+
+
+def placer(game: Tetris, config: Mapping[str, Any]) -> Blueprint[Network]:
+    """The placer that a model's config, or a recipe's settings, describe."""
+    shape, board = (
+        DQNShape.among({"actions": "placements", **config}),
+        trained_board(game, config, "width", "height"),
+    )
+    encoder = CellEncoder(game.rules.width, game.rules.height, shape.actions == "keys")
+
+    def play(network: Network) -> Agent:
+        if encoder.presses:
+            return PressingAgent(game, NetworkAgent(PressTetris(game.rules), encoder, network))
+        return PlacingAgent(game, encoder, network)
+
+    size = game.rules.width, game.rules.height
+    return Blueprint(
+        "placer", {**shape.model_dump(), **board}, encoder, lambda: Placer(encoder, size, shape), play
+    )
+
+
+def valuer(game: Tetris, config: Mapping[str, Any]) -> Blueprint[Network]:
+    """The valuer that a model's config, or a recipe's settings, describe. It plays at any height."""
+    shape, encoder = ValuerShape.among(config), AfterstateEncoder(game.rules.width)
+    return Blueprint(
+        "valuer",
+        {**shape.model_dump(), **trained_board(game, config, "width")},
+        encoder,
+        lambda: Valuer(encoder, shape),
+        lambda network: PlacingAgent(game, encoder, network),
+    )
+
+
+def trained_board(game: Tetris, config: Mapping[str, Any], *rules: str) -> dict[str, int]:
+    """The sizes of the board that a network depends on. A stored one plays no others."""
+    sizes = {f"board_{rule}": getattr(game.rules, rule) for rule in rules}
+    if any(config.get(name, size) != size for name, size in sizes.items()):
+        cure = " ".join(f"--rule {rule}={config.get(f'board_{rule}')}" for rule in rules)
+        raise UserError(f"This network was trained on another size of board. Use {cure}.")
+    return sizes

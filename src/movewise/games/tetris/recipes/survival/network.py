@@ -1,0 +1,78 @@
+"""The network. Its output is a board's *safety*: minus the logarithm of its discounted chance of losing."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from torch import Tensor, nn
+
+from movewise.core.agent import Agent
+from movewise.core.arrays import Floats, Ints, Views
+from movewise.core.model import Model
+from movewise.games.tetris.recipes.networks import PlacingAgent, trained_board
+from movewise.games.tetris.recipes.survival.inputs import BoardEncoder
+from movewise.games.tetris.recipes.survival.settings import KIND, Board, Shape
+from movewise.games.tetris.rules import Tetris
+from movewise.games.tetris.search import Search, SearchOptions
+from movewise.learn.networks import Blueprint, Inputs, Network, stack
+
+
+class Safety(Network):
+    def __init__(self, inputs: int, width: int) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(stack(inputs, width, width // 2), nn.Linear(width // 2, 1))
+
+    def forward(self, boards: Tensor) -> Tensor:
+        safeties: Tensor = self.layers(boards)
+        return safeties[:, 0].float()
+
+    def scores(self, inputs: Inputs) -> Tensor:
+        return self.forward(inputs.moves)
+
+
+def mean_safety(safeties: Floats, chances: Floats, offsets: Ints) -> Floats:
+    """The safety before chance acts. It is the risks that average, so the worst piece counts the most."""
+    means: Floats = -np.logaddexp.reduceat(np.log(chances) - safeties, offsets[:-1])
+    return means
+
+
+class SafetySearch(Search):
+    lost = -1.0  # below any safety
+    margin = 0.5  # the network seldom errs by more
+    most_positions = 400  # so that their inputs stay in the cache
+
+    def __init__(self, judge: Agent, encoder: BoardEncoder, options: SearchOptions) -> None:
+        super().__init__(judge, options)
+        self.encoder = encoder
+
+    def window(self, views: Views) -> Views:
+        return self.encoder.window(views)
+
+    def average(self, values: Floats, chances: Floats, offsets: Ints) -> Floats:
+        return mean_safety(values, chances, offsets)
+
+
+def load(game: Tetris, model: Model, options: SearchOptions) -> Agent:
+    """A stored network's player, under a search if the options ask for one."""
+    plan = blueprint(game, model.config)
+    assert isinstance(plan.encoder, BoardEncoder)
+    agent = plan.agent(model)
+    return SafetySearch(agent, plan.encoder, options) if options.deepest else agent
+
+
+def board_of(game: Tetris, config: Mapping[str, Any]) -> Board:
+    """The board that a stored network was trained on, or that a new one will be."""
+    return Board.among({"board_height": game.rules.height, **config, **trained_board(game, config, "width")})
+
+
+def blueprint(game: Tetris, config: Mapping[str, Any]) -> Blueprint[Safety]:
+    """The network that a model's config, or the recipe's settings, describe."""
+    shape, board = Shape.among(config), board_of(game, config)
+    encoder = BoardEncoder(board.board_width, board.board_height)
+    return Blueprint(
+        KIND,
+        {**shape.model_dump(), **board.model_dump()},
+        encoder,
+        lambda: Safety(encoder.size, shape.width),
+        lambda network: PlacingAgent(game, encoder, network),
+    )

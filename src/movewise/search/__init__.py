@@ -1,0 +1,1 @@
+"""Looking ahead: expectimax for the board games, and sampled deals for the card games."""
