@@ -4,13 +4,14 @@ import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from helpers import refusal
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 import movewise
-from movewise.games.guandan.spelling import read_action
+from movewise.games.guandan.spelling import read_action, write_cards
 from movewise.interop.contest.client import Seat
 from movewise.interop.contest.messages import contest_action
 
@@ -187,3 +188,68 @@ def test_a_busy_port_and_a_missing_host_get_one_message():
         url = f"ws://127.0.0.1:{silent.getsockname()[1]}/game/a"
         assert "Start the host first" in refusal("bot", "guandan", "--agent", "rule", "--url", url)
     assert "two teams or four seats" in refusal("serve", "guandan", "--seat", "rule")
+
+
+class Watcher(movewise.Agent):
+    """Keeps the last view that it was shown."""
+
+    def score(self, turn):
+        self.view = turn.views[0]
+        return np.zeros(len(turn.moves), np.float32)
+
+
+def seat_after_tribute(me, order, paid):
+    """Our bot in the seat `me`, once the host has told it of these tributes."""
+    seat = Seat(Watcher(movewise.make_game("guandan")), 0)
+    seat.hear({"type": "notify", "stage": "episodeOver", "order": order})
+    seat.hear({"type": "notify", "stage": "beginning", "myPos": me})
+    seat.hear({"type": "notify", "stage": "tribute", "result": paid})
+    return seat
+
+
+def ask(seat, stage, kind, extra=()):
+    hand = [suit + rank for rank in "3456789" for suit in "SHCD"][:27] + list(extra)
+    actions = [[kind, stage if stage == kind else card[1], [card]] for card in ("S8", "S9")]
+    seat.hear({"type": "act", "stage": stage, "handCards": hand, "curRank": "2", "actionList": actions})
+    return seat.agent.view
+
+
+@pytest.mark.parametrize("order", [[0, 2, 1, 3], [0, 2, 3, 1], [3, 1, 0, 2], [1, 3, 0, 2]])
+@pytest.mark.parametrize("cards", [("SA", "SK"), ("SK", "SA"), ("SA", "DA")])
+@pytest.mark.parametrize("step", [-1, 1])
+def test_the_host_says_who_got_each_tribute_and_who_leads(order, cards, step):
+    """Some hosts give a tribute to the payer's neighbour. The higher payer leads, or on a tie the last."""
+    paid = [[payer, (payer + step) % 4, card] for payer, card in zip(order[:1:-1], cards, strict=True)]
+    returned = [[taker, payer, card] for (payer, taker, _), card in zip(paid, ("CT", "DT"), strict=True)]
+    takers = [taker for _, taker, _ in sorted(paid + returned)]
+    leader = order[2] if cards[0] == "SK" else order[3]
+
+    returner = seat_after_tribute(paid[0][1], order, paid)
+    assert ask(returner, "back", "back", [cards[0]])["public"]["takers"].tolist() == takers
+
+    for me in (leader, (leader + 1) % 4):
+        seat = seat_after_tribute(me, order, paid)
+        seat.hear({"type": "notify", "stage": "back", "result": returned})
+        if me != leader:
+            lead = {"curPos": leader, "curAction": ["Single", "3", ["S3"]]}
+            seat.hear({"type": "notify", "stage": "play", **lead})
+        view = ask(seat, "play", "Single")
+        assert (view["public"]["takers"].tolist(), seat.tally["without_history"]) == (takers, 0)
+        # A search must deal each gift to the seat that got it.
+        for state in seat.agent.game.sample(np.repeat(view[None], 4), np.arange(4, dtype=np.uint64)):
+            for _, taker, card in paid + returned:
+                assert taker == me or card in write_cards(state["hands"][taker], 0)
+
+
+@pytest.mark.parametrize(
+    ("paid", "stage", "kind"),
+    [
+        ([[1, 3, "SA"], [3, 1, "SK"]], "back", "back"),  # the losers pay each other
+        ([[1, 0, "SA"], [3, 2, "SK"]], "play", "Single"),  # play starts, though nothing was returned
+    ],
+)
+def test_a_tribute_that_we_cannot_follow_is_counted(paid, stage, kind):
+    seat = seat_after_tribute(0, [0, 2, 1, 3], paid)
+    seat.agent.view = None
+    ask(seat, stage, kind, ["SA"])
+    assert seat.tally["without_history"] == 1

@@ -30,8 +30,14 @@ from movewise.games.guandan.tribute import giver, note_debt, note_gifts
 Entry = tuple[str, int, int]  # a move of the history: what to call it in a message, its seat and its code
 
 
-def read_position(position: Mapping[str, Any], usual_level: str) -> Position:
-    """The view of the player whose `hand` it is. `usual_level` counts where the position names none."""
+def read_position(
+    position: Mapping[str, Any], usual_level: str, takers: Mapping[int, int] | None = None
+) -> Position:
+    """The view of the player whose `hand` it is. `usual_level` counts where the position names none.
+
+    `takers` is for a host with its own rules of tribute. It says who got each giver's card, and the first
+    play is then by whichever seat made it.
+    """
     if "level" not in position and usual_level == "random":
         raise NotationError("A position needs its `level`: 2 to 10, J, Q, K or A.")
     level = read_level(position.get("level", usual_level))
@@ -53,7 +59,8 @@ def read_position(position: Mapping[str, Any], usual_level: str) -> Position:
     history = _read_history(position.get("history", []), level)
     movers = [0 if seat is None else seat] if not history else [history[0][1]]
     if "order" in position:
-        movers, history = _follow_tribute(public, _read_order(position["order"]), history, seat, hand)
+        order = _read_order(position["order"])
+        movers, history = _follow_tribute(public, order, history, seat, hand, takers)
     movers = _follow_plays(public, movers, history, Counter(hand))
     if seat not in (None, *movers):
         raise IllegalError(f"By the history it is seat {movers[0]}'s turn, not {seat}'s. Include every pass.")
@@ -100,7 +107,12 @@ def _read_history(history: object, level: int) -> list[Entry]:
 
 
 def _follow_tribute(
-    public: Record, order: list[int], history: list[Entry], seat: int | None, hand: list[str]
+    public: Record,
+    order: list[int],
+    history: list[Entry],
+    seat: int | None,
+    hand: list[str],
+    takers: Mapping[int, int] | None,
 ) -> tuple[list[int], list[Entry]]:
     """Note the gifts that start the history. Returns who may move after them, and the moves that remain."""
     public["last_order"] = order
@@ -121,8 +133,23 @@ def _follow_tribute(
                 raise IllegalError("A payer who holds HR twice pays no tribute: the first player leads.")
             return [each for each in givers if each not in gifts], []
         leader = note_gifts(public, gifts[givers[0]], gifts[givers[1]] if givers[1:] else PASS)
+        if takers:
+            _redirect_gifts(public, {each: takers[each] for each in givers}, name)
         history = history[len(givers) :]
+    if takers:
+        leader = history[0][1] if history else leader if seat is None else seat
     return [leader], history
+
+
+def _redirect_gifts(public: Record, takers: Mapping[int, int], name: str) -> None:
+    """Note who really got each giver's card. The same seats must get one, so no hand changes its size."""
+    due = sorted(public["takers"][list(takers)].tolist())
+    if sorted(takers.values()) != due:
+        raise IllegalError(f"The {name} should go to seat {' and '.join(map(str, due))}.")
+    for seat, taker in takers.items():
+        public["takers"][seat] = taker
+        if public["stage"] == RETURNING:  # the taker now owes this payer a card
+            public["takers"][taker] = seat
 
 
 def _follow_plays(public: Record, movers: list[int], history: list[Entry], seen: Counter[str]) -> list[int]:

@@ -9,12 +9,12 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.sync.client import connect
 
 from movewise.core.agent import Agent, checked_scores, warm
-from movewise.core.errors import MovewiseError, UserError, quote
+from movewise.core.errors import IllegalError, MovewiseError, UserError, quote
 from movewise.core.randomness import KeyStream, stream_key
 from movewise.core.text import SIZE_LIMIT, decode, read_json
 from movewise.core.turn import Turn
 from movewise.games.guandan.positions import read_position
-from movewise.games.guandan.state import HAND_SIZE
+from movewise.games.guandan.state import HAND_SIZE, STAGES
 from movewise.interop.contest.messages import Message, contest_action
 
 
@@ -25,6 +25,7 @@ class Seat:
         self.agent, self.keys = agent, KeyStream(stream_key(seed, "bot"))
         self.seat, self.finished = 0, False
         self.history: list[list[Any]] = []
+        self.takers: dict[int, int] = {}  # by giver: who got the tribute or the return
         self.last_order: list[int] = []
         self.owed = False  # whether this deal began with tribute, paid or resisted
         self.tally = dict.fromkeys(("deals", "deals_won", "decisions", "without_history"), 0)
@@ -33,13 +34,14 @@ class Seat:
         """The index to send, if the message asks for one."""
         stage = message["stage"]
         if stage == "beginning":
-            self.seat, self.history, self.owed = message["myPos"], [], False
+            self.seat, self.history, self.takers, self.owed = message["myPos"], [], {}, False
         self.owed |= stage in ("tribute", "back", "anti-tribute")
         if message["type"] == "act":
             self.tally["decisions"] += 1
             return self._answer(message) if len(message["actionList"]) > 1 else 0
         if stage in ("tribute", "back"):
             self.history += [[giver, [stage, stage, [card]]] for giver, _, card in message["result"]]
+            self.takers |= {giver: taker for giver, taker, _ in message["result"]}
         elif stage == "play" and self._holds_cards(
             message["curPos"]
         ):  # some hosts pass for those who are out
@@ -61,7 +63,11 @@ class Seat:
         position = {"hand": act["handCards"], "level": act["curRank"], "seat": self.seat}
         past = {"history": self.history, **({"order": self.last_order} if self.owed else {})}
         try:
-            views = read_position({**position, **past}, "random").views
+            views = read_position({**position, **past}, "random", self.takers).views
+            if (due := STAGES[views["public"]["stage"][0]]) != act["stage"]:
+                raise IllegalError(
+                    f"The host asks for {quote(act['stage'])}, but by our rules {due!r} is due."
+                )
         except UserError as error:  # this table's rules differ from ours, or we joined late
             if not self.tally["without_history"]:
                 logging.getLogger("movewise").warning("Playing from the hand alone, since: %s", error)
