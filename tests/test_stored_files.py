@@ -1,23 +1,61 @@
-"""A model of each kind and a record of each game, as they were first stored. Never write these again."""
+"""Runs, models and records as the first release stored them. Never write the files in data/ again."""
 
 import json
 import shutil
-from pathlib import Path
 
 import pytest
+import released
+from released import DATA, RELEASE, stored
 
 import movewise
 
-DATA = Path(__file__).parent / "data"
 ADVICE = json.loads((DATA / "advice.json").read_text("utf-8"))
+POSITIONS, SCORES, INPUTS = stored("positions.json"), stored("scores.json"), stored("inputs.json")
+RUNS = [DATA / "study-1/plain/seed-0", DATA / "evolve-1", *sorted((RELEASE / "runs").iterdir())]
+# Today's name for an agent of the release whose own name has gone to a newer one.
+# For example: {"doudizhu net": "net-1", "doudizhu best": "net-1:nodes=4096"}.
+RENAMED = {}
+# In a card search, rounding can change one move of a rollout, and so the scores of that position.
+LEAST_SHARE_OF_EQUAL_POSITIONS = {"doudizhu best": 0.9, "guandan best": 0.9}
+
+
+def agent_and_turn(case):
+    """A case is the name of some positions, and then an agent: a path in data/ or a built-in name."""
+    positions, name = case.split()
+    game, turn = released.turn_of(POSITIONS[positions])
+    agent = DATA / name if (DATA / name).exists() else RENAMED.get(case, name)
+    return movewise.load_agent(game, agent), turn
+
+
+def plays_alike(ranking, before):
+    """Whether the scores are equal within rounding, and the best move is the same or was as good."""
+    scores, best = {move: ranking.get(move) for move in before}, next(iter(before.values()))
+    return scores == pytest.approx(before, rel=1e-4, abs=1e-3) and before.get(
+        next(iter(ranking))
+    ) == pytest.approx(best, rel=1e-6, abs=1e-5)
+
+
+@pytest.mark.parametrize("case", SCORES)
+def test_an_agent_plays_the_moves_that_it_played_in_the_release(case):
+    pairs = list(zip(released.rankings(*agent_and_turn(case)), SCORES[case], strict=True))
+    changed = [pair for pair in pairs if not plays_alike(*pair)]
+    assert 1 - len(changed) / len(pairs) >= LEAST_SHARE_OF_EQUAL_POSITIONS.get(case, 1), changed[0]
+
+
+@pytest.mark.parametrize("case", INPUTS)
+def test_a_network_that_the_release_exported_gets_the_same_inputs(case):
+    inputs = released.inputs(*agent_and_turn(case))
+    assert list(inputs) == list(INPUTS[case])
+    for name, before in INPUTS[case].items():
+        assert inputs[name] == {**before, "sum": pytest.approx(before["sum"])}
 
 
 @pytest.mark.parametrize("name", ADVICE)
 def test_a_stored_model_gives_the_scores_that_it_gave(name):
-    stored = ADVICE[name]
-    advice = movewise.advise(stored["game"], stored["position"], agent=DATA / name, rules=stored["rules"])
+    before = ADVICE[name]
+    advice = movewise.advise(before["game"], before["position"], agent=DATA / name, rules=before["rules"])
     assert {move["move"]: move["score"] for move in advice["moves"]} == pytest.approx(
-        stored["scores"], rel=1e-4, abs=1e-5
+        before["scores"], rel=1e-4, abs=1e-5
     )
 
 
@@ -27,10 +65,16 @@ def test_a_stored_record_replays(game):
     assert replayed["frames"][-1]["state"] == replayed["end"]
 
 
-@pytest.mark.parametrize(("game", "name"), [("2048", "study-1/plain/seed-0"), ("tetris", "evolve-1")])
-def test_a_stored_run_resumes(tmp_path, game, name):
-    before = json.loads((DATA / name / "checkpoint.json").read_text("utf-8"))["latest"]["steps"]
-    assert movewise.train(game, resume=shutil.copytree(DATA / name, tmp_path / "run"), steps=1).steps > before
+@pytest.mark.parametrize("folder", RUNS, ids=lambda folder: folder.name)
+def test_a_stored_run_resumes_with_its_own_settings(tmp_path, folder):
+    info = json.loads((folder / "run.json").read_text("utf-8"))
+    steps = json.loads((folder / "checkpoint.json").read_text("utf-8"))["latest"]["steps"]
+    trained = movewise.train(
+        info["game"], resume=shutil.copytree(folder, tmp_path / "run"), steps=1, threads=1
+    )
+    assert trained.steps > steps
+    settings = json.loads((trained.run / "run.json").read_text("utf-8"))["settings"]
+    assert {name: settings[name] for name in info["settings"]} == info["settings"]
 
 
 @pytest.mark.parametrize(
