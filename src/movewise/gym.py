@@ -1,15 +1,21 @@
 """Tetris and 2048 for Gymnasium: `gymnasium.make("movewise.gym:movewise/Tetris-v0")`."""
 
+import math
+from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium.spaces import Box, Discrete
+from gymnasium.utils import seeding
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
+from numpy.random import Generator
 
-from movewise.core.arrays import Array, Bools
+from movewise.core.arrays import Array, Bools, Ints
+from movewise.core.errors import UserError, quote
 from movewise.core.game import ENDED, TRUNCATED
+from movewise.core.randomness import game_keys
 from movewise.interop.envs.batch import RENDER_MODES, ActionAgent, Batch
 
 __all__ = ["ActionAgent", "BoardEnv", "BoardVectorEnv"]
@@ -19,6 +25,13 @@ Info = dict[str, Any]
 
 def _spaces(batch: Batch) -> tuple[Box, Any]:
     return Box(0, batch.codec.highest, batch.codec.shape, np.uint8), Discrete(batch.codec.actions)
+
+
+def _game_key(rng: Generator, seed: int | None) -> int:
+    """The key that deals the next game: the seed's first training game, or without a seed a draw of `rng`."""
+    if seed is not None:
+        return int(game_keys(seed, "train", 0, 1)[0])
+    return int(rng.random() * 2**53)  # a float has 53 random bits, and is much quicker than `integers`
 
 
 class BoardEnv(gymnasium.Env[Array, Any]):
@@ -32,7 +45,7 @@ class BoardEnv(gymnasium.Env[Array, Any]):
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
         super().reset(seed=seed)
-        self._batch.restart(seed)
+        self._batch.restart(self._batch.rows, np.array([_game_key(self.np_random, seed)], np.uint64))
         return self._observe(), {"action_mask": self.action_masks().astype(np.int8)}
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
@@ -54,27 +67,81 @@ class BoardEnv(gymnasium.Env[Array, Any]):
 
 
 class BoardVectorEnv(VectorEnv[Array, Array, Array]):
-    """Many games in one kernel call. A finished game restarts at its next step, whose action is ignored."""
+    """Many games in one kernel call. They play as those of a `SyncVectorEnv` of `BoardEnv`s would."""
 
     metadata = {**BoardEnv.metadata, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
 
     def __init__(
-        self, game: str, num_envs: int = 1, render_mode: str | None = None, illegal: str = "end", **rules: Any
+        self,
+        game: str,
+        num_envs: int = 1,
+        render_mode: str | None = None,
+        illegal: str = "end",
+        *,
+        max_episode_steps: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        **rules: Any,
     ) -> None:
-        self._batch = Batch(game, num_envs, render_mode, illegal, rules)
-        self.num_envs, self.render_mode = num_envs, render_mode
+        self.num_envs, self.render_mode = _positive(num_envs, "num_envs"), render_mode
+        endless = max_episode_steps in (None, -1)  # `gymnasium.make` takes -1 for no limit
+        self._limit = math.inf if endless else _positive(max_episode_steps, "max_episode_steps")
+        self.autoreset_mode = AutoresetMode(autoreset_mode)
+        self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
+        self._batch = Batch(game, self.num_envs, render_mode, illegal, rules)
+        self._rngs, self._steps = np.random.default_rng().spawn(self.num_envs), np.zeros(self.num_envs, int)
         self.single_observation_space, self.single_action_space = spaces = _spaces(self._batch)
-        self.observation_space, self.action_space = (batch_space(space, num_envs) for space in spaces)
+        self.observation_space, self.action_space = (batch_space(space, self.num_envs) for space in spaces)
 
-    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
-        super().reset(seed=seed)
-        self._batch.restart(seed)
-        return self._batch.codec.observe(self._batch.turn.views), self._info()
+    @property
+    def np_random(self) -> Generator:
+        """Setting this seeds every game. Each game then has a generator of its own."""
+        return super().np_random
+
+    @np_random.setter
+    def np_random(self, value: Generator) -> None:
+        self._np_random, self._np_random_seed = value, -1
+        self._rngs = [np.random.default_rng(seed) for seed in value.integers(2**63, size=self.num_envs)]
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
+    ) -> tuple[Array, Info]:
+        """Restart all games, or those of `options["reset_mask"]`. One seed S gives game N the seed S + N."""
+        chosen = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, np.bool_)))
+        if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_:
+            raise UserError(f"reset_mask must hold True or False for each of the {self.num_envs} games.")
+        if seed is None or isinstance(seed, int):
+            super().reset(seed=seed)
+            seed = [None if seed is None else seed + row for row in range(self.num_envs)]
+        if np.shape(np.array(seed, object)) != (self.num_envs,):
+            raise UserError(
+                f"Give one int as the seed, or a list with one for each of the {self.num_envs} games."
+            )
+        rows = np.flatnonzero(chosen)
+        for row in rows:
+            if seed[row] is not None:
+                self._rngs[row], _ = seeding.np_random(seed[row])
+        self._restart(rows, seed)
+        return self._observe(), _info(action_mask=(self._masks(), chosen.copy()))
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, Info]:
-        (rewards, illegal), status = self._batch.step(actions, renew=True), self._batch.states["status"]
-        observations = self._batch.codec.observe(self._batch.turn.views)
-        return observations, rewards[:, 0], status == ENDED, status == TRUNCATED, self._info(illegal=illegal)
+        status = self._batch.states["status"]
+        restarting = status != 0
+        if self.autoreset_mode == AutoresetMode.DISABLED and restarting.any():
+            raise UserError('A game is over. Restart it with reset(options={"reset_mask": ...}) first.')
+        rewards, illegal = self._batch.step(actions)
+        self._steps += 1
+        terminated = (status == ENDED) & ~restarting
+        truncated = ((status == TRUNCATED) | (self._steps >= self._limit)) & ~restarting
+        status[truncated & ~terminated] = TRUNCATED
+        final: Info = {}
+        if self.autoreset_mode == AutoresetMode.SAME_STEP:
+            restarting = terminated | truncated
+            final = self._final_info(restarting, illegal) if restarting.any() else {}
+        if restarting.any():
+            self._restart(np.flatnonzero(restarting))
+        everyone = np.ones(self.num_envs, np.bool_)
+        info = _info(action_mask=(self._masks(), everyone), illegal=(illegal & ~restarting, ~restarting))
+        return self._observe(), rewards[:, 0], terminated, truncated, info | final
 
     def action_masks(self) -> Bools:
         return self._batch.codec.masks(self._batch.turn)
@@ -82,10 +149,36 @@ class BoardVectorEnv(VectorEnv[Array, Array, Array]):
     def render(self) -> Any:
         return tuple(map(self._batch.render, range(self.num_envs))) if self.render_mode else None
 
-    def _info(self, **more: Array) -> Info:
-        """Gymnasium pairs each entry with one that says which games have it."""
-        info = {"action_mask": self.action_masks().view(np.int8), **more}
-        return info | {f"_{name}": np.ones(self.num_envs, np.bool_) for name in info}
+    def _restart(self, rows: Ints, seeds: Sequence[int | None] | None = None) -> None:
+        keys = [_game_key(self._rngs[row], None if seeds is None else seeds[row]) for row in rows.tolist()]
+        self._batch.restart(rows, np.array(keys, np.uint64))
+        self._steps[rows] = 0
+
+    def _observe(self) -> Array:
+        return self._batch.codec.observe(self._batch.turn.views)
+
+    def _masks(self) -> Array:
+        return self.action_masks().view(np.int8)
+
+    def _final_info(self, over: Bools, illegal: Bools) -> Info:
+        """The last observation and info of the games that restart in the step in which they end."""
+        observations, last = self._observe(), np.full(self.num_envs, None, object)
+        for row in np.flatnonzero(over):
+            last[row] = observations[row]
+        info = _info(action_mask=(self._masks(), over), illegal=(illegal, over))
+        return _info(final_obs=(last, over), final_info=(info, over))
+
+
+def _info(**entries: tuple[Any, Bools]) -> Info:
+    """Gymnasium pairs each entry of a vector's info with one that says which games have it."""
+    values = {name: value for name, (value, _) in entries.items()}
+    return values | {f"_{name}": present for name, (_, present) in entries.items()}
+
+
+def _positive(number: object, name: str) -> int:
+    if not isinstance(number, int | np.integer) or number < 1:
+        raise UserError(f"{name} must be a whole number above 0, not {quote(number)}.")
+    return int(number)
 
 
 for _name in ("Tetris", "2048"):

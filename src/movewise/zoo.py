@@ -9,6 +9,7 @@ from pettingzoo.utils import OrderEnforcingWrapper
 
 from movewise.core.arrays import Array
 from movewise.core.errors import UserError
+from movewise.core.randomness import KeyStream, stream_key
 from movewise.interop.envs.batch import RENDER_MODES, Batch
 from movewise.interop.envs.codecs import GuandanCodec
 
@@ -28,6 +29,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
     def __init__(self, game: str, render_mode: str | None = None, **rules: Any) -> None:
         super().__init__()
         self._batch, self.render_mode = Batch(game, 1, render_mode, "end", rules), render_mode
+        self._keys = KeyStream(np.random.default_rng().integers(2**64, dtype=np.uint64))
         played, codec = self._batch.game, self._batch.codec
         if played.seats == 1:
             raise UserError(f"{played.name} has one player, so its environment is in movewise.gym.")
@@ -58,7 +60,9 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        self._batch.restart(seed)
+        if seed is not None:  # these are training games: `eval` never plays them, whatever the seed
+            self._keys = KeyStream(stream_key(seed, "train", "games"))
+        self._batch.restart(self._batch.rows, self._keys.take(1))
         self.agents = list(self.possible_agents)
         self.rewards, self._cumulative_rewards = (dict.fromkeys(self.agents, 0.0) for _ in range(2))
         self.terminations, self.truncations = (dict.fromkeys(self.agents, False) for _ in range(2))

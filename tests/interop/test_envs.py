@@ -1,11 +1,14 @@
 """The Gymnasium and PettingZoo environments, by their libraries' own checks and against the rules."""
 
+import copy
+import pickle
 import time
 
 import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
+from gymnasium.vector import AutoresetMode, SyncVectorEnv
 from pettingzoo.test import api_test, seed_test
 
 import movewise
@@ -45,6 +48,101 @@ def test_the_native_vector_environment_plays_as_a_single_one_and_restarts(name):
     )
     assert np.array_equal(many.reset(seed=0)[0], first)
     assert not np.array_equal(many.reset()[0], first)
+
+
+def assert_same_info(ours, theirs):
+    """Both say that the same games have each entry, and agree on those games."""
+    for name in (name for name in {*ours, *theirs} if not name.startswith("_")):
+        present = theirs.get(f"_{name}", np.zeros_like(ours[f"_{name}"]))
+        assert np.array_equal(ours[f"_{name}"], present), name
+        if name == "final_info":
+            assert_same_info(ours[name], theirs[name])
+        else:
+            assert all(np.array_equal(ours[name][row], theirs[name][row]) for row in np.flatnonzero(present))
+
+
+@pytest.mark.parametrize("mode", AutoresetMode)
+@pytest.mark.parametrize(
+    ("game", "keywords"),
+    [
+        ("2048", {}),
+        ("2048", {"max_episode_steps": 7, "illegal": "ignore"}),
+        ("Tetris", {"max_episode_steps": 4, "height": 6}),
+        ("Tetris", {"max_episode_steps": -1, "max_pieces": 3}),
+    ],
+)
+def test_the_vector_environment_plays_as_gymnasiums_own_does(game, keywords, mode):
+    name, rng = f"movewise.gym:movewise/{game}-v0", np.random.default_rng(0)
+    ours = gymnasium.make_vec(name, 4, autoreset_mode=mode, **keywords)
+    theirs = SyncVectorEnv([lambda: gymnasium.make(name, **keywords)] * 4, autoreset_mode=mode)
+    assert ours.metadata == theirs.metadata
+
+    def both(call):
+        (*mine, info), (*wanted, wanted_info) = call(ours), call(theirs)
+        assert all(np.array_equal(*pair) for pair in zip(mine, wanted, strict=True))
+        assert_same_info(info, wanted_info)
+        return mine
+
+    def reset(seed=None, mask=None):
+        both(lambda env: env.reset(seed=seed, options=None if mask is None else {"reset_mask": mask}))
+
+    some, episodes = np.array([False, True, True, False]), 0
+    for seed, mask in [(5, None), ([9, None, 9, 0], None), (None, some), (7, ~some), ([1, 2, None, 4], some)]:
+        reset(seed, mask)
+        for _ in range(25):
+            # Most actions are legal, and about one in ten is any action.
+            allowed = ours.action_masks() | (rng.random((4, 1)) < 0.1)
+            actions = (allowed * rng.random(allowed.shape)).argmax(axis=1)
+            _, _, terminated, truncated = both(lambda env, actions=actions: env.step(actions))
+            episodes += (over := terminated | truncated).sum()
+            if mode == AutoresetMode.DISABLED and over.any():
+                reset(mask=over)
+    assert episodes > 0
+
+
+def test_the_vector_environment_refuses_what_it_cannot_honour():
+    name = "movewise.gym:movewise/2048-v0"
+    env = gymnasium.make_vec(name, 2, autoreset_mode="Disabled", max_episode_steps=1)
+    env.reset(seed=0)
+    env.step([0, 0])
+    for call, cause in [
+        (lambda: env.step([0, 0]), "A game is over"),
+        (lambda: env.reset(seed=[1]), "each of the 2 games"),
+        (lambda: env.reset(options={"reset_mask": np.array([0, 1])}), "True or False"),
+        (lambda: env.reset(options={"reset_mask": np.array([True])}), "each of the 2 games"),
+        (lambda: gymnasium.make_vec(name, 0), "num_envs must be"),
+        (lambda: gymnasium.make_vec(name, 2, max_episode_steps=0), "max_episode_steps must be"),
+    ]:
+        with pytest.raises(movewise.UserError, match=cause):
+            call()
+
+
+@pytest.mark.parametrize("make", [gymnasium.make, lambda name: gymnasium.make_vec(name, 3)])
+def test_setting_np_random_seeds_the_games(make):
+    def first_boards(seed):
+        env = make("movewise.gym:movewise/2048-v0")
+        env.np_random = np.random.default_rng(seed)
+        return np.array([env.reset()[0] for _ in range(5)]).tolist()
+
+    assert first_boards(1) == first_boards(1) != first_boards(2)
+
+
+def test_a_saved_np_random_deals_the_same_games_again():
+    env = gymnasium.make("movewise.gym:movewise/2048-v0")
+    assert np.flatnonzero(env.reset(seed=3)[0]).tolist() == [9, 13]  # a seed keeps its game
+    saved, boards = copy.deepcopy(env.np_random), [env.reset()[0].tolist() for _ in range(5)]
+    env.np_random = saved
+    assert [env.reset()[0].tolist() for _ in range(5)] == boards != boards[:1] * 5
+
+
+@pytest.mark.parametrize("game", ["doudizhu", "guandan"])
+def test_a_pickled_card_game_deals_as_the_original(game):
+    env = zoo.env(game)
+    env.reset(seed=0)
+    first, twin = env.last()[0]["observation"].tolist(), pickle.loads(pickle.dumps(env))
+    env.reset()
+    twin.reset()
+    assert first != env.last()[0]["observation"].tolist() == twin.last()[0]["observation"].tolist()
 
 
 def test_a_tetris_action_is_a_rotation_and_a_column_and_the_cap_truncates():

@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 
 from movewise.core.agent import Agent
-from movewise.core.arrays import Array, Bools, Floats, Ints
+from movewise.core.arrays import Array, Bools, Floats, Ints, Keys
 from movewise.core.errors import UserError, unknown
 from movewise.core.game import ENDED, Game
-from movewise.core.randomness import KeyStream, stream_key
 from movewise.core.registry import find_game
 from movewise.core.turn import Turn, keyless
 from movewise.interop.envs.codecs import NO_MOVE, codec_of
@@ -31,26 +30,27 @@ class Batch:
             raise unknown("outcome of an illegal action", illegal, ("end", "ignore"))
         if render_mode not in (None, *RENDER_MODES):
             raise unknown("render mode", str(render_mode), RENDER_MODES)
-        self.spec, self.rows, self.render_mode, self.illegal = (
-            find_game(game),
-            np.arange(size),
-            render_mode,
-            illegal,
-        )
-        self.game = self.spec.make(rules)
+        self.rows, self.render_mode, self.illegal = np.arange(size), render_mode, illegal
+        self.game = find_game(game).make(rules)
         self.codec = codec_of(self.game)
-        self._keys = KeyStream(np.random.default_rng().integers(2**64, dtype=np.uint64))
-        self.restart(None)
+        self.states = self.game.reset(np.random.default_rng().integers(2**64, size=size, dtype=np.uint64))
+        self._turn: Turn | None = None
 
-    def restart(self, seed: int | None) -> None:
-        """New games. They are training games: `eval` never plays them, whatever the seed."""
-        if seed is not None:
-            self._keys = KeyStream(stream_key(seed, "train", "games"))
-        self.states = self.game.reset(self._keys.take(len(self.rows)))
-        self._look()
+    @property
+    def turn(self) -> Turn:
+        """Each game's view and legal moves. They are found once after each change."""
+        if self._turn is None:
+            views = self.game.views(self.states, self.rows)
+            self._turn = keyless(views, *self.game.legal(views))
+        return self._turn
 
-    def step(self, actions: object, renew: bool = False) -> tuple[Floats, Bools]:
-        """Each seat's reward, and whether each action was illegal. With `renew`, a finished game restarts."""
+    def restart(self, rows: Ints, keys: Keys) -> None:
+        """Deal a new game in each of `rows`."""
+        self.states.put(rows, self.game.reset(keys))
+        self._turn = None
+
+    def step(self, actions: object) -> tuple[Floats, Bools]:
+        """Each seat's reward, and whether each action was illegal. A finished game ignores its action."""
         given = np.asarray(actions).reshape(-1)
         if given.shape != self.rows.shape or given.dtype.kind not in "iu":
             raise UserError(f"Give one whole number as the action for each of the {len(self.rows)} games.")
@@ -61,20 +61,15 @@ class Batch:
         rewards[rows] = self.game.apply(self.states, rows, moves[rows])
         if self.illegal == "end":
             self.states["status"][illegal] = ENDED
-        if renew and len(done := np.flatnonzero(over)):
-            self.states.put(done, self.game.reset(self._keys.take(len(done))))
-        self._look()
+        self._turn = None
         return rewards, illegal
 
     def render(self, row: int) -> Any:
-        notation = self.spec.notation(self.game)
-        if self.render_mode == "rgb_array" and self.spec.picture:
-            return np.array(self.spec.picture(self.game, notation.snapshot(self.states[row]), {}))
+        spec = find_game(self.game.name)
+        notation = spec.notation(self.game)
+        if self.render_mode == "rgb_array" and spec.picture:
+            return np.array(spec.picture(self.game, notation.snapshot(self.states[row]), {}))
         return notation.draw(self.states[row]) if self.render_mode else None
-
-    def _look(self) -> None:
-        views = self.game.views(self.states, self.rows)
-        self.turn = keyless(views, *self.game.legal(views))
 
 
 class ActionAgent(Agent):
