@@ -14,6 +14,7 @@ from urllib.parse import parse_qs
 from movewise.core.addresses import is_loopback, split_http
 from movewise.core.errors import MovewiseError, UserError, quote
 from movewise.core.text import SIZE_LIMIT, decode, read_json
+from movewise.core.threads import interruptibly
 
 Answer = Callable[[Mapping[str, Any]], dict[str, Any]]
 
@@ -54,9 +55,13 @@ class LiveGame:
         request = urllib.request.Request(
             self.base + path, None if body is None else json.dumps(body).encode(), headers
         )
-        try:
+
+        def fetch() -> Any:
             with self.opener.open(request, timeout=60) as response:
                 return read_json(decode(response.read(SIZE_LIMIT + 1)))
+
+        try:
+            return interruptibly(fetch)
         except urllib.error.HTTPError as error:
             causes = {401: "needs its token in MOVEWISE_TOKEN", 404: "has no such Tetris game"}
             raise MovewiseError(f"{self.base} {causes.get(error.code, f'answered {error.code}')}.") from None

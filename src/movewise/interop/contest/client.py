@@ -12,6 +12,7 @@ from movewise.core.agent import Agent, checked_scores, warm
 from movewise.core.errors import IllegalError, MovewiseError, UserError, quote
 from movewise.core.randomness import KeyStream, stream_key
 from movewise.core.text import SIZE_LIMIT, decode, read_json
+from movewise.core.threads import interruptibly
 from movewise.core.turn import Turn
 from movewise.games.guandan.positions import read_position
 from movewise.games.guandan.state import HAND_SIZE, STAGES
@@ -95,13 +96,17 @@ def join_table(agent: Agent, url: str, seed: int) -> dict[str, Any]:
     seat = Seat(warm(agent), seed)
     read_position({"hand": "S3", "beat": "S4"}, "2")  # compile before the host's clock runs
     try:
-        table = connect(url, max_size=SIZE_LIMIT, compression=None, ping_interval=None, proxy=None)
+        table = interruptibly(
+            lambda: connect(
+                url, max_size=SIZE_LIMIT, compression=None, ping_interval=None, close_timeout=1, proxy=None
+            )
+        )
     except (OSError, ValueError, WebSocketException) as error:
         raise UserError(f"Cannot join the table at {quote(url)}: {error}. Start the host first.") from None
     with table:
         while not seat.finished:
             try:
-                frame = table.recv()
+                frame = interruptibly(table.recv)
                 index = seat.hear(read_json(frame if isinstance(frame, str) else decode(frame)))
                 if index is not None:
                     table.send(json.dumps({"actIndex": index}))

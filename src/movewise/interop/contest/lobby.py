@@ -15,6 +15,7 @@ from websockets.sync.server import ServerConnection, serve
 
 from movewise.core.errors import MovewiseError, UserError, quote
 from movewise.core.text import SIZE_LIMIT, decode, read_json
+from movewise.core.threads import interruptibly
 from movewise.interop.contest.messages import Message
 
 # Bots send no origin, or the table's own address. Any other is a web page in the user's browser.
@@ -47,7 +48,7 @@ class Guest:
         """The index of the action that it chooses."""
         self.tell(message)
         try:
-            frame = self.connection.recv(self.timeout)
+            frame = interruptibly(lambda: self.connection.recv(self.timeout))
         except TimeoutError:
             raise SeatError(self.chair, f"did not answer within {self.timeout:g} s") from None
         except ConnectionClosed as closed:
