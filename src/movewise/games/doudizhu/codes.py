@@ -67,6 +67,15 @@ def ranks_with(cards: int, least: int) -> int:
 
 
 @kernel
+def chain_starts(cards: int, width: int, length: int) -> int:
+    """One card of each rank that starts `length` ranks in a row, all held `width` times or more."""
+    starts = ranks_with(cards, width)
+    for _ in range(1, length):
+        starts &= starts >> 4
+    return starts
+
+
+@kernel
 def size_of(cards: int) -> int:
     """How many cards there are, from the 1s, 2s and 4s bits of the counts."""
     return count_bits(cards & ONES) + 2 * count_bits(cards & 2 * ONES) + 4 * count_bits(cards & 4 * ONES)

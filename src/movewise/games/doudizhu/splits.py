@@ -7,25 +7,33 @@ most hands, so nothing is cached and threads share nothing.
 
 import numpy as np
 
-from movewise.core.arrays import Ints
-from movewise.core.bits import count_bits, highest_bit, lowest_bit
-from movewise.core.kernel import kernel
+from movewise.core.arrays import Array
+from movewise.core.bits import count_bits, highest_bit, lowest_bit, without_lowest
+from movewise.core.kernel import inline_kernel, kernel
 from movewise.games.doudizhu.codes import (
+    BOMB,
     FAMILY_END,
-    FIRST_BOMB,
     GROUPS,
     JOKERS,
     KIND,
     LENGTH,
     MAIN,
+    ONES,
     RANK,
     SOLO_CHAIN,
     TRIO_CHAIN,
+    WIDTH,
+    chain_starts,
     holds,
     ranks_with,
 )
 
 _FIRST_CHAIN, _CHAINS_END = (int(group) for group in np.searchsorted(KIND, [SOLO_CHAIN, TRIO_CHAIN + 1]))
+_CHAINS = _CHAINS_END - _FIRST_CHAIN
+_FIRST_OF_KIND = np.searchsorted(KIND, np.arange(TRIO_CHAIN + 2))
+_CHAIN_RANKS = ONES >> 12  # one card of each rank from 3 to ace
+#: By group: one card of the lowest main rank of each higher group of its family.
+_HIGHER = np.array([sum(1 << 4 * rank for rank in RANK[g + 1 : FAMILY_END[g]]) for g in range(GROUPS)])
 
 # The burden of a solo, pair or trio by rank. A low one needs the lead, and a high one wins it.
 _BURDEN = np.array(
@@ -37,21 +45,28 @@ _BURDEN = np.array(
 )
 _BOMB_BURDEN = -12
 _ROCKET_BURDEN = -17
+_LEAST_BURDEN = int(_BURDEN.min())
+#: For each binary digit of a burden above the least: the `_as_sets` word of all sets that have that digit.
+_BURDEN_DIGITS = tuple(
+    sum(1 << 4 * int(rank) + int(row) for row, rank in np.argwhere(_BURDEN - _LEAST_BURDEN >> digit & 1))
+    for digit in range(5)
+)
+
+# A chain, or a set of chains that the search has taken out of a hand.
+_CHAIN_SET = np.dtype([(name, "i8") for name in ("cards", "first", "wings", "plays", "losers", "burden")])
 
 
 @kernel
-def new_workspace() -> Ints:
-    """Rows for `find_chains` (group, whether it can be beaten), then for the stack of `judge`."""
-    return np.empty((2, 5 * (_CHAINS_END - _FIRST_CHAIN), 6), np.int64)
+def new_workspace() -> Array:
+    """Room for the chains that `find_chains` lists, and after them for the stack of `judge`."""
+    return np.empty(6 * _CHAINS, _CHAIN_SET)
 
 
 @kernel
 def count_replies(cards: int, group: int) -> int:
     """How many higher groups of the same family the cards hold. For a bomb: higher bombs and the rocket."""
-    count = 0
-    for higher in range(group + 1, GROUPS if group >= FIRST_BOMB else FAMILY_END[group]):
-        count += holds(cards, MAIN[higher])
-    return count
+    higher = chain_starts(cards, WIDTH[group], LENGTH[group]) & _HIGHER[group]
+    return int(count_bits(higher) + ((KIND[group] == BOMB) & holds(cards, JOKERS)))
 
 
 @kernel
@@ -60,59 +75,66 @@ def count_bombs(cards: int) -> int:
     return count_bits(ranks_with(cards, 4)) + (cards & JOKERS == JOKERS)
 
 
-@kernel
-def find_chains(hand: int, rivals: int, workspace: Ints) -> int:
+@inline_kernel
+def find_chains(hand: int, rivals: int, workspace: Array) -> int:
     """List the hand's chains in the workspace and return their number. Any part of the hand can use them."""
     count = 0
-    for group in range(_FIRST_CHAIN, _CHAINS_END):
-        if holds(hand, MAIN[group]):
-            workspace[0, count, 0], workspace[0, count, 1] = group, count_replies(rivals, group) > 0
-            count += 1
+    for kind in range(SOLO_CHAIN, TRIO_CHAIN + 1):
+        family = _FIRST_OF_KIND[kind]
+        starts = chain_starts(hand & 15 * _CHAIN_RANKS, WIDTH[family], LENGTH[family])
+        answers = chain_starts(rivals & 15 * _CHAIN_RANKS, WIDTH[family], LENGTH[family])
+        while starts and family < _FIRST_OF_KIND[kind + 1]:  # each family is one rank longer than the last
+            waiting, length = starts, LENGTH[family]
+            while waiting:
+                rank, chain = lowest_bit(waiting) // 4, workspace[count]
+                chain.cards, chain.wings = MAIN[family + rank], length if kind == TRIO_CHAIN else 0
+                chain.losers, chain.burden = highest_bit(answers) > 4 * rank, 6 - (rank + length) // 2
+                waiting, count = without_lowest(waiting), count + 1
+            family, starts, answers = FAMILY_END[family], starts & starts >> 4, answers & answers >> 4
     return count
 
 
-@kernel
-def judge(hand: int, rivals: int, workspace: Ints, chains: int) -> tuple[int, int, int]:
+@inline_kernel
+def judge(hand: int, rivals: int, workspace: Array, chains: int) -> tuple[int, int, int]:
     """The least, over splits, of: plays; plays that `rivals` could beat without a bomb; and burden."""
+    beaten = _as_sets(_under_highest(rivals, 1), _under_highest(rivals, 2), _under_highest(rivals, 3))
     least_plays = least_losers = least_burden = 1000
-    depth = _push(workspace, 0, hand, 0, 0, 0, 0, 0)
-    while depth:
-        depth -= 1
-        rest, first, wings = workspace[1, depth, 0], workspace[1, depth, 1], workspace[1, depth, 2]
-        plays, losers, burden = workspace[1, depth, 3], workspace[1, depth, 4], workspace[1, depth, 5]
-        more_plays, more_losers, more_burden = _judge_sets(rest, wings, rivals)
+    cards = first = wings = plays = losers = burden = 0
+    top = _CHAINS
+    while True:
+        more_plays, more_losers, more_burden = _judge_sets(hand - cards, wings, beaten)
         least_plays = min(least_plays, plays + more_plays)
         least_losers = min(least_losers, losers + more_losers)
         least_burden = min(least_burden, burden + more_burden)
         for i in range(first, chains):  # never an earlier chain, so that no set is tried twice
-            group, beaten = workspace[0, i, 0], workspace[0, i, 1]
-            if holds(rest, MAIN[group]):
-                carried = wings + (LENGTH[group] if KIND[group] == TRIO_CHAIN else 0)
-                weight = 6 - (RANK[group] + LENGTH[group]) // 2
-                depth = _push(
-                    workspace,
-                    depth,
-                    rest - MAIN[group],
-                    i,
-                    carried,
-                    plays + 1,
-                    losers + beaten,
-                    burden + weight,
-                )
-    return least_plays, least_losers, least_burden
+            chain = workspace[i]
+            if holds(hand - cards, chain.cards):
+                larger, top = workspace[top], top + 1
+                larger.cards, larger.first, larger.wings = cards + chain.cards, i, wings + chain.wings
+                larger.plays, larger.losers = plays + 1, losers + chain.losers
+                larger.burden = burden + chain.burden
+        if top == _CHAINS:
+            return least_plays, least_losers, least_burden
+        top -= 1
+        taken = workspace[top]
+        cards, first, wings = taken.cards, taken.first, taken.wings
+        plays, losers, burden = taken.plays, taken.losers, taken.burden
 
 
 @kernel
-def _push(
-    workspace: Ints, depth: int, rest: int, first: int, wings: int, plays: int, losers: int, burden: int
-) -> int:
-    for column, value in enumerate((rest, first, wings, plays, losers, burden)):
-        workspace[1, depth, column] = value
-    return depth + 1
+def _as_sets(solos: int, pairs: int, trios: int) -> int:
+    """Three sets of ranks as one word, in which the lowest three bits of each rank stand for the three."""
+    return solos | pairs << 1 | trios << 2
 
 
 @kernel
-def _judge_sets(hand: int, wings: int, rivals: int) -> tuple[int, int, int]:
+def _under_highest(cards: int, width: int) -> int:
+    """One card of each rank under the highest that is held `width` times or more."""
+    return ((1 << max(0, highest_bit(ranks_with(cards, width)))) - 1) & ONES
+
+
+@kernel
+def _judge_sets(hand: int, wings: int, beaten: int) -> tuple[int, int, int]:
     """Plays, losers and burden of a hand played without chains, after planes carry `wings` units away."""
     rocket = int(hand & JOKERS == JOKERS)
     hand -= rocket * JOKERS
@@ -120,29 +142,27 @@ def _judge_sets(hand: int, wings: int, rivals: int) -> tuple[int, int, int]:
     trios = ranks_with(hand, 3) - bombs
     pairs = ranks_with(hand, 2) - ranks_with(hand, 3)
     solos = ranks_with(hand, 1) - ranks_with(hand, 2)
-    short = wings - count_bits(solos)
-    if short <= 0:
-        solos = _without_lowest(solos, wings)
-    elif count_bits(pairs) >= wings:
-        pairs = _without_lowest(pairs, wings)
-    elif short % 2 == 0 and 2 * count_bits(pairs) >= short:
-        solos, pairs = 0, _without_lowest(pairs, short // 2)
-    kept = _without_lowest(solos | pairs, count_bits(trios))
-    plays, losers = count_bits(bombs) + rocket, 0
-    burden = count_bits(bombs) * _BOMB_BURDEN + rocket * _ROCKET_BURDEN
-    for row, ranks in enumerate((solos & kept, pairs & kept, trios)):
-        below_rivals = (1 << max(0, highest_bit(ranks_with(rivals, row + 1)))) - 1
-        plays += count_bits(ranks)
-        losers += count_bits(ranks & below_rivals)
-        while ranks:
-            burden += _BURDEN[row, lowest_bit(ranks) // 4]
-            ranks = _without_lowest(ranks, 1)
-    return plays, losers, burden
+    if wings:
+        short = wings - count_bits(solos)
+        if short <= 0:
+            solos = _drop_lowest(solos, wings)
+        elif count_bits(pairs) >= wings:
+            pairs = _drop_lowest(pairs, wings)
+        elif short % 2 == 0 and 2 * count_bits(pairs) >= short:
+            solos, pairs = 0, _drop_lowest(pairs, short // 2)
+    kept = _drop_lowest(solos | pairs, count_bits(trios))
+    sets = _as_sets(solos & kept, pairs & kept, trios)
+    burden = count_bits(bombs) * _BOMB_BURDEN + rocket * _ROCKET_BURDEN + count_bits(sets) * _LEAST_BURDEN
+    for digit, having in enumerate(_BURDEN_DIGITS):  # sums the sets' burdens without a loop over the sets
+        burden += count_bits(sets & having) << digit
+    return count_bits(bombs) + rocket + count_bits(sets), count_bits(sets & beaten), burden
 
 
 @kernel
-def _without_lowest(ranks: int, count: int) -> int:
-    """Subtracting 1 flips the lowest set bit and the zeros under it, so `&` clears just that bit."""
-    for _ in range(count):
-        ranks &= ranks - 1
+def _drop_lowest(ranks: int, count: int) -> int:
+    """The ranks without the lowest `count`. The first two take no loop, since its end is hard to predict."""
+    ranks = without_lowest(ranks) if count > 0 else ranks
+    ranks = without_lowest(ranks) if count > 1 else ranks
+    for _ in range(2, count):
+        ranks = without_lowest(ranks)
     return ranks

@@ -15,7 +15,7 @@ For quick questions a set is squeezed into one word with four bits, a *nibble*, 
 import numpy as np
 
 from movewise.core.arrays import Array
-from movewise.core.bits import as_int64, count_bits
+from movewise.core.bits import as_int64, count_bits, highest_bit, lowest_bit
 from movewise.core.kernel import kernel
 
 RANKS, SUITS = "23456789TJQKABR", "SHCD"
@@ -68,6 +68,12 @@ def key_of(move: int) -> int:
 
 
 @kernel
+def pair_of(move: int) -> int:
+    """The rank of a full house's pair: WILD for two wilds."""
+    return move >> 46 & 15
+
+
+@kernel
 def wilds_of(move: int) -> int:
     return move >> 44 & 3
 
@@ -83,7 +89,7 @@ def part_of(move: int, part: int) -> tuple[int, int, int]:
     """A part's rank, the number of cards that it needs, and the byte of its natural cards."""
     kind, rank, suits = kind_of(move), key_of(move), move >> 8 * part & 255
     if kind == FULL_HOUSE:
-        return (move >> 46 & 15, 2, suits) if part else (rank, 3, suits)
+        return (pair_of(move), 2, suits) if part else (rank, 3, suits)
     if kind == KINGS:
         return SMALL_JOKER + part, 2, suits
     if PARTS[kind] == 1:
@@ -179,6 +185,24 @@ def count_of(counts: int, rank: int) -> int:
 def ranks_with(counts: int, least: int) -> int:
     """The ranks with `least` cards or more. Adding `8 - least` carries just those into a nibble's top bit."""
     return (counts + (8 - least) * ONES) >> 3 & ONES
+
+
+@kernel
+def lowest_rank(ranks: int) -> int:
+    """The lowest rank whose nibble is not empty, or 16 if all are."""
+    return lowest_bit(ranks) >> 2
+
+
+@kernel
+def highest_rank(ranks: int) -> int:
+    """The highest rank whose nibble is not empty, or -1 if all are."""
+    return highest_bit(ranks) >> 2
+
+
+@kernel
+def ranks_from(ranks: int, first: int) -> int:
+    """The word with the nibbles under the rank `first` cleared."""
+    return ranks & -1 << 4 * first
 
 
 @kernel

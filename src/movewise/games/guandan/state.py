@@ -67,6 +67,12 @@ def words_of(records: Array) -> Array:
 
 
 @kernel
+def seat_of(turn: int) -> int:
+    """Who made one of the `turns`."""
+    return turn & 3
+
+
+@kernel
 def fill_pack(cards: Array, level: int) -> None:
     """Make `cards` all 108."""
     for rank in range(SMALL_JOKER):

@@ -7,8 +7,8 @@ Seats are counted from the player to move. Stored models depend on this layout: 
 import numpy as np
 
 from movewise.core.arrays import Array, Floats, Ints, Record, States, Views
-from movewise.core.bits import count_bits, lowest_bit
-from movewise.core.kernel import kernel
+from movewise.core.bits import as_int64, count_bits, lowest_bit
+from movewise.core.kernel import inline_kernel, kernel
 from movewise.games.doudizhu.codes import (
     ACE,
     BID,
@@ -27,143 +27,228 @@ from movewise.games.doudizhu.codes import (
 )
 from movewise.games.doudizhu.rules import NOBODY, known_bottom, unseen_cards
 from movewise.games.doudizhu.splits import count_bombs, count_replies, find_chains, judge, new_workspace
-from movewise.learn.rows import put_choice, put_steps
+from movewise.learn.features import FeatureTable, Field
+from movewise.learn.rows import put_choice, put_number, put_steps, subfield
 
 VERSION = 1  # a new layout needs a new version, and this one must stay for the models that use it
-DECISION_SIZE, MOVE_SIZE, HIDDEN_SIZE = 288, 96, 176
 
-_CARDS_LEFT = np.array([2, 3, 4, 5, 6, 8, 11, 14])
+_OTHER = FeatureTable(
+    ("bid", 4, "the bid, in steps from 0; all zeros before a bid"),
+    ("cards_left", 8, "cards left, in steps at 2, 3, 4, 5, 6, 8, 11 and 14"),
+    ("played", 15, "how many cards of each rank they have played"),
+    ("declined_solo", 6, "how low the lowest opposing solo that they passed on was, in steps"),
+    ("declined_pair", 6, "how low the lowest opposing pair that they passed on was, in steps"),
+)
+DECISION = FeatureTable(
+    ("role", 4, "One of: landlord, the peasant after the landlord, the peasant before, still bidding"),
+    ("hand", 54, "The hand: each rank's count, in steps"),
+    ("unseen", 54, "The cards that the player has not seen: each rank's count, in steps"),
+    ("known_bottom", 15, "For a peasant: how many shown cards of each rank the landlord must still hold"),
+    ("plays", 8, "The fewest plays that empty the hand, in steps from 2"),
+    ("losers", 8, "The fewest losers in the hand, in steps"),
+    ("burden", 12, "The hand's least burden, in steps of 6"),
+    ("bombs_played", 2, "Bombs played so far, in steps"),
+    ("unseen_bombs", 3, "Bombs that the unseen cards could make, in steps"),
+    ("own_bid", 4, "The player's bid, in steps from 0; all zeros before a bid"),
+    ("own_cards_left", 8, "The player's cards left, in steps at 2, 3, 4, 5, 6, 8, 11 and 14"),
+    ("next", _OTHER, "The next player"),
+    ("previous", _OTHER, "The previous player"),
+    ("top_kind", 15, "The kind of the move to beat; pass on a lead"),
+    ("top_rank", 14, "The rank of the move to beat, in steps"),
+    ("top_seat", 6, "For each role: whether the next or the previous player made the move to beat"),
+    ("top_size", 3, "The cards in the move to beat, in steps at 6, 8 and 10"),
+)
+MOVE = FeatureTable(
+    ("bid", 4, "For a bid: one of 0 to 3. The rest of a bid's row is zeros"),
+    ("rest_plays", 5, "How few plays empty what the move leaves, in steps from 4 down to 0"),
+    ("rest_losers", 4, "How few losers the move leaves, in steps from 3 down to 0"),
+    ("plays_saved", 3, "Plays before the move less plays after it, in steps from -1"),
+    ("losers_saved", 3, "Losers before the move less losers after it, in steps from -1"),
+    ("burden_saved", 10, "Burden before the move less burden after it, in steps of 3"),
+    ("nearly_out", 2, "First column: the move is a play that leaves at most one loser. The second is 0"),
+    ("kind", 15, "The move's kind"),
+    ("rank", 14, "The move's rank, in steps"),
+    ("move_size", 2, "The cards in the move, in steps at 6 and 8"),
+    ("unseen_replies", 4, "Higher plays of its family in the unseen cards, in steps; all ones for a pass"),
+    ("size_against_next", 2, "Whether the next player holds just as many cards as the move, or fewer"),
+    ("size_against_previous", 2, "The same for the previous player"),
+    ("rest", 15, "How many cards of each rank the move leaves"),
+    ("rest_bombs", 2, "Bombs that the move leaves, in steps"),
+    ("spends_bomb", 1, "The move plays a bomb or breaks one"),
+    ("breaks_set", 1, "The move takes some cards of a rank and leaves others"),
+    ("own_replies", 2, "Higher plays of its family that the move leaves, to win the lead back, in steps"),
+    ("carries_high_card", 1, "The move carries an ace or a higher card"),
+    ("rest_lowest", 4, "The lowest rank that the move leaves, in steps of three ranks"),
+)
+_HIDDEN_HAND = FeatureTable(
+    ("losers", 6, "the fewest losers against its true rivals, in steps"),
+    ("bomb", 1, "it holds a bomb"),
+    ("cards", 54, "each rank's count, in steps"),
+    ("plays", 8, "the fewest plays that empty it, in steps from 2"),
+    ("burden", 12, "its least burden, in steps of 6"),
+    ("replies", 2, "its higher plays of the family of the move to beat, in steps"),
+)
+HIDDEN = FeatureTable(
+    ("true_losers", 6, "The fewest losers in the player's hand against its true rivals, in steps"),
+    ("own_bomb", 1, "The player holds a bomb"),
+    ("next_hand", _HIDDEN_HAND, "The next player's hand"),
+    ("previous_hand", _HIDDEN_HAND, "The previous player's hand"),
+    ("hidden_spare", 2, "Always 0"),
+    ("opponent", 1, "Which baseline plays the other side in training. The learner writes it"),
+)
+DECISION_SIZE, MOVE_SIZE, HIDDEN_SIZE = DECISION.size, MOVE.size, HIDDEN.size
+
+#: For each number of cards, how many of these it reaches. Small hands differ most.
+_LEFT_STEPS = np.searchsorted([2, 3, 4, 5, 6, 8, 11, 14], np.arange(21), side="right")
+_NO_RANK = 15  # above every rank
 
 
-@kernel
-def _put_cards(row: Array, at: int, cards: int) -> int:
-    """54 places: each rank's count as steps."""
+@inline_kernel
+def _put_cards(row: Array, field: Field, cards: int) -> None:
+    """Four steps for each rank, and then one for each joker."""
+    for rank in range(SMALL_JOKER):
+        put_steps(row, subfield(field, 4 * rank, 4), count_of(cards, rank))
+    for joker in range(2):
+        put_steps(row, subfield(field, 4 * SMALL_JOKER + joker, 1), count_of(cards, SMALL_JOKER + joker))
+
+
+@inline_kernel
+def _put_counts(row: Array, field: Field, cards: int) -> None:
+    """Each rank's count as it is."""
     for rank in range(15):
-        at = put_steps(row, at, count_of(cards, rank), 4 if rank < SMALL_JOKER else 1)
-    return at
+        put_number(row, field, rank, count_of(cards, rank))
 
 
 @kernel
-def _put_counts(row: Array, at: int, cards: int) -> int:
-    """15 places: each rank's count as it is."""
-    for rank in range(15):
-        row[at + rank] = count_of(cards, rank)
-    return at + 15
-
-
-@kernel
-def _put_declined(row: Array, at: int, view: Record, seat: int) -> int:
+def _lowest_declined(public: Record, seat: int) -> tuple[int, int]:
     """The lowest solo and pair of an opponent's that `seat` did not beat, which hints at what it lacks."""
-    public = view.public
-    solo = pair = 15
-    top, top_role, role = PASS, 0, (seat - public.landlord) % 3
-    for i in range(public.length):
-        if public.history[i] != PASS:
-            top, top_role = GROUP[public.history[i]], i % 3
-        elif i % 3 == role and (role == 0 or top_role == 0):
-            solo = min(solo, RANK[top]) if KIND[top] == SOLO else solo
-            pair = min(pair, RANK[top]) if KIND[top] == PAIR else pair
-    return put_steps(row, put_steps(row, at, 7 - solo // 2, 6), 7 - pair // 2, 6)
+    solo = pair = _NO_RANK
+    role = (seat - public.landlord) % 3
+    for i in range(role if role else 3, public.length, 3):  # the seat's own turns, but for the first lead
+        last, before = public.history[i - 1], public.history[max(i - 2, 0)]
+        # Only the landlord's plays oppose a peasant, and they lie `role` turns back.
+        opposed = role == 0 or (last != PASS) == (role == 1)
+        top = GROUP[last if last != PASS else before] if opposed and public.history[i] == PASS else PASS
+        solo = min(solo, RANK[top] if KIND[top] == SOLO else _NO_RANK)
+        pair = min(pair, RANK[top] if KIND[top] == PAIR else _NO_RANK)
+    return solo, pair
 
 
-@kernel
-def _put_decision(row: Array, view: Record, plays: int, losers: int, burden: int) -> int:
-    public, seat = view.public, view.seat
+@inline_kernel
+def _put_decision(row: Array, view: Record, unseen: int, now: tuple[int, int, int]) -> None:
+    plays, losers, burden = now
+    public, seat = view.public, as_int64(view.seat)
     role = 3 if public.landlord == NOBODY else (seat - public.landlord) % 3
-    at = put_choice(row, 0, role, 4)
-    at = _put_cards(row, at, view.hand)
-    at = _put_cards(row, at, unseen_cards(view))
-    at = _put_counts(row, at, known_bottom(public) if role else 0)
-    at = put_steps(row, at, plays - 1, 8)
-    at = put_steps(row, at, losers, 8)
-    at = put_steps(row, at, (burden + 20) // 6, 12)
-    at = put_steps(row, at, public.bombs, 2)
-    at = put_steps(row, at, count_bombs(unseen_cards(view)), 3)
-    for step in range(3):
-        other = (seat + step) % 3
-        at = put_steps(row, at, public.bids[other] + 1, 4)
-        for least in _CARDS_LEFT:
-            at = put_steps(row, at, int(public.left[other] >= least), 1)
-        if step:
-            at = _put_counts(row, at, public.played[other])
-            at = _put_declined(row, at, view, other)
+    put_choice(row, DECISION.role, role)
+    _put_cards(row, DECISION.hand, view.hand)
+    _put_cards(row, DECISION.unseen, unseen)
+    _put_counts(row, DECISION.known_bottom, known_bottom(public) if role else 0)
+    put_steps(row, DECISION.plays, plays - 1)
+    put_steps(row, DECISION.losers, losers)
+    put_steps(row, DECISION.burden, (burden + 20) // 6)
+    put_steps(row, DECISION.bombs_played, as_int64(public.bombs))
+    put_steps(row, DECISION.unseen_bombs, count_bombs(unseen))
+    put_steps(row, DECISION.own_bid, public.bids[seat] + 1)
+    put_steps(row, DECISION.own_cards_left, _LEFT_STEPS[public.left[seat]])
+    for step in range(1, 3):
+        other, block = (seat + step) % 3, row[(DECISION.next if step == 1 else DECISION.previous).start :]
+        solo, pair = _lowest_declined(public, other)
+        put_steps(block, _OTHER.bid, public.bids[other] + 1)
+        put_steps(block, _OTHER.cards_left, _LEFT_STEPS[public.left[other]])
+        _put_counts(block, _OTHER.played, public.played[other])
+        put_steps(block, _OTHER.declined_solo, 7 - solo // 2)
+        put_steps(block, _OTHER.declined_pair, 7 - pair // 2)
     top = GROUP[public.top]
-    at = put_choice(row, at, KIND[top], 15)
-    at = put_steps(row, at, RANK[top], 14)
-    at = put_choice(row, at, 2 * role + (public.top_seat - seat) % 3 - 1 if top else -1, 6)
-    return put_steps(row, at, size_of(CARDS[public.top]) // 2 - 2, 3)
+    put_choice(row, DECISION.top_kind, KIND[top])
+    put_steps(row, DECISION.top_rank, RANK[top])
+    put_choice(row, DECISION.top_seat, 2 * role + (public.top_seat - seat) % 3 - 1 if top else -1)
+    put_steps(row, DECISION.top_size, size_of(CARDS[public.top]) // 2 - 2)
 
 
-@kernel
-def _put_play(row: Array, at: int, view: Record, move: int) -> int:
+@inline_kernel
+def _put_gain(row: Array, now: tuple[int, int, int], rest: tuple[int, int, int], move: int) -> None:
+    """How the hand that a play leaves stands, and how that differs from now. Both come from `judge`."""
+    (plays, losers, burden), (rest_plays, rest_losers, rest_burden) = now, rest
+    put_steps(row, MOVE.rest_plays, 5 - rest_plays)
+    put_steps(row, MOVE.rest_losers, 4 - rest_losers)
+    put_steps(row, MOVE.plays_saved, plays - rest_plays + 2)
+    put_steps(row, MOVE.losers_saved, losers - rest_losers + 2)
+    put_steps(row, MOVE.burden_saved, (burden - rest_burden + 20) // 3)
+    put_steps(row, MOVE.nearly_out, as_int64((rest_losers <= 1) & (move != PASS)))
+
+
+@inline_kernel
+def _put_play(row: Array, view: Record, unseen: int, move: int) -> None:
     """What a play is, whether it can be beaten, and what it leaves."""
-    group, cards, unseen = GROUP[move], CARDS[move], unseen_cards(view)
+    group, cards, left = as_int64(GROUP[move]), CARDS[move], view.public.left
     rest, size = view.hand - cards, size_of(cards)
-    at = put_choice(row, at, KIND[group], 15)
-    at = put_steps(row, at, RANK[group], 14)
-    at = put_steps(row, at, size // 2 - 2, 2)
-    at = put_steps(row, at, count_replies(unseen, group) if move != PASS else 4, 4)
-    for step in (1, 2):
-        left = view.public.left[(view.seat + step) % 3]
-        at = put_choice(row, at, 0 if left == size else 1 if left < size else -1, 2)
-    at = _put_counts(row, at, rest)
-    at = put_steps(row, at, count_bombs(rest), 2)
-    at = put_steps(row, at, count_bombs(view.hand) - count_bombs(rest), 1)
-    at = put_steps(row, at, count_bits(ranks_with(cards, 1) & ranks_with(rest, 1)), 1)  # splits a set
-    at = put_steps(row, at, count_replies(rest, group) if move != PASS else 0, 2)  # can win it back
-    at = put_steps(row, at, size_of((cards - MAIN[group]) >> (4 * ACE)), 1)  # throws a high card away
-    return put_steps(row, at, lowest_bit(rest) // 12, 4)
+    put_choice(row, MOVE.kind, KIND[group])
+    put_steps(row, MOVE.rank, RANK[group])
+    put_steps(row, MOVE.move_size, size // 2 - 2)
+    put_steps(row, MOVE.unseen_replies, count_replies(unseen, group) if move != PASS else 4)
+    put_choice(row, MOVE.size_against_next, min(size - left[(view.seat + 1) % 3], 1))
+    put_choice(row, MOVE.size_against_previous, min(size - left[(view.seat + 2) % 3], 1))
+    _put_counts(row, MOVE.rest, rest)
+    put_steps(row, MOVE.rest_bombs, count_bombs(rest))
+    put_steps(row, MOVE.spends_bomb, count_bombs(view.hand) - count_bombs(rest))
+    put_steps(row, MOVE.breaks_set, count_bits(ranks_with(cards, 1) & ranks_with(rest, 1)))
+    put_steps(row, MOVE.own_replies, count_replies(rest, group))
+    put_steps(row, MOVE.carries_high_card, size_of((cards - MAIN[group]) >> (4 * ACE)))
+    put_steps(row, MOVE.rest_lowest, lowest_bit(rest) // 12)
 
 
 @kernel
 def encode_turn(views: Views, moves: Ints, offsets: Ints) -> tuple[Array, Array]:
-    """A row for each decision and a row for each move."""
-    decisions = np.zeros((len(views), DECISION_SIZE), np.uint8)
-    choices = np.zeros((len(moves), MOVE_SIZE), np.uint8)
+    """A `DECISION` row for each view and a `MOVE` row for each move."""
+    decisions = np.zeros((len(views), DECISION.size), np.uint8)
+    choices = np.zeros((len(moves), MOVE.size), np.uint8)
     workspace = new_workspace()
     for i in range(len(views)):
         view, unseen = views[i], unseen_cards(views[i])
         chains = find_chains(view.hand, unseen, workspace)
-        plays, losers, burden = judge(view.hand, unseen, workspace, chains)
-        _put_decision(decisions[i], view, plays, losers, burden)
+        now = judge(view.hand, unseen, workspace, chains)
+        _put_decision(decisions[i], view, unseen, now)
         for j in range(offsets[i], offsets[i + 1]):
-            row, move = choices[j], moves[j]
-            at = put_choice(row, 0, move - BID, 4)
-            if move < BID:
-                new_plays, new_losers, new_burden = judge(view.hand - CARDS[move], unseen, workspace, chains)
-                at = put_steps(row, at, 5 - new_plays, 5)
-                at = put_steps(row, at, 4 - new_losers, 4)
-                at = put_steps(row, at, plays - new_plays + 2, 3)
-                at = put_steps(row, at, losers - new_losers + 2, 3)
-                at = put_steps(row, at, (burden - new_burden + 20) // 3, 10)
-                at = put_steps(row, at, int(new_losers <= 1 and move != PASS), 2)
-                _put_play(row, at, view, move)
+            move = moves[j]
+            if move >= BID:
+                put_choice(choices[j], MOVE.bid, move - BID)
+                continue
+            rest = now if move == PASS else judge(view.hand - CARDS[move], unseen, workspace, chains)
+            _put_gain(choices[j], now, rest, move)
+            _put_play(choices[j], view, unseen, move)
     return decisions, choices
 
 
 @kernel
+def _rivals_of(state: Record, seat: int) -> int:
+    """What a seat's opponents can play. During the bidding, both others are opponents."""
+    landlord = state.public.landlord
+    if landlord == NOBODY or landlord == seat:
+        return either(state.hands[(seat + 1) % 3], state.hands[(seat + 2) % 3])
+    return as_int64(state.hands[landlord])
+
+
+@kernel
 def encode_hidden(states: States) -> Array:
-    """For the critic alone: the other two hands, and how each of the three stands against its true rivals."""
-    rows = np.zeros((len(states), HIDDEN_SIZE), np.uint8)
-    workspace = new_workspace()
+    """A `HIDDEN` row for each state, for the critic alone: what all three hands really are."""
+    rows, workspace = np.zeros((len(states), HIDDEN.size), np.uint8), new_workspace()
     for i in range(len(states)):
-        state, row, at = states[i], rows[i], 0
-        landlord = state.public.landlord
+        state = states[i]
         for step in range(3):
             seat = (state.seat + step) % 3
-            hand = state.hands[seat]
-            rivals = 0
-            for other in range(3):
-                if other != seat and (landlord == NOBODY or landlord == seat or landlord == other):
-                    rivals = either(rivals, state.hands[other])
+            hand, rivals = state.hands[seat], _rivals_of(state, seat)
             plays, losers, burden = judge(hand, rivals, workspace, find_chains(hand, rivals, workspace))
-            at = put_steps(row, at, losers, 6)
-            at = put_steps(row, at, count_bombs(hand), 1)
-            if step:
-                at = _put_cards(row, at, hand)
-                at = put_steps(row, at, plays - 1, 8)
-                at = put_steps(row, at, (burden + 20) // 6, 12)
-                at = put_steps(row, at, count_replies(hand, GROUP[state.public.top]), 2)
+            if step == 0:
+                put_steps(rows[i], HIDDEN.true_losers, losers)
+                put_steps(rows[i], HIDDEN.own_bomb, count_bombs(hand))
+                continue
+            block = rows[i, (HIDDEN.next_hand if step == 1 else HIDDEN.previous_hand).start :]
+            put_steps(block, _HIDDEN_HAND.losers, losers)
+            put_steps(block, _HIDDEN_HAND.bomb, count_bombs(hand))
+            _put_cards(block, _HIDDEN_HAND.cards, hand)
+            put_steps(block, _HIDDEN_HAND.plays, plays - 1)
+            put_steps(block, _HIDDEN_HAND.burden, (burden + 20) // 6)
+            put_steps(block, _HIDDEN_HAND.replies, count_replies(hand, as_int64(GROUP[state.public.top])))
     return rows
 
 
