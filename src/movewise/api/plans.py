@@ -1,5 +1,6 @@
 """Turning the arguments of `train` into a checked plan, before anything is written."""
 
+import logging
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,9 +9,11 @@ from typing import Any
 
 from movewise.api.agents import find_model, reaches_outside
 from movewise.api.catalog import bundled
+from movewise.core.display import cell
 from movewise.core.errors import UserError, quote, unknown
+from movewise.core.machine import free_memory, thread_count
 from movewise.core.model import Model
-from movewise.core.recipe import NETWORK_DEVICES, Recipe
+from movewise.core.recipe import NETWORK_DEVICES, Recipe, RecipeSettings
 from movewise.core.registry import GameSpec
 from movewise.core.text import plain, read_toml
 from movewise.learn.run import Budget, RunInfo
@@ -104,6 +107,56 @@ def starting_model(spec: GameSpec, recipe: Recipe, init: str | Path) -> Model:
             f"This recipe cannot start from {quote(str(init))}, a model of kind {model.kind}.{cure}"
         )
     return model
+
+
+def fitted_to_model(settings: RecipeSettings, model: Model, asked: Choices) -> RecipeSettings:
+    """The settings that really hold when training starts from a model, whose sizes cannot change.
+
+    A default gives way in silence. A value that the user asked for gives way with a warning.
+    """
+    fixed = settings.fixed_by(model.config)
+    for key, value in fixed.items():
+        if key in asked.settings and getattr(settings, key) != value:
+            logging.getLogger("movewise").warning(
+                f"The setting {key}={cell(getattr(settings, key))} has no effect: the model keeps its "
+                f"{key}={cell(value)}. To change it, train a new run without --resume or --init."
+            )
+    return settings.read({**settings.model_dump(exclude_unset=True), **fixed}, "model size")
+
+
+def threads_and_workers(recipe: Recipe, threads: int | None, workers: int | None) -> tuple[int, int]:
+    """How many of each will really run. In a recipe that cannot scale, the threads are the workers."""
+    if recipe.scales_by or workers is None:
+        threads = thread_count(threads)
+        return threads, threads if workers is None else workers
+    if threads is not None and thread_count(threads) != workers:
+        logging.getLogger("movewise").warning(
+            "--workers has no effect beside --threads: in this recipe each thread is one worker."
+        )
+        return threads, threads
+    return workers, workers
+
+
+def fitted_to_memory(settings: RecipeSettings, workers: int, asked: bool) -> int:
+    """The number of workers that the free memory holds. A number that the user `asked` for is never lowered.
+
+    Settings that do not fit are refused here, before they make the whole machine crawl.
+    """
+    free = free_memory()
+    fitting = next((count for count in range(workers, 0, -1) if settings.memory(count) <= free), 0)
+    if fitting == workers:
+        return workers
+    shortage = (
+        f"These settings need about {settings.memory(workers) / 1e9:,.1f} GB of memory, "
+        f"and {free / 1e9:,.1f} GB is free."
+    )
+    if fitting and not asked:
+        logging.getLogger("movewise").warning(f"{shortage} Using {fitting} of {workers} workers.")
+        return fitting
+    cures = [f"use --workers {fitting}"] if fitting else []
+    if settings.memory_settings:
+        cures.append(f"lower one of these: {', '.join(settings.memory_settings)}")
+    raise UserError(f"{shortage} {', or '.join(['Close other programs', *cures])}.")
 
 
 def choose_device(recipe: Recipe, device: str, on_cluster: bool) -> str:

@@ -1,9 +1,8 @@
 """Training an agent into a run directory."""
 
 import contextlib
-import signal
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,11 +14,12 @@ from movewise.arena.intervals import Estimate
 from movewise.arena.match import run_match, warm_up
 from movewise.arena.play import Match
 from movewise.core.agent import Agent
-from movewise.core.errors import TrainingError, UserError
+from movewise.core.errors import UserError
 from movewise.core.machine import describe_machine, thread_count
 from movewise.core.model import Model
 from movewise.core.recipe import Learner, Recipe, Setup
 from movewise.core.registry import GameSpec, find_game
+from movewise.core.signals import stop_on_signal
 from movewise.learn.loop import Ending, Progress, Training
 from movewise.learn.run import Checkpoint, Run, RunInfo, check_free, new_run
 
@@ -66,27 +66,40 @@ def train(
     `ray` is a cluster's address, or "local".
     """
     spec = find_game(game)
-    choices = plans.Choices(recipe, rules or {}, settings or {})
+    asked = plans.Choices(recipe, rules or {}, settings or {})
     if config is not None:
-        choices = choices.over(plans.read_config(spec, config))
-    budget = plans.read_budget(minutes, steps)
-    threads = thread_count(threads)
+        asked = asked.over(plans.read_config(spec, config))
+    choices, budget = asked, plans.read_budget(minutes, steps)
+    workers = None if workers is None else thread_count(workers)
     with contextlib.ExitStack() as stack:
-        run, pointer = None, None
+        run, latest = None, None
         if resume is not None:
             if init is not None or (out is not None and Path(out).resolve() != Path(resume).resolve()):
                 raise UserError("--resume continues a run where it is, so it takes neither --out nor --init.")
             run = Run(Path(resume))
             stored = run.info()
-            pointer = stack.enter_context(run.locked()).pointer()
-            choices = plans.resumed_choices(spec, stored, choices)
-            budget = budget or (pointer.latest.remaining if pointer else stored.budget)
+            latest = stack.enter_context(run.locked()).resume_point()
+            choices = plans.resumed_choices(spec, stored, asked)
+            budget = budget or (latest.remaining if latest else stored.budget)
             seed, init = stored.seed if seed is None else seed, stored.init
         name, chosen = plans.find_recipe(spec, choices.recipe)
         played = spec.make({**chosen.rules, **choices.rules})
         checked = chosen.settings.read(choices.settings, f"{name} setting")
         device = plans.choose_device(chosen, device, ray is not None)
+        model: Model | None = None
+        state, done = None, Checkpoint()
+        if run and latest:
+            model, state, done = run.model(), run.state(latest), latest
+            spec.check_model(model, run.path)
+        elif init is not None:
+            model = plans.starting_model(spec, chosen, init)
+        if model:
+            checked = plans.fitted_to_model(checked, model, asked)
         cluster = stack.enter_context(cluster_at(ray, workers))
+        counted = workers is not None or cluster is not None
+        threads, workers = plans.threads_and_workers(chosen, threads, cluster.workers if cluster else workers)
+        if ray is None or ray.strip() == "local":  # the memory of other machines is not ours to know
+            workers = plans.fitted_to_memory(checked, workers, counted)
         info = RunInfo(
             game=spec.name,
             recipe=name,
@@ -96,16 +109,9 @@ def train(
             init=None if init is None else str(init),
             budget=budget or plans.USUAL_BUDGET,
             threads=threads,
-            workers=cluster.workers if cluster else thread_count(threads if workers is None else workers),
+            workers=workers,
             machine=describe_machine(),
         )
-        model: Model | None = None
-        state, done = None, Checkpoint()
-        if run and pointer:
-            model, state, done = run.model(), run.state(pointer.latest), pointer.latest
-            spec.check_model(model, run.path)
-        elif init is not None:
-            model = plans.starting_model(spec, chosen, init)
         setup = Setup(
             played, checked, info.seed, threads, info.workers, device, model, state, done.steps, done.games
         )
@@ -116,15 +122,9 @@ def train(
             check_free(folder)
         # The learner comes before the folder, so that a new run has a model to play from its first moment.
         learner = stack.enter_context(contextlib.closing(_learner(spec, chosen, setup, cluster)))
-        stop = stack.enter_context(_stop_on_signal())
+        stop = stack.enter_context(stop_on_signal())
         run = run or stack.enter_context(new_run(folder, info))
-        try:
-            return _train(spec, run, info, learner, stop, on_progress or (lambda _: None))
-        except OSError as error:
-            raise TrainingError(
-                f"Training stopped because a file could not be written: {error.strerror or error}. "
-                f"{run.path} keeps its last checkpoint. Make room, then continue it with --resume."
-            ) from error
+        return _train(spec, run, info, learner, stop, on_progress or (lambda _: None))
 
 
 def _learner(spec: GameSpec, recipe: Recipe, setup: Setup[Any], cluster: "Cluster | None") -> Learner:
@@ -156,24 +156,10 @@ def _train(
     def check(agent: Agent) -> Estimate:
         return run_match(match(agent), recipe.check_games, info.threads).metrics[spec.headline]
 
-    run.write_info(info)
-    training = Training(run, learner, info.budget, check)
+    training = Training(run, info, learner, check)
     if not stop.is_set():
         learner.warm_up()
     if not stop.is_set():
         warm_up(match(learner.agent()))
     ending = training.train(stop, on_progress)
     return Trained(run.path, training.steps, training.games, training.seconds, ending)
-
-
-@contextlib.contextmanager
-def _stop_on_signal() -> Iterator[threading.Event]:
-    """Turn Ctrl-C and SIGTERM into a request to stop, so that neither can land in the middle of an update."""
-    stop = threading.Event()
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    usual = {number: signal.signal(number, lambda *_: stop.set()) for number in numbers}
-    try:
-        yield stop
-    finally:
-        for number, handler in usual.items():
-            signal.signal(number, signal.SIG_DFL if handler is None else handler)

@@ -1,5 +1,6 @@
 """The command's entry point: its subcommands, and how errors become messages and exit codes."""
 
+import contextlib
 import logging
 import os
 import sys
@@ -9,6 +10,8 @@ import typer
 from movewise.cli import evaluate, inspect, positions, studies, tables, train, ui
 from movewise.cli.output import say
 from movewise.core.errors import MovewiseError, UserError
+from movewise.core.files import describe_fault
+from movewise.core.signals import exit_on_signal
 
 app = typer.Typer(
     help="Train, measure and play strong game AIs on a laptop's CPU. Start with: movewise train doudizhu",
@@ -38,7 +41,8 @@ app.command("bench")(inspect.bench)
 
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(record.getMessage(), stderr=True)
+        with contextlib.suppress(OSError):  # work goes on even if nobody reads the notices
+            say(record.getMessage(), stderr=True)
 
 
 def main() -> None:
@@ -50,9 +54,10 @@ def main() -> None:
     logger.setLevel(logging.INFO)
     logger.handlers = [_Notices()]
     try:
-        app(prog_name=os.environ.get("MOVEWISE_COMMAND", "movewise"), windows_expand_args=False)
+        with exit_on_signal():
+            app(prog_name=os.environ.get("MOVEWISE_COMMAND", "movewise"), windows_expand_args=False)
     except (MovewiseError, OSError) as error:
-        say(f"Error: {error}", stderr=True)
+        say(f"Error: {describe_fault(error) if isinstance(error, OSError) else error}", stderr=True)
         sys.exit(2 if isinstance(error, UserError) else 1)
     except MemoryError:
         say("Error: Out of memory. Close other programs, or choose smaller settings.", stderr=True)

@@ -1,6 +1,7 @@
 """Writing files so that a crash or a full disk leaves either the old content or the new."""
 
 import contextlib
+import errno
 import os
 import re
 import time
@@ -15,6 +16,8 @@ PARTIAL_SUFFIX = ".partial"
 _BAD_NAME = re.compile(
     r'[<>:："/\\|?*\x00-\x1f]|^[. ]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.IGNORECASE
 )
+_DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EROFS)
+_unfinished: set[Path] = set()  # the files that `replacing` is writing now
 
 
 def check_folder_name(name: str) -> None:
@@ -29,15 +32,37 @@ def check_folder_name(name: str) -> None:
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file to write, which takes the name `path` only once all of it is on the disk."""
     partial = path.with_name(f"{path.name}.{os.getpid()}{PARTIAL_SUFFIX}")
+    _unfinished.add(partial)
     try:
-        with partial.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        _replace(partial, path)
+        with _naming(path):
+            with partial.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            _replace(partial, path)
     finally:
         with contextlib.suppress(OSError):
             partial.unlink()
+        _unfinished.discard(partial)
+
+
+@contextlib.contextmanager
+def appending(path: Path) -> Iterator[BinaryIO]:
+    """A log to add to."""
+    with _naming(path), path.open("ab") as file:
+        yield file
+
+
+def remove_unfinished() -> None:
+    """Clean up before the process exits in the middle of writing."""
+    for partial in list(_unfinished):
+        with contextlib.suppress(OSError):
+            partial.unlink()
+
+
+def describe_fault(error: OSError) -> str:
+    """What the system refused, and for which file."""
+    return f"{error.filename}: {error.strerror}" if error.filename and error.strerror else str(error)
 
 
 @contextlib.contextmanager
@@ -52,6 +77,18 @@ def new_file(path: Path) -> Iterator[BinaryIO]:
         except OSError as error:
             raise UserError(f"Cannot write {path}: {error.strerror}. Name another place.") from None
         yield file
+
+
+@contextlib.contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """Put the path into an error. The system names no file when a write finds the disk full."""
+    try:
+        yield
+    except OSError as error:
+        nameless = error.filename is None and error.errno in _DISK_FAULTS
+        if nameless or str(error.filename).endswith(PARTIAL_SUFFIX):
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        raise
 
 
 def _replace(source: Path, target: Path) -> None:

@@ -1,5 +1,6 @@
 """What this machine offers."""
 
+import contextlib
 import importlib.metadata
 import math
 import os
@@ -30,9 +31,24 @@ def thread_count(threads: int | None) -> int:
     return threads
 
 
+def free_memory() -> int:
+    """The bytes that this process could still take without swapping, within a container's limit."""
+    import psutil
+
+    free: int = psutil.virtual_memory().available
+    try:
+        limit = int(Path("/sys/fs/cgroup/memory.max").read_text("utf-8"))
+    except (OSError, ValueError):  # not Linux, or no limit
+        return free
+    return max(0, min(free, limit - int(psutil.Process().memory_info().rss)))
+
+
 def describe_machine() -> dict[str, str | int]:
-    """The system and the versions that a result depends on."""
-    versions = {name: importlib.metadata.version(name) for name in ("movewise", "numpy", "numba", "torch")}
+    """The system and the versions that a result depends on. PyTorch is left out if it is not installed."""
+    versions = {}
+    for name in ("movewise", "numpy", "numba", "torch"):
+        with contextlib.suppress(importlib.metadata.PackageNotFoundError):
+            versions[name] = importlib.metadata.version(name)
     return {
         "system": f"{platform.system()} {platform.machine()}",
         "cores": usable_cores(),

@@ -23,8 +23,19 @@ class RecipeSettings(Settings):
 
     #: What a stored run did if it lacks one of these settings, where that is not the default.
     unstored: ClassVar[Mapping[str, Any]] = {}
+    #: The settings to lower when `memory` is more than the machine has.
+    memory_settings: ClassVar[tuple[str, ...]] = ()
 
     patience: int = Field(0, ge=0, description="Stop after this many games with no better result; 0: never")
+
+    def memory(self, workers: int) -> int:
+        """About how many bytes these settings take in training, besides Python and its libraries."""
+        return 0
+
+    @classmethod
+    def fixed_by(cls, config: Mapping[str, Any]) -> dict[str, Any]:
+        """The settings that a starting model with this config decides, such as its network's sizes."""
+        return {name: value for name, value in config.items() if name in cls.model_fields}
 
 
 SomeSettings = TypeVar("SomeSettings", bound=RecipeSettings)

@@ -1,19 +1,21 @@
 """The training loop: it spends a budget on a learner, and checks, logs and saves along the way."""
 
+import contextlib
 import dataclasses
 import math
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 from movewise.arena.intervals import Estimate
 from movewise.core.agent import Agent
 from movewise.core.errors import TrainingError
+from movewise.core.files import describe_fault
 from movewise.core.model import all_finite
 from movewise.core.recipe import Learner, Work
-from movewise.learn.run import Budget, Checkpoint, Run
+from movewise.learn.run import Budget, Checkpoint, Run, RunInfo
 from movewise.learn.tensorboard import Events
 
 RESTART_PROGRESS = 0.5  # where a finished run's schedules start again when it is resumed
@@ -41,11 +43,9 @@ class Progress:
 class Training:
     """One call's training of a locked run."""
 
-    def __init__(
-        self, run: Run, learner: Learner, budget: Budget, check: Callable[[Agent], Estimate]
-    ) -> None:
-        self.run, self.learner, self.budget, self.check = run, learner, budget, check
-        self.info = run.info()
+    def __init__(self, run: Run, info: RunInfo, learner: Learner, check: Callable[[Agent], Estimate]) -> None:
+        self.run, self.learner, self.budget, self.check = run, learner, info.budget, check
+        self.info = info
         pointer = run.pointer()
         self.first = pointer.latest if pointer else Checkpoint()
         self.first_progress = RESTART_PROGRESS if self.first.progress >= 1 else self.first.progress
@@ -53,9 +53,11 @@ class Training:
         self.strength: Estimate | None = None
         self.metrics: Mapping[str, float] = {}
         self.record, self.best_games = -math.inf, self.games  # this call's best check, and when it was
-        self.started = 0.0
-        run.rewind(self.first)
-        self.events = Events(run.path / "tensorboard", self.steps)
+        self.started, self.saved_steps = 0.0, self.steps
+        with self._writing():
+            run.write_info(info)
+            run.rewind(self.first)
+            self.events = Events(run.path / "tensorboard", self.steps)
         if pointer is None:
             self._save()
 
@@ -85,11 +87,21 @@ class Training:
             elif self.seconds >= next_log:
                 self._log()
                 next_log = self.seconds + LOG_SECONDS
+            self._report(on_progress)
+            if finished:
+                return "budget"
+
+    def _report(self, on_progress: Callable[[Progress], None]) -> None:
+        """Tell the caller how it is going. If that fails, as when its output was closed, save first."""
+        try:
             on_progress(
                 Progress(self._fraction(), self.seconds, self.steps, self.games, self._speed(), self.strength)
             )
-            if finished:
-                return "budget"
+        except BaseException:
+            if self.steps > self.saved_steps:
+                self._log()
+                self._save()
+            raise
 
     def _count(self, work: Work) -> None:
         for name, value in work.metrics.items():
@@ -120,8 +132,9 @@ class Training:
         }
         checked = {"strength": strength.to_json()} if strength else {}
         whole = {**row, "steps_per_second": round(self._speed()), **self.metrics, **checked}
-        self.run.log(whole)
-        self.events.add(whole)
+        with self._writing():
+            self.run.log(whole)
+            self.events.add(whole)
 
     def _save(self, check: bool = False) -> None:
         model, state = self.learner.model(), self.learner.state()
@@ -141,9 +154,21 @@ class Training:
         )
         card = self.info.model_dump(exclude={"format", "game", "budget", "init"})
         card |= checkpoint.model_dump(include={"steps", "games", "seconds"})
-        self.run.publish(checkpoint, dataclasses.replace(model, card=card), state)
+        with self._writing():
+            self.run.publish(checkpoint, dataclasses.replace(model, card=card), state)
+        self.saved_steps = self.steps
         if checkpoint.strength is not None and checkpoint.strength > self.record:
             self.record, self.best_games = checkpoint.strength, self.games
+
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise TrainingError(
+                f"Training stopped because it could not write {describe_fault(error)}. "
+                f"{self.run.path} keeps its last checkpoint. Make room, then continue it with --resume."
+            ) from error
 
     def _diverged(self, cause: str) -> TrainingError:
         return TrainingError(

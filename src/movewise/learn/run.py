@@ -6,8 +6,7 @@ Only then are the older files removed. docs/formats.md describes each file.
 
 import contextlib
 import itertools
-import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -16,9 +15,10 @@ from pydantic import BaseModel, Field, ValidationError
 
 from movewise.core.arrays import Array
 from movewise.core.errors import UserError
-from movewise.core.files import PARTIAL_SUFFIX, replacing
+from movewise.core.files import PARTIAL_SUFFIX, appending, replacing
 from movewise.core.model import Model, check_format, load_model, read_tensors, save_model, write_tensors
 from movewise.core.text import read_json, read_text
+from movewise.learn.metrics import read_rows, row_bytes
 
 FORMAT = 1
 _LOCK, _STOP = ".lock", ".stop"
@@ -68,6 +68,7 @@ class Pointer(BaseModel):
     format: int = FORMAT
     latest: Checkpoint
     best: Checkpoint
+    replaced: list[int] = []  # the numbers of the checkpoints that these two took over from
 
 
 class Run:
@@ -83,18 +84,32 @@ class Run:
 
     def pointer(self) -> Pointer | None:
         """The published checkpoints, or `None` before the first."""
-        return (
-            read_stored(self.path / "checkpoint.json", Pointer)
-            if (self.path / "checkpoint.json").exists()
-            else None
-        )
+        trained = self._has_trained()  # asked first, since a live run may publish at any moment
+        if (self.path / "checkpoint.json").exists():
+            return read_stored(self.path / "checkpoint.json", Pointer)
+        return self._recovered_pointer() if trained else None
+
+    def resume_point(self) -> Checkpoint | None:
+        """The checkpoint to go on from. A run is refused if going on would overwrite later training."""
+        if not (pointer := self.pointer()):
+            return None
+        # A kill can leave the files of one checkpoint that was never published, but not more.
+        if max(self._numbers("model"), default=0) > pointer.latest.number + 1:
+            raise UserError(
+                f"{self.path / 'checkpoint.json'} is older than the run's models. "
+                "Copy the run again, or remove that file to go on from the newest model."
+            )
+        for kind in ("model", "state"):
+            if not (file := self._file(kind, pointer.latest.number)).exists():
+                raise self._incomplete(file)
+        return pointer.latest
 
     def model(self, which: Literal["latest", "best"] = "latest") -> Model:
         """A checkpoint's model, even while training goes on."""
         self.info()
         while pointer := self.pointer():
             try:
-                return load_model(self._file("model", getattr(pointer, which)))
+                return load_model(self._file("model", getattr(pointer, which).number))
             except UserError:
                 if self.pointer() == pointer:  # otherwise training replaced it under us: read the newer
                     raise
@@ -102,13 +117,11 @@ class Run:
 
     def state(self, checkpoint: Checkpoint) -> dict[str, Array]:
         """What the learner needs to go on from the latest checkpoint."""
-        return read_tensors(self._file("state", checkpoint))[0]
+        return read_tensors(self._file("state", checkpoint.number))[0]
 
     def metrics(self) -> list[dict[str, Any]]:
-        """The logged rows. A last line that a crash tore is left out."""
-        path = self.path / "metrics.jsonl"
-        lines = path.read_text("utf-8").split("\n")[:-1] if path.exists() else []
-        return [read_json(line) for line in lines]
+        """The logged rows. A damaged line is left out with a warning."""
+        return read_rows(self.path / "metrics.jsonl")
 
     @contextlib.contextmanager
     def locked(self) -> Iterator["Run"]:
@@ -145,13 +158,16 @@ class Run:
         write_stored(self.path / "run.json", info)
 
     def log(self, row: Mapping[str, Any]) -> None:
-        with (self.path / "metrics.jsonl").open("ab") as file:
-            file.write(json.dumps(row).encode() + b"\n")
+        with appending(self.path / "metrics.jsonl") as file:
+            file.write(row_bytes(row))
 
     def rewind(self, checkpoint: Checkpoint) -> None:
         """Drop what a killed call left beyond its last checkpoint: rows of lost training, and stray files."""
-        with (self.path / "metrics.jsonl").open("ab") as file:
-            file.truncate(min(file.tell(), checkpoint.metrics_size))
+        kept = [row for row in self.metrics() if row["steps"] <= checkpoint.steps]
+        with replacing(self.path / "metrics.jsonl") as file:
+            file.writelines(map(row_bytes, kept))
+        if not (self.path / "checkpoint.json").exists() and (recovered := self.pointer()):
+            write_stored(self.path / "checkpoint.json", recovered)
         self._sweep()
 
     def publish(self, checkpoint: Checkpoint, model: Model, state: Mapping[str, Array]) -> Pointer:
@@ -161,31 +177,58 @@ class Run:
         size = (self.path / "metrics.jsonl").stat().st_size
         latest = checkpoint.model_copy(update={"number": number, "metrics_size": size})
         best = before.best if before and _stronger(before.best, latest) else latest
-        pointer = Pointer(latest=latest, best=best)
+        older = {before.latest.number, before.best.number, *self._unswept(before)} if before else set()
+        pointer = Pointer(latest=latest, best=best, replaced=sorted(older - {best.number}))
+        (self.path / "checkpoints").mkdir(exist_ok=True)
         try:
-            (self.path / "checkpoints").mkdir(exist_ok=True)
-            save_model(model, self._file("model", latest))
-            write_tensors(self._file("state", latest), state, {})
+            save_model(model, self._file("model", number))
+            write_tensors(self._file("state", number), state, {"pointer": pointer.model_dump()})
             write_stored(self.path / "checkpoint.json", pointer)
-        finally:
-            self._sweep()
+        except OSError:  # give back the room that the unpublished files take
+            _remove(self._file(kind, number) for kind in ("model", "state"))
+            raise
+        self._sweep()
         return pointer
 
     def _sweep(self) -> None:
-        """Remove our own files that the pointer does not name. One that a reader holds can wait."""
-        keep = set()
+        """Remove what was replaced, and half-written files. One that a reader holds can wait."""
+        patterns = (f"checkpoints/*{PARTIAL_SUFFIX}", f"*.json*.*{PARTIAL_SUFFIX}")
+        files = [file for pattern in patterns for file in self.path.glob(pattern)]
         if pointer := self.pointer():
-            keep = {self._file(kind, pointer.latest) for kind in ("model", "state")}
-            keep.add(self._file("model", pointer.best))
-        number = "[0-9]" * 6
-        patterns = [f"checkpoints/{kind}-{number}.safetensors" for kind in ("model", "state")]
-        for pattern in (*patterns, f"checkpoints/*{PARTIAL_SUFFIX}", f"*.json.*{PARTIAL_SUFFIX}"):
-            for file in set(self.path.glob(pattern)) - keep:
-                with contextlib.suppress(OSError):
-                    file.unlink()
+            files += [self._file(kind, number) for number in pointer.replaced for kind in ("model", "state")]
+            if pointer.best.number != pointer.latest.number:  # only the latest is ever resumed
+                files.append(self._file("state", pointer.best.number))
+        _remove(files)
 
-    def _file(self, kind: str, checkpoint: Checkpoint) -> Path:
-        return self.path / "checkpoints" / f"{kind}-{checkpoint.number:06}.safetensors"
+    def _unswept(self, pointer: Pointer) -> set[int]:
+        """The replaced checkpoints that could not be removed yet."""
+        return set(pointer.replaced) & {*self._numbers("model"), *self._numbers("state")}
+
+    def _has_trained(self) -> bool:
+        """Whether the folder holds more than checkpoint 0, which is saved before training starts."""
+        log = self.path / "metrics.jsonl"
+        return any(self._numbers("model")) or (log.is_file() and log.stat().st_size > 0)
+
+    def _recovered_pointer(self) -> Pointer:
+        """The copy of a lost checkpoint.json that the newest checkpoint's state holds."""
+        if newest := max(self._numbers("model"), default=0):
+            with contextlib.suppress(UserError, KeyError, ValidationError):
+                return Pointer.model_validate(read_tensors(self._file("state", newest))[1]["pointer"])
+        raise self._incomplete(self.path / "checkpoint.json")
+
+    def _incomplete(self, missing: Path) -> UserError:
+        cure = "train in a new folder"
+        if numbers := self._numbers("model"):
+            cure = f"start a new run from its newest model with --init {self._file('model', max(numbers))}"
+        return UserError(f"{missing} is missing. Nothing was changed. Copy the run again, or {cure}")
+
+    def _numbers(self, kind: str) -> list[int]:
+        """The numbers of the model files, or of the state files, that are there."""
+        files = self.path.glob(f"checkpoints/{kind}-{'[0-9]' * 6}.safetensors")
+        return [int(file.stem[-6:]) for file in files]
+
+    def _file(self, kind: str, number: int) -> Path:
+        return self.path / "checkpoints" / f"{kind}-{number:06}.safetensors"
 
 
 def write_stored(path: Path, value: BaseModel) -> None:
@@ -206,6 +249,12 @@ def read_stored(path: Path, shape: type[Stored], newest: int = FORMAT) -> Stored
         return shape.model_validate(stored)
     except ValidationError as error:
         raise UserError(f"{path} is damaged: {error.errors()[0]['loc'][0]!r} is missing or wrong.") from None
+
+
+def _remove(files: Iterable[Path]) -> None:
+    for file in files:
+        with contextlib.suppress(OSError):
+            file.unlink()
 
 
 def _stronger(one: Checkpoint, other: Checkpoint) -> bool:

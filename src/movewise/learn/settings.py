@@ -34,6 +34,11 @@ Optimiser = Annotated[
 
 class NetworkSettings(RecipeSettings):
     unstored: ClassVar[Mapping[str, Any]] = {"optimiser": "adam"}
+    memory_settings: ClassVar[tuple[str, ...]] = ("games", "minibatch")
+    # Measured at the recipe's default sizes: the bytes for one decision that is kept to learn from,
+    # and for one that is passing through the network.
+    kept_bytes: ClassVar[int] = 350
+    passing_bytes: ClassVar[int] = 14_000
 
     games: Games = 512
     minibatch: Minibatch = 512
@@ -44,8 +49,20 @@ class NetworkSettings(RecipeSettings):
     gradient_norm: GradientNorm = 1.0
     precision: Precision = "auto"
 
+    def kept_decisions(self) -> int:
+        """How many decisions each worker keeps at one time."""
+        return self.games
+
+    def memory(self, workers: int) -> int:
+        kept = self.kept_decisions()
+        # Playing needs no gradient, so it takes about a quarter of the memory that learning does.
+        passing = max(min(self.minibatch, kept), self.games // 4)
+        return workers * (kept * self.kept_bytes + passing * self.passing_bytes)
+
 
 class DQNSettings(NetworkSettings):
+    memory_settings = ("replay", "demonstrations", "minibatch")
+
     games: Games = 256
     replay: int = Field(100_000, ge=1, le=10**7, description="Moves that each worker keeps to learn from")
     warm_up: int = Field(4096, ge=1, le=10**7, description="Moves that it plays before it starts to learn")
@@ -63,8 +80,14 @@ class DQNSettings(NetworkSettings):
     )
     margin: float = Field(0.5, ge=0, description="By how much a demonstrated move should lead the others")
 
+    def kept_decisions(self) -> int:
+        return self.replay + self.demonstrations
+
 
 class ImitationSettings(NetworkSettings):
+    memory_settings = ("games", "horizon", "minibatch")
+    kept_bytes = 750
+
     games: Games = 1024
     horizon: Horizon = 16
     epochs: int = Field(1, ge=1, le=100, description="Passes over each batch")
@@ -72,6 +95,9 @@ class ImitationSettings(NetworkSettings):
     handover: float = Field(
         0.05, ge=0, le=1, description="The share of the budget in which play passes from teacher to student"
     )
+
+    def kept_decisions(self) -> int:
+        return self.games * self.horizon
 
 
 class EvolutionSettings(RecipeSettings):

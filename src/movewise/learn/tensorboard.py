@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from movewise.core.files import appending
+
 
 class Events:
     """Appends to a new file. Where a resumed run goes over lost steps, TensorBoard drops the old."""
@@ -28,5 +30,5 @@ class Events:
         from tensorboard.compat.proto.event_pb2 import Event
         from tensorboard.summary.writer.record_writer import RecordWriter
 
-        with self.path.open("ab") as file:
+        with appending(self.path) as file:
             RecordWriter(file).write(Event(wall_time=time.time(), **fields).SerializeToString())

@@ -17,6 +17,9 @@ BalancedDeals = Annotated[bool, Field(description="Skip most deals that one side
 
 
 class PPOSettings(NetworkSettings):
+    memory_settings = ("games", "horizon", "minibatch")
+    kept_bytes = 2200
+
     horizon: Horizon = 16
     epochs: int = Field(1, ge=1, le=100, description="Passes over each batch")
     entropy: Entropy = 0.025
@@ -28,6 +31,9 @@ class PPOSettings(NetworkSettings):
         0.03, ge=0, lt=1, description="Skip unlikely moves in learning, up to this probability"
     )
     value_weight: ValueWeight = 1.0
+
+    def kept_decisions(self) -> int:
+        return self.games * self.horizon
 
 
 class SidesSettings(PPOSettings):

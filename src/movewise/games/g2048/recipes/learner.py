@@ -34,6 +34,7 @@ SETTLED_HISTORY = (0.0, 1e5)
 
 class NTupleSettings(RecipeSettings):
     unstored: ClassVar[Mapping[str, Any]] = {"retry": 0.0}
+    memory_settings = ("tuples",)
 
     tuples: Literal["5x4", "4x5", "4x6", "8x6"] = Field(
         "4x6", description="Tuples by cells in each: 5x4, 4x5, 4x6 or 8x6"
@@ -47,6 +48,16 @@ class NTupleSettings(RecipeSettings):
     megabytes: float | None = Field(
         None, ge=2, le=10_000, description="Fit each model into this size, by dropping its least used weights"
     )
+
+    def memory(self, workers: int) -> int:
+        """All threads share the weights, and with `coherence` two sums of errors for each."""
+        return sum(16 ** len(cells) for cells in TUPLE_SETS[self.tuples]) * (12 if self.coherence else 4)
+
+    @classmethod
+    def fixed_by(cls, config: Mapping[str, Any]) -> dict[str, Any]:
+        stored = config.get("tuples")
+        names = [name for name, tuples in TUPLE_SETS.items() if list(map(list, tuples)) == stored]
+        return {"optimism": config.get("base"), **({"tuples": names[0]} if names else {})}
 
 
 class NTupleLearner(Learner):

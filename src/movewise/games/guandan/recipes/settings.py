@@ -7,6 +7,8 @@ from movewise.learn.settings import LearningRate, Optimiser
 
 
 class GuandanSettings(ScorerSettings):
+    kept_bytes = 3500
+
     level_weight: float = Field(0.5, ge=0, le=10, description="A win is worth 1, and each further level this")
     tribute_share: float = Field(0.3, ge=0, le=1, description="The share of deals that start with tribute")
 

@@ -1,6 +1,7 @@
 """The settings of Tetris's network recipes."""
 
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -54,6 +55,10 @@ class RewardSettings(Settings):
 class TetrisDQNSettings(RewardSettings, DQNShape, DQNSettings):
     learning_rate: LearningRate = 3e-3
     discount: Discount = 0.8
+
+    @classmethod
+    def fixed_by(cls, config: Mapping[str, Any]) -> dict[str, Any]:
+        return {"actions": "placements", **super().fixed_by(config)}  # older models do not name their actions
 
 
 class AfterstateSettings(RewardSettings, ValuerShape, DQNSettings):

@@ -41,6 +41,8 @@ class AttentionShape(Settings):
 
 
 class AttentionSettings(AttentionShape, TaskSettings):
+    passing_bytes = 3_000_000
+
     games: Games = 256
     minibatch: Minibatch = 256
     learning_rate: LearningRate = 1e-3

@@ -1,6 +1,7 @@
 """The settings of the recipes `transformer` and `imitate`."""
 
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -9,6 +10,7 @@ from movewise.learn.ppo.settings import Entropy, FinalEntropy, GAELambda, NoPrun
 from movewise.learn.settings import Discount, Games, ImitationSettings, LearningRate, Minibatch, Temperature
 
 KIND = "transformer"
+_PASSING_BYTES = 215_000  # see `NetworkSettings`
 
 
 class Shape(Settings):
@@ -29,6 +31,9 @@ class Rewards(Settings):
 
 
 class TransformerSettings(Shape, Rewards, PPOSettings):
+    kept_bytes = 750
+    passing_bytes = _PASSING_BYTES
+
     games: Games = 256
     minibatch: Minibatch = 256
     learning_rate: LearningRate = 2e-3
@@ -38,8 +43,15 @@ class TransformerSettings(Shape, Rewards, PPOSettings):
     prune: NoPruning = 0.0
     dropout: float = Field(0.0, ge=0, lt=1, description="The share of units silenced in learning")
 
+    @classmethod
+    def fixed_by(cls, config: Mapping[str, Any]) -> dict[str, Any]:
+        """A model also keeps its rewards, but further training may change those."""
+        return Shape.among(config).model_dump()
+
 
 class ImitateSettings(Shape, ImitationSettings):
+    passing_bytes = _PASSING_BYTES
+
     teacher: str = Field("ntuple", description="Any agent: a name, a run or a model file")
     games: Games = 512
     minibatch: Minibatch = 256

@@ -22,6 +22,9 @@ class Shape(Settings):
 
 
 class SurvivalSettings(Shape, NetworkSettings):
+    memory_settings = ("replay", "games", "minibatch")
+    kept_bytes = 230
+
     games: Games = 48
     minibatch: Minibatch = 192
     optimiser: Optimiser = "soap"
@@ -32,3 +35,6 @@ class SurvivalSettings(Shape, NetworkSettings):
     malice: float = Field(
         0.35, ge=0, le=4, description="In training a piece comes by its risk to this power; 0: at random"
     )
+
+    def kept_decisions(self) -> int:
+        return self.replay
