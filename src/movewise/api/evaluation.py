@@ -21,6 +21,7 @@ from movewise.core.game import Game
 from movewise.core.machine import thread_count
 from movewise.core.registry import find_game
 from movewise.core.threads import Farm
+from movewise.interop.llm import measuring
 
 OnProgress = Callable[[int, int], None]  # deals done, and deals in all
 
@@ -118,6 +119,7 @@ def evaluate(
     with (
         contextlib.nullcontext() if record is None else new_file(Path(record)) as file,
         cluster_at(ray, workers) as cluster,
+        measuring(player, *(match.opponent for _, match in matches)),
     ):
         outcomes = [play(rival, match, file, cluster.map if cluster else None) for rival, match in matches]
     return Evaluation(

@@ -14,6 +14,7 @@ from movewise.arena.match import Scoreboard
 from movewise.core.agent import Agent, warm
 from movewise.core.errors import UserError
 from movewise.core.registry import find_game
+from movewise.interop.llm import measuring
 
 OUTSIDE = "outside"
 
@@ -56,7 +57,7 @@ def serve(
     ]
     board, error, faulty = Scoreboard(played), None, None
     start, log = time.perf_counter(), logging.getLogger("movewise").info
-    with contextlib.ExitStack() as stack:
+    with measuring(*ours), contextlib.ExitStack() as stack:
         chairs: list[Agent | Guest] = []
         if None in ours:
             lobby = stack.enter_context(Lobby(port, ours.count(None)).open())

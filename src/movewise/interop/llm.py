@@ -1,31 +1,33 @@
 """A language model picks among another agent's best moves, over the OpenAI-compatible chat API."""
 
 import base64
+import contextlib
 import io
 import json
 import logging
-import os
 import re
 import threading
 import time
 from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from PIL import Image
 from pydantic import Field
 
-from movewise.core.addresses import is_loopback, split_http
 from movewise.core.agent import Agent, checked_scores
 from movewise.core.arrays import Floats, Ints
-from movewise.core.errors import UserError
-from movewise.core.extras import require
+from movewise.core.errors import MovewiseError, UserError
 from movewise.core.randomness import shuffle
 from movewise.core.registry import find_game
 from movewise.core.settings import Settings
 from movewise.core.turn import Turn
+from movewise.interop.chat import Chat, ChatError
 
-KEY_VARIABLE = "OPENAI_API_KEY"
-_ANSWER = re.compile(r'\{\s*"choice"\s*:\s*"?([0-9]{1,4})"?\s*\}')
+_ANSWER_FORM = 'Answer only with JSON: {"choice": n}'
+_ENOUGH_FALLBACKS = 20  # to stop a run before its end, if they are most of its choices
 _ORDER_GIVING = ("probability", "lookahead", "wins_in_search")  # these would give the agent's ranking away
 
 
@@ -39,6 +41,29 @@ class ChooserOptions(Settings):
     timeout: float = Field(30, gt=0, le=3600, description="Seconds to wait for each answer")
 
 
+@dataclass
+class _Run:
+    """How often the model has failed in one measurement."""
+
+    choices: int = 0
+    fallbacks: int = 0
+    last_failure: ChatError | None = None
+
+    def add(self, failure: ChatError | None) -> None:
+        self.choices += 1
+        if failure:
+            self.fallbacks, self.last_failure = self.fallbacks + 1, failure
+        if self.fallbacks >= _ENOUGH_FALLBACKS:
+            self.check()
+
+    def check(self) -> None:
+        if 2 * self.fallbacks > self.choices:
+            raise MovewiseError(
+                f"The language model failed in {self.fallbacks} of {self.choices} choices, so the figures "
+                f"would not be its own. See docs/llm.md. The last failure was {self.last_failure}."
+            )
+
+
 class Chooser(Agent):
     """The model answers only with a number, so it cannot invent a move. A failure plays the agent's best."""
 
@@ -49,7 +74,12 @@ class Chooser(Agent):
         self.unaided, self.base, self.options = base, base, options
         self.spec = find_game(base.game.name)
         self.notation = self.spec.notation(base.game)
-        self.client, self.model = _connect(options)
+        if options.image and not self.spec.picture:
+            raise UserError(f"{self.spec.name} has no picture to send. Leave image=true out.")
+        blank = Image.new("RGB", (64, 64)) if options.image else None
+        trial = _conversation(_ANSWER_FORM, "Choose 0 or 1.", blank)
+        self.chat = Chat(options.url, options.model, options.timeout, trial)
+        self.run: _Run | None = None  # set by `measuring`
         self._lock, self._seconds = threading.Lock(), 0.0
         self._ranks, self._faults = Counter[int](), Counter[str]()
 
@@ -76,7 +106,7 @@ class Chooser(Agent):
         with self._lock:
             asked = self._ranks.total() + self._faults.total()
             return {
-                "model": self.model,
+                "model": self.chat.model,
                 "choices": asked,
                 "chosen_by_rank": [self._ranks[rank] for rank in range(self.options.top)],
                 "fallbacks": self._faults.total(),
@@ -90,18 +120,23 @@ class Chooser(Agent):
         if self.options.shuffle:
             shuffle(ranks, turn.keys[0])
         messages, start = self._messages(turn, scores, best[ranks]), time.perf_counter()
-        answer = self._ask(messages, len(best))
+        try:
+            rank, failure = int(ranks[self.chat.choose(messages, len(best))]), None
+        except ChatError as error:
+            rank, failure = 0, error
         with self._lock:
             self._seconds += time.perf_counter() - start
-            if isinstance(answer, int):
-                self._ranks[int(ranks[answer])] += 1
-                return int(ranks[answer])
-            if not self._faults[answer]:
-                logging.getLogger("movewise").warning(
-                    "The language model failed (%s). Its first candidate plays.", answer
-                )
-            self._faults[answer] += 1
-        return 0
+            if failure:
+                if not self._faults[failure.cause]:
+                    logging.getLogger("movewise").warning(
+                        "The language model failed (%s). Its first candidate plays.", failure
+                    )
+                self._faults[failure.cause] += 1
+            else:
+                self._ranks[rank] += 1
+            if self.run:
+                self.run.add(failure)
+        return rank
 
     def _messages(self, turn: Turn, scores: Floats, places: Ints) -> list[Any]:
         hidden, prompt = self.options.shuffle, self.spec.prompt
@@ -114,100 +149,45 @@ class Chooser(Agent):
             facts |= {} if hidden else {"score": float(scores[place])}
             text = re.sub(r"(\.\d\d)\d+(?![\de])", r"\1", json.dumps(facts))
             lines.append(f"{number}. {self.notation.write_move(int(turn.moves[place]))} {text}")
-        content: Any = "\n".join(lines)
-        if self.options.image:
-            if not self.spec.picture:
-                raise UserError(f"{self.spec.name} has no picture to send. Leave image=true out.")
-            self.spec.picture(self.game, position, {}).save(png := io.BytesIO(), "PNG")
-            address = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
-            content = [
-                {"type": "text", "text": content},
-                {"type": "image_url", "image_url": {"url": address}},
-            ]
+        picture = None
+        if self.options.image and self.spec.picture:
+            picture = self.spec.picture(self.game, position, {})
         instructions = [
             f"You play {self.spec.name}. Choose the best of the numbered candidate moves.",
             prompt.priorities,
             "They are in random order." if hidden else prompt.when_ordered,
-            'Answer only with JSON: {"choice": n}',
+            _ANSWER_FORM,
         ]
-        return [
-            {"role": "system", "content": "\n".join(filter(None, instructions))},
-            {"role": "user", "content": content},
-        ]
+        return _conversation("\n".join(filter(None, instructions)), "\n".join(lines), picture)
 
-    def _ask(self, messages: list[Any], count: int) -> int | str:
-        """The choice, or what went wrong. A server's words are never kept: they may quote the key."""
-        import openai
 
-        schema = {
-            "type": "object",
-            "properties": {"choice": {"type": "integer", "enum": list(range(count))}},
-            "required": ["choice"],
-            "additionalProperties": False,
-        }
-        try:
-            reply = self.client.chat.completions.create(
-                model=self.model,
-                messages=messages,
-                temperature=0,
-                max_tokens=64,
-                response_format={
-                    "type": "json_schema",
-                    "json_schema": {"name": "move", "strict": True, "schema": schema},
-                },
-            )
-            found = _ANSWER.findall(reply.choices[0].message.content)
-        except openai.APITimeoutError:
-            return "timeout"
-        except openai.APIStatusError as error:
-            return f"HTTP {error.status_code}"
-        except openai.APIConnectionError:
-            return "no connection"
-        except (openai.OpenAIError, AttributeError, LookupError, TypeError, ValueError):
-            return "bad answer"
-        return "bad answer" if not found else int(found[-1]) if int(found[-1]) < count else "out of range"
+@contextlib.contextmanager
+def measuring(*agents: Agent | None) -> Iterator[None]:
+    """Fail if a language model among `agents` gives fewer than half of its choices in this block.
+
+    The figures of such a run would be those of the proposing agent, under the model's name.
+    """
+    runs = {agent: _Run() for agent in agents if isinstance(agent, Chooser)}
+    for chooser, run in runs.items():
+        chooser.run = run
+    try:
+        yield
+    finally:
+        for chooser in runs:
+            chooser.run = None
+    for run in runs.values():
+        run.check()
+
+
+def _conversation(instructions: str, question: str, picture: Image.Image | None) -> list[Any]:
+    content: Any = question
+    if picture:
+        picture.save(png := io.BytesIO(), "PNG")
+        address = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
+        content = [{"type": "text", "text": question}, {"type": "image_url", "image_url": {"url": address}}]
+    return [{"role": "system", "content": instructions}, {"role": "user", "content": content}]
 
 
 def _readable(key: str, value: Any) -> str:
     """A board gets a line for each row."""
     return "".join(f"\n{row}" for row in value) if key == "board" else f" {json.dumps(value)}"
-
-
-def _connect(options: ChooserOptions) -> tuple[Any, str]:
-    """A client of a server that answers, and the name of the model to ask for."""
-    require("llm", "openai")
-    import openai
-
-    url, local = _address(options.url)
-    key = os.environ.get(KEY_VARIABLE, "").strip() or "none"
-    if not (key.isascii() and key.isprintable()):
-        raise UserError(f"{KEY_VARIABLE} holds a character that no key has. Copy the key again.")
-    http = openai.DefaultHttpxClient(trust_env=not local)  # a system proxy cannot reach this machine's server
-    client = openai.OpenAI(
-        base_url=url, api_key=key, timeout=options.timeout, max_retries=0, http_client=http
-    )
-    try:
-        listed = [str(model.id) for model in client.models.list().data]
-    except (openai.AuthenticationError, openai.PermissionDeniedError):
-        raise UserError(f"The server at {url} refused the key. Put a valid one in {KEY_VARIABLE}.") from None
-    except openai.APIConnectionError:
-        raise UserError(
-            f"No language model answers at {url}. Start a server, or give llm:url=ADDRESS. See docs/llm.md."
-        ) from None
-    except (openai.OpenAIError, AttributeError, TypeError, ValueError):  # it is there, but lists nothing
-        listed = []
-    if not (options.model or listed):
-        raise UserError(
-            f"The server at {url} lists no model. Check the address, or name one with model=NAME."
-        )
-    return client, options.model or listed[0]
-
-
-def _address(text: str) -> tuple[str, bool]:
-    """The API's base address, from any of the forms that servers print; and whether it is on this machine."""
-    if not (parts := split_http(text)) or parts.query:
-        raise UserError(
-            f"Give url as http://HOST:PORT/v1, and any key in {KEY_VARIABLE}, not in the address."
-        )
-    path = parts.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
-    return f"{parts.scheme}://{parts.netloc}{path}", is_loopback(parts.hostname)
