@@ -1,4 +1,4 @@
-"""The card games' search: its memory, its guesses at the hidden hands, its budget, and that it finds wins."""
+"""The card search: the past, its guesses at the hidden hands, its budget, and that it finds wins."""
 
 from unittest import mock
 
@@ -17,8 +17,8 @@ from movewise.games.guandan.rules import deal
 from movewise.search.cards import belief
 from movewise.search.cards.rollouts import roll_out
 
-MEMORIES = {"doudizhu": doudizhu.BELIEF_MODEL, "guandan": guandan.BELIEF_MODEL}
-both_games = pytest.mark.parametrize("name", MEMORIES)
+BELIEF_MODELS = {"doudizhu": doudizhu.BELIEF_MODEL, "guandan": guandan.BELIEF_MODEL}
+both_games = pytest.mark.parametrize("name", BELIEF_MODELS)
 
 
 def late_states(game, count, plies):
@@ -38,12 +38,12 @@ def test_the_past_with_the_true_hands_is_what_the_players_saw(name, seed):
     player, views, moves = movewise.load_agent(game, "rule"), [], []
     while not states["status"][0]:
         turn, hands = game.turn(states), states["hands"][0].copy()
-        past, move = MEMORIES[name].recall(turn.views), movewise.choose(player, turn)
+        past, move = BELIEF_MODELS[name].recall(turn.views), movewise.choose(player, turn)
         if past.whole[0]:  # and not bidding or tribute
             views.append(turn.views[0])
             moves.append(move[0])
         game.step(states, move)
-    past.views["hand"] += hands[past.views["seat"]]
+    BELIEF_MODELS[name].add_cards(past.views, hands[past.views["seat"]])
     assert len(past.moves) > 5
     assert past.moves.tolist() == moves[:-1]
     assert all(recalled == seen for recalled, seen in zip(past.views, views[:-1], strict=True))
@@ -69,7 +69,7 @@ def test_a_pass_makes_a_higher_card_less_likely():
     dealt = belief.deal_worlds(game, doudizhu.BELIEF_MODEL, turn, 2000)
     assert down_holds_the_joker(dealt) == pytest.approx(17 / 36, abs=0.04)
     weighed, _ = belief.weigh_worlds(
-        Sure(game), doudizhu.BELIEF_MODEL, doudizhu.BELIEF_MODEL.recall(views), dealt, 1, 10**5
+        game, Sure(game), doudizhu.BELIEF_MODEL, doudizhu.BELIEF_MODEL.recall(views), dealt, 1, 10**5
     )
     assert down_holds_the_joker(weighed) < 0.1
     assert (weighed.states["hands"][:, 2] == read_cards(position["hand"], "hand")).all()
@@ -77,7 +77,7 @@ def test_a_pass_makes_a_higher_card_less_likely():
 
 def test_thinning_keeps_the_weights_of_the_worlds():
     weights = np.array([50, 0.1, 25, 24.9, 3, 1])
-    worlds = belief.Worlds(np.arange(6), np.array([0, 0, 0, 0, 1, 1]), np.ones(6), weights)
+    worlds = belief.Worlds(np.arange(6), np.arange(6), np.array([0, 0, 0, 0, 1, 1]), np.ones(6), weights)
     thinned = belief.thin_worlds(worlds, np.array([2, 2]))
     assert thinned.states.tolist() == [0, 2, 4, 5]
     assert thinned.weights.tolist() == [0.5, 0.5, 0.75, 0.25]

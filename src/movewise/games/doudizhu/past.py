@@ -1,18 +1,30 @@
-"""The decisions behind a position, from which the search guesses the hidden hands."""
+"""What DouDizhu offers the card search: its hands, and the decisions that led to a position."""
 
 import numpy as np
 
-from movewise.core.arrays import Bools, Ints, Views
+from movewise.core.arrays import Array, Bools, Ints, States, Views
 from movewise.core.kernel import kernel
 from movewise.games.doudizhu.codes import PASS, size_of
 from movewise.games.doudizhu.rules import NOBODY, VIEW, note_play
-from movewise.search.cards.options import BeliefModel, Past
+from movewise.search.cards.protocols import BeliefModel, Past
 
 
-def _recall(views: Views) -> Past:
-    offsets = np.concatenate([[0], views["public"]["length"].cumsum(dtype=np.int64)])
-    earlier, moves = np.zeros(offsets[-1], VIEW), np.empty(offsets[-1], np.int64)
-    return Past(earlier, moves, offsets, _replay(views, np.zeros(len(views), VIEW), earlier, moves))
+class DouDizhuBelief(BeliefModel):
+    """A hand is a set of counts, so `+` joins two hands."""
+
+    def cards_left(self, views: Views) -> Array:
+        return views["public"]["left"]
+
+    def recall(self, views: Views) -> Past:
+        offsets = np.concatenate([[0], views["public"]["length"].cumsum(dtype=np.int64)])
+        earlier, moves = np.zeros(offsets[-1], VIEW), np.empty(offsets[-1], np.int64)
+        return Past(earlier, moves, offsets, _replay(views, np.zeros(len(views), VIEW), earlier, moves))
+
+    def hands(self, states: States) -> Array:
+        return states["hands"]
+
+    def add_cards(self, views: Views, hands: Array) -> None:
+        views["hand"] += hands
 
 
 @kernel
@@ -35,4 +47,4 @@ def _replay(views: Views, blanks: Views, earlier: Views, moves: Ints) -> Bools:
     return whole
 
 
-BELIEF_MODEL = BeliefModel(_recall)
+BELIEF_MODEL = DouDizhuBelief()

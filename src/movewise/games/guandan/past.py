@@ -1,31 +1,62 @@
-"""The decisions behind a position, from which the search guesses the hidden hands."""
+"""What Guandan offers the card search: its hands, and the decisions that led to a position."""
 
 import numpy as np
 
-from movewise.core.arrays import Bools, Ints, Views
+from movewise.core.arrays import Array, Bools, Ints, States, Views
 from movewise.core.bits import as_int64
 from movewise.core.kernel import kernel
 from movewise.games.guandan.codes import PASS
 from movewise.games.guandan.habits import adjust_deal
 from movewise.games.guandan.rules import note_play
 from movewise.games.guandan.state import HAND_SIZE, PASSED, PLAYING, VIEW, words_of
-from movewise.search.cards.options import BeliefModel, Past
+from movewise.search.cards.protocols import BeliefModel, Past
 
 _CARD_BITS = 44  # of a move: under these it says which cards, and above them what is declared
 
 
-def _recall(views: Views) -> Past:
-    starts, offsets = (
-        views.copy(),
-        np.concatenate([[0], views["public"]["turn_count"].cumsum(dtype=np.int64)]),
-    )
-    for name in ("top", "top_seat", "order", "out", "play_count", "turn_count", "played", "turns", "plays"):
-        starts["public"][name] = 0
-    starts["public"]["left"] = HAND_SIZE
-    earlier, moves = np.zeros(offsets[-1], VIEW), np.empty(offsets[-1], np.int64)
-    return Past(
-        earlier, moves, offsets, _replay(views, starts, words_of(starts), earlier, words_of(earlier), moves)
-    )
+class GuandanBelief(BeliefModel):
+    """A hand is a set of counts, so `+` joins two hands."""
+
+    def cards_left(self, views: Views) -> Array:
+        return views["public"]["left"]
+
+    def recall(self, views: Views) -> Past:
+        starts, offsets = (
+            views.copy(),
+            np.concatenate([[0], views["public"]["turn_count"].cumsum(dtype=np.int64)]),
+        )
+        for name in (
+            "top",
+            "top_seat",
+            "order",
+            "out",
+            "play_count",
+            "turn_count",
+            "played",
+            "turns",
+            "plays",
+        ):
+            starts["public"][name] = 0
+        starts["public"]["left"] = HAND_SIZE
+        earlier, moves = np.zeros(offsets[-1], VIEW), np.empty(offsets[-1], np.int64)
+        return Past(
+            earlier,
+            moves,
+            offsets,
+            _replay(views, starts, words_of(starts), earlier, words_of(earlier), moves),
+        )
+
+    def hands(self, states: States) -> Array:
+        return states["hands"]
+
+    def add_cards(self, views: Views, hands: Array) -> None:
+        views["hand"] += hands
+
+    def move_class(self, moves: Ints) -> Ints:
+        return moves >> _CARD_BITS
+
+    def adjust_deal(self, states: States) -> None:
+        adjust_deal(states)
 
 
 @kernel
@@ -51,4 +82,4 @@ def _replay(
     return whole
 
 
-BELIEF_MODEL = BeliefModel(_recall, lambda moves: moves >> _CARD_BITS, adjust_deal)
+BELIEF_MODEL = GuandanBelief()

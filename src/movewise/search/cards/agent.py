@@ -7,10 +7,9 @@ import numpy as np
 from movewise.core.agent import Agent
 from movewise.core.arrays import Floats, Ints
 from movewise.core.turn import Turn
-from movewise.learn.ppo.policy import PolicyAgent
-from movewise.learn.ppo.task import Task
 from movewise.search.cards.belief import Worlds, deal_worlds, thin_worlds, weigh_worlds
-from movewise.search.cards.options import BeliefModel, SearchOptions
+from movewise.search.cards.options import SearchOptions
+from movewise.search.cards.protocols import BeliefModel, Policy, Task
 from movewise.search.cards.rollouts import roll_out
 
 CANDIDATES, LEAST_PROBABILITY = 4, 2e-4  # only the policy's likeliest moves are tried
@@ -28,10 +27,12 @@ class Search(Agent):
 
     batch = 64
 
-    def __init__(self, policy: PolicyAgent, task: Task, belief: BeliefModel, options: SearchOptions) -> None:
+    def __init__(self, policy: Agent, task: Task, belief: BeliefModel, options: SearchOptions) -> None:
         super().__init__(policy.game)
-        self.policy, self.task, self.belief, self.options = policy, task, belief, options
         self.unsearched = policy
+        assert isinstance(policy, Policy)
+        self.policy: Policy = policy
+        self.task, self.belief, self.options = task, belief, options
         self.most = min(CANDIDATES, int((1 - BELIEF_SHARE) * options.nodes) // (options.horizon + 1))
         self.goals = np.where(np.arange(task.encoder.goals) == task.win_goal, 1, STAKES)
 
@@ -46,7 +47,7 @@ class Search(Agent):
 
     def reasoned(self, turn: Turn) -> tuple[Floats, list[dict[str, Any]]]:
         scores, wins = self._search(turn)
-        reasons = [{"probability": chance} for chance in np.exp(scores).tolist()]
+        reasons = [{"probability": probability} for probability in np.exp(scores).tolist()]
         for place in np.flatnonzero(~np.isnan(wins)).tolist():
             reasons[place]["wins_in_search"] = float(np.clip((wins[place] + 1) / 2, 0, 1))
         return scores, reasons
@@ -61,7 +62,7 @@ class Search(Agent):
     def _search(self, turn: Turn) -> tuple[Floats, Floats]:
         """Each move's score, and its mean of wins less losses, which is NaN if it was not tried."""
         scores, wins = self.policy.score(turn), np.full(len(turn.moves), np.nan, np.float32)
-        fewest = turn.views["public"]["left"].min(axis=1)
+        fewest = self.belief.cards_left(turn.views).min(axis=1)
         late = (fewest > 0) & (fewest <= self.options.endgame)  # once a player is out, the winner is known
         candidates = {
             row: places
@@ -76,9 +77,8 @@ class Search(Agent):
             found = self._returns(turn.select(some), [turn.moves[candidates[row]] for row in some])
             for row, returns in zip(some.tolist(), found, strict=True):
                 own, values = scores[turn.offsets[row] : turn.offsets[row + 1]], returns @ self.goals
-                scores[candidates[row]] += (
-                    values - values.min()
-                ) / TRUST  # an untried move does as the worst
+                # A move that was not tried is taken to be as bad as the worst that was.
+                scores[candidates[row]] += (values - values.min()) / TRUST
                 own -= np.logaddexp.reduce(own)
                 wins[candidates[row]] = returns[:, self.task.win_goal]
         return scores, wins
@@ -110,6 +110,7 @@ class Search(Agent):
         """For each position, as many likely worlds as its nodes can play the candidates out in."""
         nodes = self.options.nodes
         worlds, spent = weigh_worlds(
+            self.game,
             self.policy,
             self.belief,
             self.belief.recall(turn.views),
@@ -123,5 +124,4 @@ class Search(Agent):
 
 def searching(policy: Agent, task: Task, belief: BeliefModel, options: SearchOptions) -> Agent:
     """The policy, under a search if the options ask for one."""
-    assert isinstance(policy, PolicyAgent)
     return Search(policy, task, belief, options) if options.nodes else policy

@@ -4,18 +4,17 @@ Worlds are dealt at random, and then weighed by Bayes's rule: by how likely the 
 would have been to make the moves that were really made. The latest moves are asked about first.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from movewise.core.agent import Agent
 from movewise.core.arrays import Array, Bools, Ints, Keys, States
 from movewise.core.game import Game
 from movewise.core.kernel import kernel
 from movewise.core.randomness import draw
 from movewise.core.turn import Turn, keyless
-from movewise.search.cards.options import BeliefModel, Past
+from movewise.search.cards.protocols import BeliefModel, Past, Policy
 
 SLIP = 0.03  # added to each move's probability: the others are not this policy, so no move rules a world out
 FAINT = 0.5  # a world under this share of the typical weight is dropped, or by luck raised to it
@@ -26,12 +25,13 @@ class Worlds:
     """The distinct worlds of some positions, in the order of those."""
 
     states: States
+    keys: Keys  # the key that dealt each
     owners: Ints  # the position of each
     draws: Array  # how many of the random deals came out so
     weights: Array  # of those deals together
 
     def take(self, rows: Ints) -> "Worlds":
-        return Worlds(self.states.take(rows), self.owners[rows], self.draws[rows], self.weights[rows])
+        return Worlds(*(column.take(rows) for column in vars(self).values()))
 
     def total(self, values: Array) -> Array:
         """For each position, the sum over its worlds."""
@@ -44,23 +44,29 @@ class Worlds:
 
     def luck(self, counter: int) -> Array:
         """A random fraction for each world."""
-        return _keys(~self.states["key"] + np.uint64(counter), 1) / 2.0**64  # the key itself dealt the cards
+        return _keys(~self.keys + np.uint64(counter), 1) / 2.0**64  # the key itself dealt the cards
 
 
 def deal_worlds(game: Game[Any], belief: BeliefModel, turn: Turn, draws: int) -> Worlds:
     """Deal the unseen cards of each position so many times. Near the end most come out the same."""
-    owners = np.repeat(np.arange(len(turn)), draws)
-    states = game.sample(turn.views.take(owners), _keys(turn.keys, draws))
+    owners, keys = np.repeat(np.arange(len(turn)), draws), _keys(turn.keys, draws)
+    states = game.sample(turn.views.take(owners), keys)
     belief.adjust_deal(states)
-    words = np.ascontiguousarray(states["hands"]).reshape(len(states), -1).view(np.uint64)
+    words = np.ascontiguousarray(belief.hands(states)).reshape(len(states), -1).view(np.uint64)
     _, firsts, counts = np.unique(_hashes(words, owners), return_index=True, return_counts=True)
     order = np.argsort(firsts)
     firsts, counts = firsts[order], counts[order].astype(np.float64)
-    return Worlds(states.take(firsts), owners[firsts], counts, counts.copy())
+    return Worlds(states.take(firsts), keys[firsts], owners[firsts], counts, counts.copy())
 
 
 def weigh_worlds(
-    policy: Agent, belief: BeliefModel, past: Past, worlds: Worlds, fewest: float, nodes: int
+    game: Game[Any],
+    policy: Policy,
+    belief: BeliefModel,
+    past: Past,
+    worlds: Worlds,
+    fewest: float,
+    nodes: int,
 ) -> tuple[Worlds, Array]:
     """Go back through the past until only `fewest` worlds count, or a position has used its `nodes`.
 
@@ -75,14 +81,14 @@ def weigh_worlds(
         rows = np.flatnonzero(going[worlds.owners])
         moments = past.offsets[worlds.owners[rows] + 1] - age
         seats = past.views["seat"][moments]
-        hands = worlds.states["hands"][rows, seats]
+        hands = belief.hands(worlds.states)[rows, seats]
         hidden = (seats != worlds.states["seat"][rows]) & hands.reshape(len(rows), -1).any(axis=1)
         if not hidden.any():
             continue
         rows, moments = rows[hidden], moments[hidden]
         views = past.views.take(moments)
-        views["hand"] += hands[hidden]
-        then = keyless(views, *policy.game.legal(views))
+        belief.add_cards(views, hands[hidden])
+        then = keyless(views, *game.legal(views))
         made = belief.move_class(then.moves) == belief.move_class(past.moves[moments])[then.owners]
         worlds.weights[rows] *= SLIP + np.bincount(then.owners, np.exp(policy.score(then)) * made)
         spent += np.bincount(worlds.owners[rows], then.counts > 1, len(spent))
@@ -96,7 +102,7 @@ def thin_worlds(worlds: Worlds, most: Ints) -> Worlds:
     shares = worlds.weights / worlds.total(worlds.weights)[worlds.owners]
     picks = _pick(shares, np.concatenate([[0], sizes.cumsum()]), most)
     weights = np.where((sizes <= most)[worlds.owners], shares, picks / most[worlds.owners])
-    return Worlds(worlds.states, worlds.owners, worlds.draws, weights).take(np.flatnonzero(weights))
+    return replace(worlds, weights=weights).take(np.flatnonzero(weights))
 
 
 def _drop_faint(worlds: Worlds, weighed: Bools, age: int) -> Worlds:

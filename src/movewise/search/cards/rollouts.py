@@ -1,18 +1,17 @@
 """What a move is worth in a world: the policy plays on for every seat, and then the critic judges.
 
-Each seat still sees only its own hand there. A search that let them see the world would count on finesses
-that nobody can find at the table.
+Each seat still sees only its own hand there. A search that let them see the world would count on moves
+that no real player could find.
 """
 
 import numpy as np
 
 from movewise.core.arrays import Floats, Ints, States
 from movewise.core.turn import best_places
-from movewise.learn.ppo.policy import PolicyAgent
-from movewise.learn.ppo.task import Task
+from movewise.search.cards.protocols import Policy, Task
 
 
-def roll_out(policy: PolicyAgent, task: Task, states: States, moves: Ints, horizon: int) -> Floats:
+def roll_out(policy: Policy, task: Task, states: States, moves: Ints, horizon: int) -> Floats:
     """Play one move in each game, in place. Gives the return of its player, by game and goal.
 
     The network sees each game at most `horizon + 1` times.
