@@ -140,13 +140,15 @@ def find_game(name: str) -> GameSpec:
 def _built_in(package: str) -> GameSpec:
     """A game's own `SPEC`, joined to the `RECIPES` and `MODELS` of its folder `recipes` if it has one.
 
-    They are joined here so that importing a game's rules imports no learner.
+    They are joined here so that importing a game's rules imports no learner. That folder may also have
+    `AGENTS`, for named agents that need its code.
     """
     spec: GameSpec = importlib.import_module(package).SPEC
     if not importlib.util.find_spec(f"{package}.recipes"):
         return spec
     learning = importlib.import_module(f"{package}.recipes")
-    return replace(spec, recipes=learning.RECIPES, models=learning.MODELS)
+    agents = {**spec.agents, **getattr(learning, "AGENTS", {})}
+    return replace(spec, agents=agents, recipes=learning.RECIPES, models=learning.MODELS)
 
 
 def _folders() -> dict[str, str]:

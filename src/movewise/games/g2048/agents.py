@@ -11,9 +11,9 @@ from movewise.core.arrays import Floats, Views
 from movewise.core.game import BoardGame
 from movewise.core.turn import Turn
 from movewise.games.g2048.networks import Network, tiled
-from movewise.games.g2048.search import DEEPEST, Search, SearchOptions
+from movewise.games.g2048.search import DEEPEST, PackedTree, Search, SearchOptions
 from movewise.games.g2048.situation import PARTS, situational_parts, situational_scores
-from movewise.games.g2048.trees import AgentTree, PackedTree, ViewTree
+from movewise.search.trees import AgentTree, ViewTree
 
 
 class ExpectimaxOptions(SearchOptions):

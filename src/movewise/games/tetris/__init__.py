@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from movewise.core.registry import AgentSpec, Alias, GameSpec, Prompt
+from movewise.core.registry import AgentSpec, GameSpec, Prompt
 from movewise.games.tetris.agents import PUBLISHED, LinearAgent
-from movewise.games.tetris.best import NET, BestOptions, make_best
 from movewise.games.tetris.notation import TetrisNotation
 from movewise.games.tetris.picture import picture
 from movewise.games.tetris.planner import Planner, PlannerOptions
@@ -31,8 +30,6 @@ SPEC = GameSpec(
         "bcts": _published("bcts", "Eight features, weighted by the cross-entropy method"),
         "dt10": _published("dt10", "Nine features, weighted by policy iteration on 10 by 10"),
         "dt20": _published("dt20", "The same features, with the weights that do best on 10 by 20"),
-        "net": Alias("The shipped network, without search; for 10 columns", NET),
-        "best": AgentSpec("The strongest that ships: net with search", make_best, BestOptions),
     },
     baselines=("random", "planner", "dt10"),
     headline="lines",

@@ -1,4 +1,4 @@
-"""Expectimax over the coming pieces: a shown piece is used, and an unseen one averaged."""
+"""What Tetris gives to expectimax: a shown piece is used, and an unseen one is averaged over."""
 
 from typing import Annotated, Any
 
@@ -6,14 +6,16 @@ import numpy as np
 from pydantic import Field
 
 from movewise.core.agent import Agent
-from movewise.core.arrays import Bools, Floats, Ints, Views
+from movewise.core.arrays import Floats, Ints, Views
 from movewise.core.kernel import kernel
 from movewise.core.settings import Settings
-from movewise.core.turn import Turn, average_of_each, best_of_each, keyless
+from movewise.core.turn import Turn, keyless
 from movewise.games.tetris.agents import LinearAgent
 from movewise.games.tetris.board import stack_height
-from movewise.games.tetris.pieces import UNKNOWN
+from movewise.games.tetris.pieces import PIECES, UNKNOWN
 from movewise.games.tetris.rules import Tetris
+from movewise.search.beam import BeamTree, beam_scores
+from movewise.search.expectimax import move_values
 
 # A searched move is worth the value of the position that it leaves, plus its own features by these shares.
 # Those of the board count little, since the deeper board shows them again.
@@ -38,86 +40,76 @@ class SearchOptions(Settings):
         return self.depth + bool(self.danger)
 
 
-def searching(agent: LinearAgent, options: SearchOptions) -> Agent:
-    """The agent, under a search if the options ask for one."""
-    return LinearSearch(agent, options) if options.deepest else agent
+class PieceTree(BeamTree):
+    """The placements of the coming pieces. Only the last board counts, and not the lines on the way."""
+
+    most_positions = 20_000  # that the guide scores at once
+
+    def __init__(self, guide: Agent, options: SearchOptions) -> None:
+        assert isinstance(guide.game, Tetris)
+        super().__init__(guide.game, guide, options.beam)
+
+    def window(self, views: Views) -> Views:
+        """What the guide sees of the boards. A tree is seen through one window, so its values compare."""
+        return views
+
+    def roots(self, turn: Turn) -> tuple[Views, Floats]:
+        afterstates, lines = super().roots(turn)
+        return afterstates, np.zeros_like(lines)
+
+    def outcomes(self, afterstates: Views) -> tuple[Views, Floats, Ints]:
+        """An afterstate whose next piece is shown is its own only outcome."""
+        unseen = afterstates["queue"][:, 0] == UNKNOWN
+        if unseen.all():
+            return super().outcomes(afterstates)
+        if not unseen.any():
+            return afterstates, np.ones(len(afterstates), np.float32), np.arange(len(afterstates) + 1)
+        dealt, dealt_probabilities, dealt_offsets = super().outcomes(afterstates[unseen])
+        counts = np.ones(len(afterstates), np.int64)
+        counts[unseen] = np.diff(dealt_offsets)
+        views, probabilities = afterstates.repeat(counts), np.ones(counts.sum(), np.float32)
+        views[unseen.repeat(counts)], probabilities[unseen.repeat(counts)] = dealt, dealt_probabilities
+        return views, probabilities, np.concatenate([[0], counts.cumsum()])
+
+    def at_once(self, afterstates: Views) -> int:
+        unseen = (afterstates["queue"][:, 0] == UNKNOWN).any()
+        return self.most_positions // len(PIECES) if unseen else self.most_positions
+
+
+class LinearTree(PieceTree):
+    def __init__(self, guide: LinearAgent, options: SearchOptions) -> None:
+        super().__init__(guide, options)
+        self.own = LinearAgent(guide.game, guide.weights * _OWN_SHARES, guide.whole_runs)
+        self.lost = _LOST * float(np.linalg.norm(guide.weights))
+
+    def roots(self, turn: Turn) -> tuple[Views, Floats]:
+        return self.game.afterstates(turn)[0], self.own.score(turn)
 
 
 class Search(Agent):
-    """Searches all the games of a turn together, a level of the tree at a time."""
+    """Searches the guide's best placements, and looks one piece further where the stack is high."""
 
-    game: Tetris
-    lost: float  # the value of a lost game
-    margin = np.inf  # a move that the judge puts further behind its best is not searched
-    most_positions = 20_000  # judged at once, which bounds the memory
-
-    def __init__(self, judge: Agent, options: SearchOptions) -> None:
-        super().__init__(judge.game)
-        self.judge, self.unsearched, self.options = judge, judge, options
-        widest = (7 * options.beam) ** options.deepest
+    def __init__(self, tree: PieceTree, options: SearchOptions) -> None:
+        super().__init__(tree.game)
+        self.tree, self.unsearched, self.options = tree, tree.guide, options
+        widest = (len(PIECES) * options.beam) ** options.deepest
         self.batch = max(1, min(256, 100_000 // widest))
-
-    def window(self, views: Views) -> Views:
-        """What the judge sees of the boards. A tree is seen through one window, so its values compare."""
-        return views
-
-    def average(self, values: Floats, chances: Floats, offsets: Ints) -> Floats:
-        """What each afterstate is worth, from the values of the pieces that can come."""
-        return average_of_each(values, chances, offsets)
-
-    def on_the_way(self, searched: Turn) -> Floats | float:
-        """What a searched move is worth besides the position that it leaves."""
-        return 0.0
 
     def score(self, turn: Turn) -> Floats:
         depths = _depths(turn.views, self.options.depth, self.options.danger)
-        turn = keyless(self.window(turn.views), turn.moves, turn.offsets)
-        scores = self.judge.score(turn)
-        rivals = np.diff(_beam(scores, turn.offsets, depths, 2, self.margin)[1])
-        return self._deepen(turn, scores, depths * (rivals > 1))  # a clear choice needs no search
+        return beam_scores(self.tree, keyless(self.tree.window(turn.views), turn.moves, turn.offsets), depths)
 
     def explain(self, turn: Turn) -> list[dict[str, Any]]:
-        return self.judge.explain(turn)
+        return self.tree.guide.explain(turn)
 
     def warm_up(self, turn: Turn) -> None:
-        self._deepen(turn, self.judge.score(turn), _depths(turn.views, 2, 0))
-
-    def _deepen(self, turn: Turn, scores: Floats, depths: Ints) -> Floats:
-        """Replace the judge's scores with those of a search."""
-        if not depths.any():
-            return scores
-        places, offsets, deeper = _beam(scores, turn.offsets, depths, self.options.beam, self.margin)
-        searched = keyless(turn.views, turn.moves[places], offsets)
-        after = self.game.afterstates(searched)[0]
-        unseen = after["queue"][:, 0] == UNKNOWN
-        values = np.empty(len(after), np.float32)
-        if not unseen.all():
-            values[~unseen] = self._values(after[~unseen], deeper[~unseen])
-        if unseen.any():
-            views, chances, starts = self.game.outcomes(after.compress(unseen))
-            coming = self._values(views, np.repeat(deeper[unseen], np.diff(starts)))
-            values[unseen] = self.average(coming, chances, starts)
-        _back_up(scores, turn.offsets, places, offsets, values + self.on_the_way(searched))
-        return scores
-
-    def _values(self, views: Views, depths: Ints) -> Floats:
-        values = np.empty(len(views), np.float32)
-        for first in range(0, len(views), self.most_positions):
-            some = slice(first, first + self.most_positions)
-            turn = keyless(views[some], *self.game.legal(views[some]))
-            scores = self._deepen(turn, self.judge.score(turn), depths[some])
-            values[some] = best_of_each(scores, turn.offsets, self.lost)
-        return values
+        self.score(turn)
+        move_values(self.tree, turn, 1)
 
 
-class LinearSearch(Search):
-    def __init__(self, judge: LinearAgent, options: SearchOptions) -> None:
-        super().__init__(judge, options)
-        self.own = LinearAgent(judge.game, judge.weights * _OWN_SHARES, judge.whole_runs)
-        self.lost = _LOST * float(np.linalg.norm(judge.weights))
-
-    def on_the_way(self, searched: Turn) -> Floats:
-        return self.own.score(searched)
+def searching(agent: LinearAgent, options: SearchOptions) -> Agent:
+    """The agent, under a search if the options ask for one."""
+    return Search(LinearTree(agent, options), options) if options.deepest else agent
 
 
 @kernel
@@ -126,39 +118,3 @@ def _depths(views: Views, depth: int, danger: int) -> Ints:
     for i in range(len(views)):
         depths[i] = depth + (views[i].height - stack_height(views[i]) < danger)
     return depths
-
-
-@kernel
-def _beam(scores: Floats, offsets: Ints, depths: Ints, beam: int, margin: float) -> tuple[Ints, Ints, Ints]:
-    """The places of the best moves of each position with depth left, their offsets, and the depth after."""
-    places, deeper = np.empty(len(depths) * beam, np.int64), np.empty(len(depths) * beam, np.int64)
-    taken: Bools = np.zeros(len(scores), np.bool_)
-    starts, count = np.zeros(len(offsets), np.int64), 0
-    for i in range(len(depths)):
-        for _ in range(min(beam, offsets[i + 1] - offsets[i]) if depths[i] else 0):
-            best = -1
-            for j in range(offsets[i], offsets[i + 1]):
-                if not taken[j] and (best < 0 or scores[j] > scores[best]):
-                    best = j
-            if count > starts[i] and scores[best] < scores[places[starts[i]]] - margin:
-                break
-            taken[best], places[count], deeper[count] = True, best, depths[i] - 1
-            count += 1
-        starts[i + 1] = count
-    return places[:count], starts, deeper[:count]
-
-
-@kernel
-def _back_up(scores: Floats, offsets: Ints, places: Ints, starts: Ints, values: Floats) -> None:
-    """Give the searched moves their values. The others keep their order, below all of those."""
-    for i in range(len(offsets) - 1):
-        if starts[i + 1] == starts[i]:
-            continue
-        worst = np.inf
-        for k in range(starts[i], starts[i + 1]):
-            worst = min(worst, values[k])
-        shift = min(0.0, worst - scores[places[starts[i + 1] - 1]] - 1)
-        for j in range(offsets[i], offsets[i + 1]):
-            scores[j] += shift
-        for k in range(starts[i], starts[i + 1]):
-            scores[places[k]] = values[k]

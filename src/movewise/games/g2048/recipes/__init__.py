@@ -17,9 +17,8 @@ from movewise.games.g2048.recipes.transformer.settings import (
     TransformerSettings,
 )
 from movewise.games.g2048.rules import Game2048
-from movewise.games.g2048.search import Search, SearchOptions
+from movewise.games.g2048.search import PackedTree, Search, SearchOptions
 from movewise.games.g2048.situation import gauges
-from movewise.games.g2048.trees import PackedTree
 
 
 def _load(game: Game2048, model: Model, options: SearchOptions) -> Agent:

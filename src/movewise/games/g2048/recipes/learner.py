@@ -21,9 +21,8 @@ from movewise.games.g2048.networks import TUPLE_SETS, Network
 from movewise.games.g2048.packed import row_table, unpack
 from movewise.games.g2048.recipes import storage
 from movewise.games.g2048.recipes.td import new_games, new_paths, play_and_learn
-from movewise.games.g2048.search import Search, SearchOptions
+from movewise.games.g2048.search import PackedTree, Search, SearchOptions
 from movewise.games.g2048.situation import gauges
-from movewise.games.g2048.trees import PackedTree
 
 SLICE_STEPS = 500_000  # for each thread in one call of `advance`
 PORTION_STEPS = 10_000  # a thread takes this many at a time, so a fast core never waits long for a slow one

@@ -10,11 +10,12 @@ from movewise.core.agent import Agent
 from movewise.core.errors import UserError
 from movewise.core.model import Model
 from movewise.core.recipe import NETWORK_DEVICES, Learner, Recipe, Setup
-from movewise.core.registry import ModelSpec
+from movewise.core.registry import AgentSpec, Alias, ModelSpec
 from movewise.games.tetris import features
 from movewise.games.tetris.agents import LinearAgent
 from movewise.games.tetris.planner import Planner, PlannerOptions
 from movewise.games.tetris.recipes import encoders, evolution
+from movewise.games.tetris.recipes.best import NET, BestOptions, make_best
 from movewise.games.tetris.recipes.presses import PressTetris
 from movewise.games.tetris.recipes.settings import AfterstateSettings, ImitateSettings, TetrisDQNSettings
 from movewise.games.tetris.recipes.survival import inputs
@@ -129,4 +130,8 @@ MODELS: Mapping[str, ModelSpec] = {
     KIND: ModelSpec(_load_survival, inputs.VERSION, SearchOptions),
     "placer": ModelSpec(_load_network, encoders.VERSION),
     "valuer": ModelSpec(_load_network, encoders.VERSION),
+}
+AGENTS: Mapping[str, AgentSpec | Alias] = {
+    "net": Alias("The shipped network, without search; for 10 columns", NET),
+    "best": AgentSpec("The strongest that ships: net with search", make_best, BestOptions),
 }

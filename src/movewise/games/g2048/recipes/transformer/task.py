@@ -14,9 +14,9 @@ from movewise.games.g2048.recipes.transformer.settings import Rewards
 from movewise.games.g2048.rules import LINES
 from movewise.games.g2048.search import Search, SearchOptions
 from movewise.games.g2048.situation import gauges, situational_scores
-from movewise.games.g2048.trees import AgentTree
 from movewise.learn.observation import Observation
 from movewise.learn.ppo.task import PolicyEncoder, Task
+from movewise.search.trees import AgentTree
 
 # Under symmetry s, cell c shows the board's cell _TURNED[s, c], and the board's move m becomes _MOVES[s, m].
 _GRID = np.arange(16).reshape(4, 4)

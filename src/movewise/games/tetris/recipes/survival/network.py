@@ -13,7 +13,7 @@ from movewise.games.tetris.recipes.networks import PlacingAgent, trained_board
 from movewise.games.tetris.recipes.survival.inputs import BoardEncoder
 from movewise.games.tetris.recipes.survival.settings import KIND, Board, Shape
 from movewise.games.tetris.rules import Tetris
-from movewise.games.tetris.search import Search, SearchOptions
+from movewise.games.tetris.search import PieceTree, Search, SearchOptions
 from movewise.learn.networks import Blueprint, Inputs, Network, stack
 
 
@@ -30,26 +30,26 @@ class Safety(Network):
         return self.forward(inputs.moves)
 
 
-def mean_safety(safeties: Floats, chances: Floats, offsets: Ints) -> Floats:
+def mean_safety(safeties: Floats, probabilities: Floats, offsets: Ints) -> Floats:
     """The safety before chance acts. It is the risks that average, so the worst piece counts the most."""
-    means: Floats = -np.logaddexp.reduceat(np.log(chances) - safeties, offsets[:-1])
+    means: Floats = -np.logaddexp.reduceat(np.log(probabilities) - safeties, offsets[:-1])
     return means
 
 
-class SafetySearch(Search):
+class SafetyTree(PieceTree):
     lost = -1.0  # below any safety
     margin = 0.5  # the network seldom errs by more
     most_positions = 400  # so that their inputs stay in the cache
 
-    def __init__(self, judge: Agent, encoder: BoardEncoder, options: SearchOptions) -> None:
-        super().__init__(judge, options)
+    def __init__(self, guide: Agent, encoder: BoardEncoder, options: SearchOptions) -> None:
+        super().__init__(guide, options)
         self.encoder = encoder
 
     def window(self, views: Views) -> Views:
         return self.encoder.window(views)
 
-    def average(self, values: Floats, chances: Floats, offsets: Ints) -> Floats:
-        return mean_safety(values, chances, offsets)
+    def average(self, values: Floats, probabilities: Floats, offsets: Ints) -> Floats:
+        return mean_safety(values, probabilities, offsets)
 
 
 def load(game: Tetris, model: Model, options: SearchOptions) -> Agent:
@@ -57,7 +57,7 @@ def load(game: Tetris, model: Model, options: SearchOptions) -> Agent:
     plan = blueprint(game, model.config)
     assert isinstance(plan.encoder, BoardEncoder)
     agent = plan.agent(model)
-    return SafetySearch(agent, plan.encoder, options) if options.deepest else agent
+    return Search(SafetyTree(agent, plan.encoder, options), options) if options.deepest else agent
 
 
 def board_of(game: Tetris, config: Mapping[str, Any]) -> Board:

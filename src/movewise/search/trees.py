@@ -1,4 +1,4 @@
-"""What the search can walk: packed boards under an n-tuple network, or the rules' views under any value."""
+"""Trees for any board game, which ask its rules for afterstates and outcomes."""
 
 from typing import Any
 
@@ -8,27 +8,8 @@ from movewise.core.agent import Agent
 from movewise.core.arrays import Floats, Ints, Views
 from movewise.core.errors import UserError
 from movewise.core.game import BoardGame
-from movewise.core.turn import Turn, average_of_each, keyless
-from movewise.games.g2048.networks import Network
-from movewise.games.g2048.packed import branch_out, pack, row_table
-from movewise.games.g2048.search import Branches, Tree
-
-
-class PackedTree(Tree):
-    """The fast tree: after the first move, boards are integers and never leave the kernels."""
-
-    def __init__(self, game: BoardGame[Any], network: Network) -> None:
-        self.game, self.network = game, network
-
-    def roots(self, turn: Turn) -> tuple[Ints, Floats]:
-        afterstates, rewards = self.game.afterstates(turn)
-        return pack(afterstates), rewards
-
-    def branch(self, afterstates: Ints) -> Branches:
-        return Branches(*branch_out(row_table(), afterstates))
-
-    def judge(self, afterstates: Ints) -> Floats:
-        return self.network.values(afterstates)
+from movewise.core.turn import Turn, keyless
+from movewise.search.expectimax import Branches, Tree
 
 
 class ViewTree(Tree):
@@ -41,14 +22,18 @@ class ViewTree(Tree):
         return self.game.afterstates(turn)
 
     def branch(self, afterstates: Views) -> Branches:
-        turn, chances, offsets = self.next_turn(afterstates)
+        turn, probabilities, offsets = self.next_turn(afterstates)
         following, rewards = self.roots(turn)
-        return Branches(offsets, chances, turn.offsets, rewards, following)
+        return Branches(offsets, probabilities, turn.offsets, rewards, following)
+
+    def outcomes(self, afterstates: Views) -> tuple[Views, Floats, Ints]:
+        """The positions that can follow each afterstate: flat, with probabilities and offsets."""
+        return self.game.outcomes(afterstates)
 
     def next_turn(self, afterstates: Views) -> tuple[Turn, Floats, Ints]:
-        """The turn of every outcome, lost ones too, with the outcomes' chances and offsets."""
-        views, chances, offsets = self.game.outcomes(afterstates)
-        return keyless(views, *self.game.legal(views)), chances, offsets
+        """The turn of every outcome, lost ones too, with the outcomes' probabilities and offsets."""
+        views, probabilities, offsets = self.outcomes(afterstates)
+        return keyless(views, *self.game.legal(views)), probabilities, offsets
 
 
 class AgentTree(ViewTree):
@@ -61,7 +46,7 @@ class AgentTree(ViewTree):
         self.agent = agent
 
     def judge(self, afterstates: Views) -> Floats:
-        turn, chances, offsets = self.next_turn(afterstates)
+        turn, probabilities, offsets = self.next_turn(afterstates)
         values, running = np.full(len(turn), self.lost, np.float32), np.flatnonzero(turn.counts)
         for first in range(0, len(running), self.agent.batch):
             rows = running[first : first + self.agent.batch]
@@ -71,4 +56,4 @@ class AgentTree(ViewTree):
                     f"{type(self.agent).__name__} cannot search: its `value` must give a number a position."
                 )
             values[rows] = answer
-        return average_of_each(values, chances, offsets)
+        return self.average(values, probabilities, offsets)

@@ -10,12 +10,11 @@ from movewise.core.arrays import Floats
 from movewise.core.model import load_model
 from movewise.core.turn import Turn
 from movewise.games.tetris.agents import PUBLISHED, LinearAgent, explain_board
-from movewise.games.tetris.recipes import MODELS
 from movewise.games.tetris.recipes.survival.inputs import hides_surface
 from movewise.games.tetris.rules import Tetris
 from movewise.games.tetris.search import Beam, Danger, Depth, SearchOptions, searching
 
-NET = Path(__file__).parent / "models" / "net.safetensors"
+NET = Path(__file__).parents[1] / "models" / "net.safetensors"
 
 
 class BestOptions(SearchOptions):
@@ -25,10 +24,12 @@ class BestOptions(SearchOptions):
 
 
 def make_best(game: Tetris, options: SearchOptions) -> Agent:
+    from movewise.games.tetris.recipes.survival.network import load
+
     model, linear = load_model(NET), searching(LinearAgent(game, *PUBLISHED["dt10"]), options)
     if game.rules.width != model.config["board_width"]:
         return linear
-    return _Either(MODELS[model.kind].load(game, model, options), linear, model.config["board_height"])
+    return _Either(load(game, model, options), linear, model.config["board_height"])
 
 
 class _Either(Agent):

@@ -1,0 +1,92 @@
+"""Expectimax for a game with many moves: only the few that a quick agent scores highest are searched.
+
+Those moves are called the *beam*, and the quick agent is called the *guide*.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from movewise.core.agent import Agent
+from movewise.core.arrays import Bools, Floats, Ints, Views
+from movewise.core.game import BoardGame
+from movewise.core.kernel import kernel
+from movewise.core.turn import Turn, best_of_each, keyless
+from movewise.search.expectimax import Branches, move_values
+from movewise.search.trees import ViewTree
+
+
+class BeamTree(ViewTree):
+    """An afterstate is judged by the guide's best score in each of its outcomes."""
+
+    margin = np.inf  # a move that the guide scores this far below its best is left out of the beam
+
+    def __init__(self, game: BoardGame[Any], guide: Agent, width: int) -> None:
+        super().__init__(game)
+        self.guide, self.width = guide, width
+
+    def branch(self, afterstates: Views) -> Branches:
+        turn, probabilities, offsets = self.next_turn(afterstates)
+        places, beam_offsets = _beam(self.guide.score(turn), turn.offsets, self.width, self.margin)
+        following, rewards = self.roots(keyless(turn.views, turn.moves[places], beam_offsets))
+        return Branches(offsets, probabilities, beam_offsets, rewards, following)
+
+    def judge(self, afterstates: Views) -> Floats:
+        turn, probabilities, offsets = self.next_turn(afterstates)
+        best = best_of_each(self.guide.score(turn), turn.offsets, self.lost)
+        return self.average(best, probabilities, offsets)
+
+
+def beam_scores(tree: BeamTree, turn: Turn, depths: Ints) -> Floats:
+    """A score for each move, looking as many moves further as its position's depth.
+
+    The moves outside the beam keep the guide's order, below all of those in it.
+    """
+    scores = tree.guide.score(turn)
+    rivals = np.diff(_beam(scores, turn.offsets, 2, tree.margin)[1])
+    depths = depths * (rivals > 1)  # a clear choice needs no search
+    places, offsets = _beam(scores, turn.offsets, tree.width, tree.margin)
+    beam = keyless(turn.views, turn.moves[places], offsets)
+    for depth in set(depths.tolist()) - {0}:
+        rows = np.flatnonzero(depths == depth)
+        values = move_values(tree, beam.select(rows), depth - 1)
+        _put_on_top(scores, turn.offsets, places, offsets, rows, values)
+    return scores
+
+
+@kernel
+def _beam(scores: Floats, offsets: Ints, width: int, margin: float) -> tuple[Ints, Ints]:
+    """The places in `scores` of each position's best moves, best first, and their offsets."""
+    places = np.empty((len(offsets) - 1) * width, np.int64)
+    taken: Bools = np.zeros(len(scores), np.bool_)
+    starts, count = np.zeros(len(offsets), np.int64), 0
+    for i in range(len(offsets) - 1):
+        for _ in range(min(width, offsets[i + 1] - offsets[i])):
+            best = -1
+            for j in range(offsets[i], offsets[i + 1]):
+                if not taken[j] and (best < 0 or scores[j] > scores[best]):
+                    best = j
+            if count > starts[i] and scores[best] < scores[places[starts[i]]] - margin:
+                break
+            taken[best], places[count] = True, best
+            count += 1
+        starts[i + 1] = count
+    return places[:count], starts
+
+
+@kernel
+def _put_on_top(
+    scores: Floats, offsets: Ints, places: Ints, starts: Ints, rows: Ints, values: Floats
+) -> None:
+    """Give the beam's moves in the positions `rows` their values, and lower the other moves below them."""
+    first = 0
+    for i in rows:
+        size, worst = starts[i + 1] - starts[i], np.inf
+        for k in range(size):
+            worst = min(worst, values[first + k])
+        shift = min(0.0, worst - scores[places[starts[i + 1] - 1]] - 1)
+        for j in range(offsets[i], offsets[i + 1]):
+            scores[j] += shift
+        for k in range(size):
+            scores[places[starts[i] + k]] = values[first + k]
+        first += size

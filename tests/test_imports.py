@@ -1,0 +1,28 @@
+"""What a new process must not import. Each check needs a process of its own."""
+
+import subprocess
+import sys
+
+RULES = """
+import importlib, pkgutil, movewise.games
+for game in pkgutil.iter_modules(movewise.games.__path__, "movewise.games."):
+    for module in pkgutil.iter_modules(importlib.import_module(game.name).__path__, game.name + "."):
+        if not module.name.endswith(".recipes"):
+            importlib.import_module(module.name)
+"""
+
+
+def modules_after(program):
+    """The modules that a new process has imported once it has run `program`."""
+    command = [sys.executable, "-c", f"{program}\nimport sys; print(*sys.modules)"]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.split()
+
+
+def test_a_game_without_its_recipes_imports_no_learner():
+    modules = modules_after(RULES)
+    assert {"movewise.games.tetris.rules", "movewise.games.guandan.past"} <= set(modules)
+    assert [
+        name for name in modules if name.startswith(("movewise.learn", "torch")) or ".recipes" in name
+    ] == []
