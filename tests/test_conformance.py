@@ -2,12 +2,14 @@
 
 import contextlib
 import json
+import zlib
 
 import numpy as np
 import pytest
 from helpers import running_states
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from numpy.lib.recfunctions import repack_fields
 
 import movewise
 from movewise.api.agents import built_in_agents
@@ -36,26 +38,117 @@ def test_a_deal_is_the_same_in_any_batch(name):
     assert (together != game.reset(keys(2, 8))).all()
 
 
+def futures(game, states):
+    """For each state, the views of its next turns when every player takes the first legal move.
+
+    They show the other players' hands and the later draws. They do not show the key, which always differs.
+    """
+    states, seen = states.copy(), [[] for _ in states]
+    for _ in range(10):
+        rows = np.flatnonzero(states["status"] == 0)
+        turn = game.turn(states, rows)
+        for row, view in zip(rows, turn.views, strict=True):
+            seen[row].append(repack_fields(view, recurse=True).tobytes())
+        game.apply(states, rows, turn.moves[turn.offsets[:-1]])
+    return seen
+
+
+def check_that_the_hidden_parts_differ(game, states, others):
+    if "hands" in states.dtype.names:
+        same = [np.array_equal(*pair) for pair in zip(states["hands"], others["hands"], strict=True)]
+        assert not any(same), "the same hidden hands"
+    pairs = zip(futures(game, states), futures(game, others), strict=True)
+    assert not any(one == other for one, other in pairs), "the same future"
+
+
+def check_that_samples_differ(game):
+    views = game.turn(running_states(game, plies=6)).views
+    one, other = (game.sample(views, keys(seed, len(views))) for seed in (1, 2))
+    check_that_the_hidden_parts_differ(game, one, other)
+
+
+def check_that_a_redeal_changes_no_score(game, player):
+    states = running_states(game, games=2, plies=12)
+    redealt = game.sample(game.turn(states).views, keys(3, len(states)))
+    check_that_the_hidden_parts_differ(game, states, redealt)
+    scores = player.score(game.turn(states))
+    assert np.isfinite(scores).any()
+    np.testing.assert_array_equal(scores, player.score(game.turn(redealt)), "a score changed")
+
+
 @every_game
-def test_a_sampled_state_gives_the_same_view_and_a_new_future(name):
+def test_a_sampled_state_gives_the_same_view(name):
     game = movewise.make_game(name)
     turn = game.turn(running_states(game))
-    one, other = (game.sample(turn.views, keys(seed, len(turn))) for seed in (1, 2))
-    assert (game.turn(one).views == turn.views).all()
-    assert (one != other).all()
-    game.step(one, turn.moves[turn.offsets[:-1]])
+    sampled = game.sample(turn.views, keys(1, len(turn)))
+    assert (game.turn(sampled).views == turn.views).all()
+    game.step(sampled, turn.moves[turn.offsets[:-1]])
+
+
+@every_game
+def test_each_key_samples_a_new_future(name):
+    check_that_samples_differ(movewise.make_game(name))
 
 
 @pytest.mark.parametrize(("name", "agent"), AGENTS)
 def test_what_is_hidden_changes_no_score(name, agent):
     game = movewise.make_game(name)
-    player = movewise.load_agent(game, agent)
-    states = running_states(game, games=2, plies=12)
-    redealt = game.sample(game.turn(states).views, keys(3, len(states)))
-    scores = player.score(game.turn(states))
-    assert (redealt != states).all()
-    assert np.isfinite(scores).any()
-    np.testing.assert_array_equal(scores, player.score(game.turn(redealt)))
+    check_that_a_redeal_changes_no_score(game, movewise.load_agent(game, agent))
+
+
+@every_game
+def test_the_check_of_samples_catches_a_key_that_is_stored_but_never_used(name):
+    class Faulty(find_game(name).game):
+        def sample(self, views, keys):
+            states = super().sample(views, np.zeros_like(keys))
+            states["key"] = keys
+            return states
+
+        def apply(self, states, rows, moves):
+            kept, states["key"] = states["key"].copy(), 0
+            rewards = super().apply(states, rows, moves)
+            states["key"] = kept
+            return rewards
+
+    with pytest.raises(AssertionError, match=r"the same (hidden hands|future)"):
+        check_that_samples_differ(Faulty(find_game(name).rules()))
+
+
+class Leaky:
+    """A planted fault: a game that remembers the true states behind the last turn that it gave."""
+
+    def views(self, states, rows):
+        self.leaked = states.take(rows)
+        return super().views(states, rows)
+
+
+def leaky_game(name):
+    return type("LeakyGame", (Leaky, find_game(name).game), {})(find_game(name).rules())
+
+
+@every_game
+def test_the_check_of_scores_catches_an_agent_that_peeks(name):
+    class Peeker(movewise.Agent):
+        def score(self, turn):
+            seen = [zlib.crc32(b"".join(future)) for future in futures(self.game, self.game.leaked)]
+            return np.array(seen, np.float32)[turn.owners]
+
+    game = leaky_game(name)
+    with pytest.raises(AssertionError, match="a score changed"):
+        check_that_a_redeal_changes_no_score(game, Peeker(game))
+
+
+@pytest.mark.parametrize("name", [name for name in GAMES if find_game(name).game.seats > 1])
+def test_the_check_of_scores_catches_a_redeal_that_changes_only_the_key(name):
+    game = leaky_game(name)
+
+    def sample(_views, keys):
+        game.leaked["key"] = keys
+        return game.leaked
+
+    game.sample = sample
+    with pytest.raises(AssertionError, match="the same hidden hands"):
+        check_that_a_redeal_changes_no_score(game, movewise.load_agent(game, "random"))
 
 
 @every_game
@@ -108,11 +201,11 @@ def test_the_real_next_position_is_among_the_chance_outcomes(name):
     turn = game.turn(states)
     after, rewards = game.afterstates(turn)
     firsts = turn.offsets[:-1]
-    outcomes, chances, offsets = game.outcomes(after.take(firsts))
+    outcomes, probabilities, offsets = game.outcomes(after.take(firsts))
     np.testing.assert_array_equal(game.step(states, turn.moves[firsts])[:, 0], rewards[firsts])
     for row in np.flatnonzero(states["status"] == 0):
         own = slice(offsets[row], offsets[row + 1])
-        assert chances[own].sum() == pytest.approx(1)
+        assert probabilities[own].sum() == pytest.approx(1)
         assert (outcomes[own] == game.turn(states, [row]).views[0]).any()
 
 
