@@ -206,19 +206,71 @@ def ranks_from(ranks: int, first: int) -> int:
 
 
 @kernel
-def runs_with(ranks: int, least: int) -> int:
-    """The `WINDOWS` that hold `least` or more of these ranks, as the lowest bits of ten nibbles.
+def cards_of_rank(count: int, rank: int) -> int:
+    """The counts of so many cards of one rank."""
+    return count << 4 * rank
+
+
+@kernel
+def has_four_jokers(counts: int) -> bool:
+    return counts & JOKERS == 2 * (ONES & JOKERS)
+
+
+@kernel
+def by_power(counts: int, level: int) -> int:
+    """Counts in the order of power: the nibbles above the level's move down, and it takes the ace's place."""
+    below = (1 << 4 * level) - 1
+    above = (counts & ~JOKERS) >> 4 & ~below
+    return counts & (below | JOKERS) | above | count_of(counts, level) << 4 * ACE
+
+
+@kernel
+def ranks_in_suit(suits: int, suit: int) -> int:
+    """The ranks that are held in one suit, from the second word of `squeeze`."""
+    return suits >> suit & ONES
+
+
+@kernel
+def in_suit(ranks: int, suit: int) -> int:
+    """One suit's cards of these ranks, as bits of the second word of `squeeze`."""
+    return ranks << suit
+
+
+@kernel
+def _window_sums(counts: int, length: int) -> int:
+    """For each `length` ranks in a row, from those that start with the ace: their counts' sum, in a nibble.
 
     With the ace copied below the 2, multiplying by 0x11111 adds each nibble to the four above it.
     """
-    ladder = np.uint64((ranks & ~JOKERS) << 4 | ranks >> 4 * ACE & 1)
-    return ranks_with(as_int64(ladder * np.uint64(0x11111) >> np.uint64(16)) & (1 << 40) - 1, least)
+    ladder = np.uint64((counts & ~JOKERS) << 4 | count_of(counts, ACE))
+    sums = ladder * np.uint64(0x11111 >> 4 * (5 - length)) >> np.uint64(4 * (length - 1))
+    return as_int64(sums) & (1 << 4 * (15 - length)) - 1
+
+
+@kernel
+def runs_with(ranks: int, least: int) -> int:
+    """The `WINDOWS` that hold `least` or more of these ranks, as the lowest bits of ten nibbles."""
+    return ranks_with(_window_sums(ranks, 5), least)
+
+
+@kernel
+def chain_starts(counts: int, kind: int, wilds: int) -> int:
+    """The straights, tubes or plates that lack `wilds` cards at most: the lowest bit of each one's height."""
+    useful = ranks_with(counts, 1) + (kind > STRAIGHT) * ranks_with(counts, 2)
+    useful += (kind > TUBE) * ranks_with(counts, 3)
+    return ranks_with(_window_sums(useful, PARTS[kind]), SIZES[kind] - wilds)
 
 
 @kernel
 def stairs(counts: int) -> int:
     """Each count, up to three, as that many bits. Then `needed & ~held` has one bit for each missing card."""
     return ranks_with(counts, 1) | ranks_with(counts, 2) << 1 | ranks_with(counts, 3) << 2
+
+
+@kernel
+def counts_of_stairs(steps: int) -> int:
+    """The reverse of `stairs`: how many bits each nibble has."""
+    return (steps & ONES) + (steps >> 1 & ONES) + (steps >> 2 & ONES)
 
 
 def _ordinary_shapes() -> list[tuple[int, int]]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from movewise.core.arrays import Record
-from movewise.core.bits import as_int64, count_bits, lowest_bit
+from movewise.core.bits import as_int64, count_bits, highest_bit, lowest_bit, only_lowest, without_lowest
 from movewise.core.kernel import kernel
 from movewise.games.guandan.codes import (
     ACE,
@@ -20,11 +20,9 @@ from movewise.games.guandan.codes import (
     FULL_HOUSE,
     JOKERS,
     NEEDS,
-    ONES,
     PAIR,
     PARTS,
     PLATE,
-    SHAPES,
     SINGLE,
     SIZES,
     SMALL_JOKER,
@@ -32,10 +30,17 @@ from movewise.games.guandan.codes import (
     TRIPS,
     WILD,
     WINDOWS,
+    by_power,
+    cards_of_rank,
+    chain_starts,
     count_of,
+    counts_of_stairs,
+    has_four_jokers,
     height,
+    in_suit,
     kind_of,
-    rank_at,
+    lowest_rank,
+    ranks_in_suit,
     ranks_with,
     runs_with,
     squeeze,
@@ -50,26 +55,39 @@ _MOST_CHAINS = 62  # a set of chains is one word, with a bit for each
 _SLACK = 10.0  # the search gives up on a set when a chain adds more burden than this
 _ANY_SUIT = -1
 _BOMB_BURDEN, _LARGER_BURDEN, _FLUSH_BURDEN, _KINGS_BURDEN = -13.0, -2.0, -18.0, -24.0
+# How far under the heaviest burden a play lies when nobody can answer it. A chain is more often bombed.
+_HEAVIEST, _UNBEATEN_SET, _UNBEATEN_CHAIN = 10.0, 19.0, 12.0
 
 PLANNER = np.dtype(
     [
-        ("threats", "f4", (BOMB, 16)),  # by kind and height: the answers that opponents are expected to hold
-        ("burdens", "f4", (BOMB, 16)),
-        ("chances", "f4", (4, 16)),  # by width and count or rank; scratch for `add_rival`
-        ("odds", "f4", (4, 16)),
-        ("unseen", "u1", (16,)),
+        # What the rivals may hold.
         ("level", "i8"),
-        ("counts", "i8"),  # the planned hand, squeezed
+        ("unseen", "u1", (16,)),
+        ("threats", "f4", (BOMB, 16)),  # by kind and height: the answers that opponents are expected to hold
+        ("share", "f8"),  # for which `probabilities` was filled
+        ("probabilities", "f4", (4, 16)),  # by width and count: to hold `width` or more of so many cards
+        ("with_wilds", "f8", (4, 16)),  # the same when wilds may help
+        ("ladder", "f8", (16,)),  # the same by rank, for one width, from the ace as lowest card
+        # What sets weigh against those rivals.
+        ("weighed", "?"),
+        ("burdens", "f8", (16, 4)),  # by power and width; 0 for the width 0
+        ("beaten", "i8", (4,)),  # by width: the ranks that a rival might beat
+        ("heavy_pairs", "i8"),  # the ranks whose pair has a burden above 0
+        # The planned hand, squeezed, and the chains that it can make.
+        ("counts", "i8"),
         ("suits", "i8"),
-        ("chains", "i8"),  # how many it can make
+        ("chains", "i8"),
         ("needs", "i8", (_MOST_CHAINS,)),
         ("chain_suits", "i8", (_MOST_CHAINS,)),
-        ("chain_burdens", "f4", (_MOST_CHAINS,)),
-        ("chain_loses", "i8", (_MOST_CHAINS,)),
+        ("chain_burdens", "f8", (_MOST_CHAINS,)),
+        ("flushes", "i8"),  # a set of chains: the straight flushes
+        ("losing", "i8"),  # a set of chains: those that a rival might beat
+        # Its lightest sets of chains, and the stack of the search for them.
         ("kept", "i8"),
+        ("heaviest", "i8"),
         ("sets", "i8", (_KEPT + 1,)),
         ("set_burdens", "f4", (_KEPT + 1,)),
-        ("stack", "i8", (6 * _MOST_CHAINS,)),
+        ("stack", "i8", (6 * _MOST_CHAINS, 2)),  # a set, and the chains that may still join it
         ("stack_burdens", "f4", (6 * _MOST_CHAINS,)),
     ],
     align=True,
@@ -87,9 +105,18 @@ class Split(NamedTuple):
     pairs: int  # those that no triple carries
 
 
+class _Rest(NamedTuple):
+    """What is left of a hand once some chains are taken out."""
+
+    counts: int
+    suits: int
+    wilds: int
+    burden: float  # of those chains
+
+
 @kernel
 def forget_rivals(planner: Record, level: int) -> None:
-    planner.level = level
+    planner.level, planner.weighed = level, False
     for kind in range(BOMB):
         for place in range(16):
             planner.threats[kind, place] = 0
@@ -97,40 +124,49 @@ def forget_rivals(planner: Record, level: int) -> None:
 
 @kernel
 def add_rival(planner: Record, counts: int, wilds: int, left: int, share: float) -> None:
-    """Count the answers of an opponent who has `left` cards, each of the given ones with chance `share`."""
-    chances, odds, threats = planner.chances, planner.odds, planner.threats
-    for count in range(11):  # of so many cards, the chance to hold `width` or more
-        chances[0, count] = 1
-        for width in range(1, 4):
-            chances[width, count] = (
-                share * chances[width - 1, count - 1] + (1 - share) * chances[width, count - 1]
-                if count
-                else 0
-            )
+    """Count the answers of an opponent who has `left` cards, each given card with probability `share`."""
+    planner.weighed = False
+    if left == 0:
+        return
+    probabilities, with_wilds, threats = planner.probabilities, planner.with_wilds, planner.threats
+    if share != planner.share:
+        planner.share = share
+        for count in range(1, 11):
+            probabilities[0, count - 1] = 1
+            for width in range(1, 4):
+                fewer, enough = probabilities[width - 1, count - 1], probabilities[width, count - 1]
+                probabilities[width, count] = share * fewer + (1 - share) * enough
     for width in range(1, 4):
-        for rank in range(15):  # players seldom spend a wild on an ordinary play
-            count = count_of(counts, rank)
-            helped = (
-                count + wilds if rank == planner.level or (rank <= ACE and (count or width > 1)) else count
-            )
-            odds[width, rank] = 0.75 * chances[width, count] + 0.25 * chances[width, helped]
-    for kind in range(SINGLE, BOMB):
+        for count in range(9):  # players seldom spend a wild on an ordinary play
+            mixed = 0.75 * probabilities[width, count] + 0.25 * probabilities[width, count + wilds]
+            with_wilds[width, count] = np.float32(mixed)
+    ordered, singles, pairs, trips = by_power(counts, planner.level), 0.0, 0.0, 0.0
+    for place in range(14, -1, -1):
+        count = count_of(ordered, place)
+        threats[SINGLE, place] += singles
+        threats[PAIR, place] += pairs
+        threats[TRIPS, place] += trips
+        if left >= SIZES[FULL_HOUSE]:
+            threats[FULL_HOUSE, place] += trips
+        singles += with_wilds[1, count] if place == ACE else probabilities[1, count]
+        if left >= 2:
+            pairs += with_wilds[2, count] if place < SMALL_JOKER else probabilities[2, count]
+        if left >= 3:
+            trips += with_wilds[3, count] if place < SMALL_JOKER else probabilities[3, count]
+    for kind in range(STRAIGHT, PLATE + 1):
         if left < SIZES[kind]:
-            continue
-        above = 0.0
-        if kind <= FULL_HOUSE:
-            for place in range(14, -1, -1):
-                threats[kind, place] += above
-                rank = rank_at(place, planner.level)
-                chance = odds[min(kind, TRIPS), rank]
-                above += chances[1, count_of(counts, rank)] if kind == SINGLE and place < ACE else chance
-        else:
-            for start in range(14 - PARTS[kind], -1, -1):
-                threats[kind, start] += above
-                chance = 1.0
-                for part in range(PARTS[kind]):
-                    chance *= odds[kind - FULL_HOUSE, (start + part + 12) % 13]
-                above += chance
+            break
+        width, above = kind - FULL_HOUSE, 0.0
+        for place in range(14):
+            rank = place - 1 if place else ACE
+            count = count_of(counts, rank)  # a wild alone stands for no single but the level's
+            planner.ladder[place] = with_wilds[width, count] * ((count > 0) | (width > 1) | (rank == planner.level))
+        for start in range(14 - PARTS[kind], -1, -1):
+            threats[kind, start] += above
+            probability = 1.0
+            for part in range(PARTS[kind]):
+                probability *= planner.ladder[start + part]
+            above += probability
 
 
 @kernel
@@ -141,12 +177,12 @@ def threat_to(planner: Record, move: int) -> float:
 
 @kernel
 def plan_view(planner: Record, view: Record) -> Split:
-    """Plan the hand of the player to move, against opponents who share the unseen cards by chance."""
+    """Plan the hand of the player to move, against opponents who share the unseen cards at random."""
     left, seat = view.public.left, view.seat
     fill_unseen(planner.unseen, view)
     unseen, hidden = squeeze(planner.unseen)[0], left[0] + left[1] + left[2] + left[3] - left[seat]
     forget_rivals(planner, as_int64(view.public.level))
-    for step in (1, 3):
+    for step in range(1, 4, 2):
         held = as_int64(left[(seat + step) % 4])
         add_rival(planner, unseen, as_int64(planner.unseen[WILD]), held, held / max(hidden, 1))
     counts, suits = squeeze(view.hand)
@@ -156,70 +192,93 @@ def plan_view(planner: Record, view: Record) -> Split:
 @kernel
 def plan(planner: Record, counts: int, suits: int, wilds: int) -> Split:
     """Find and keep a hand's lightest sets of chains, once its rivals are added. Returns its best split."""
-    for kind in range(SINGLE, BOMB):
-        unbeaten = 19.0 if kind <= FULL_HOUSE else 12.0  # a long play is more often bombed than answered
-        for place in range(16):
-            planner.burdens[kind, place] = 10 - unbeaten / (1 + 0.5 * planner.threats[kind, place])
+    if not planner.weighed:
+        _weigh_sets(planner)
     planner.counts, planner.suits = counts, suits
     _list_chains(planner, counts, suits, wilds)
     planner.kept, planner.sets[0] = 1, 0
-    depth, planner.stack[0] = 1, 0
-    planner.stack_burdens[0] = _split(planner, 0, counts, suits, wilds)[0].burden
+    depth, planner.stack[0, 0], planner.stack[0, 1] = int(planner.chains > 0), 0, (1 << planner.chains) - 1
+    if depth:
+        planner.stack_burdens[0] = _split_sets(planner, counts, wilds).burden
     while depth:
         depth -= 1
-        chosen, burden = planner.stack[depth], planner.stack_burdens[depth]
-        for chain in range(planner.chains - 1, -1, -1):
-            if chosen >> chain:  # never an earlier chain, so that no set is tried twice
-                break
-            larger = chosen | 1 << chain
-            split, whole = _split(planner, larger, counts, suits, wilds)
-            if whole and split.burden < burden + _SLACK:
-                _keep(planner, larger, split.burden)
-                planner.stack[depth], planner.stack_burdens[depth] = larger, split.burden
-                depth += 1
+        chosen, waiting = planner.stack[depth, 0], planner.stack[depth, 1]
+        rest, limit = _take_chains(planner, chosen, counts, suits, wilds)[0], planner.stack_burdens[depth] + _SLACK
+        later = 0  # only later chains may join a set, so that none is tried twice
+        while waiting:
+            chain = highest_bit(waiting)
+            waiting -= 1 << chain
+            smaller = _take_chain(planner, chain, rest)
+            if smaller.wilds < 0:
+                continue
+            burden = smaller.burden + _split_sets(planner, smaller.counts, smaller.wilds).burden
+            if burden < limit:
+                _keep(planner, chosen | 1 << chain, burden)
+                planner.stack[depth, 0], planner.stack[depth, 1] = chosen | 1 << chain, later
+                planner.stack_burdens[depth] = burden
+                depth += later != 0
+            later |= 1 << chain
     return judge(planner, counts, suits, wilds)
+
+
+@kernel
+def _burden_of(threat: float, unbeaten: float) -> float:
+    return float(np.float32(_HEAVIEST - unbeaten / (1 + 0.5 * threat)))
+
+
+@kernel
+def _weigh_sets(planner: Record) -> None:
+    """Find the burden of each single, pair and triple."""
+    heavy_pairs = 0
+    for width in range(1, 4):
+        beaten = 0
+        for place in range(15):
+            planner.burdens[place, width] = _burden_of(planner.threats[width, place], _UNBEATEN_SET)
+            beaten |= cards_of_rank(int(planner.threats[width, place] > 0), place)
+        planner.beaten[width] = beaten
+    for place in range(15):
+        heavy_pairs |= cards_of_rank(int(planner.burdens[place, PAIR] > 0), place)
+    planner.heavy_pairs, planner.weighed = heavy_pairs, True
 
 
 @kernel
 def _list_chains(planner: Record, counts: int, suits: int, wilds: int) -> None:
     """The chains that the hand can make. A straight flush may take two wilds, and the others one."""
-    planner.chains = 0
+    count = losing = 0
     for suit in range(4):
-        starts = runs_with(suits >> suit & ONES, 5 - wilds)
+        starts = runs_with(ranks_in_suit(suits, suit), 5 - wilds)
         while starts:
-            _add_chain(planner, WINDOWS[lowest_bit(starts) // 4], suit, _FLUSH_BURDEN, False)
-            starts -= _lowest(starts)
-    held = stairs(counts)
-    for i in range(FIRST_SHAPE[STRAIGHT], FIRST_SHAPE[PLATE + 1]):
-        if count_bits(NEEDS[i] & ~held) <= (wilds if count_bits(held) < 10 else min(wilds, 1)):
-            kind = kind_of(SHAPES[i])
-            start = i - FIRST_SHAPE[kind]
-            _add_chain(
-                planner, NEEDS[i], _ANY_SUIT, planner.burdens[kind, start], planner.threats[kind, start] > 0
-            )
-
-
-@kernel
-def _add_chain(planner: Record, needs: int, suit: int, burden: float, loses: bool) -> None:
-    i = planner.chains
-    if i < _MOST_CHAINS:
-        planner.needs[i], planner.chain_suits[i] = needs, suit
-        planner.chain_burdens[i], planner.chain_loses[i] = burden, loses
-        planner.chains += 1
+            planner.needs[count], planner.chain_suits[count] = WINDOWS[lowest_rank(starts)], suit
+            planner.chain_burdens[count] = _FLUSH_BURDEN
+            starts, count = without_lowest(starts), count + 1
+    planner.flushes = (1 << count) - 1
+    spare = wilds if count_bits(stairs(counts)) < 10 else min(wilds, 1)  # a small hand may spend both
+    for kind in range(STRAIGHT, PLATE + 1):
+        starts = chain_starts(counts, kind, spare)
+        while starts and count < _MOST_CHAINS:
+            start = lowest_rank(starts)
+            threat = planner.threats[kind, start]
+            planner.needs[count], planner.chain_suits[count] = NEEDS[FIRST_SHAPE[kind] + start], _ANY_SUIT
+            planner.chain_burdens[count] = _burden_of(threat, _UNBEATEN_CHAIN)
+            losing |= int(threat > 0) << count
+            starts, count = without_lowest(starts), count + 1
+    planner.chains, planner.losing = count, losing
 
 
 @kernel
 def _keep(planner: Record, chosen: int, burden: float) -> None:
     """Keep a set of chains, in place of the heaviest if there is no room."""
-    place = planner.kept
-    if place > _KEPT:
-        place = 1
-        for i in range(2, _KEPT + 1):
-            place = i if planner.set_burdens[i] > planner.set_burdens[place] else place
-        if burden >= planner.set_burdens[place]:
-            return
+    place = planner.kept if planner.kept <= _KEPT else planner.heaviest
+    if planner.kept > _KEPT and burden >= planner.set_burdens[place]:
+        return
     planner.sets[place], planner.set_burdens[place] = chosen, burden
     planner.kept = max(planner.kept, place + 1)
+    if planner.kept > _KEPT:
+        heaviest, most = 1, planner.set_burdens[1]
+        for i in range(2, _KEPT + 1):
+            heaviest += (i - heaviest) * (planner.set_burdens[i] > most)  # a branch is hard to predict
+            most = max(most, planner.set_burdens[i])
+        planner.heaviest = heaviest
 
 
 @kernel
@@ -232,68 +291,66 @@ def judge_move(planner: Record, view: Record, move: int) -> Split:
 @kernel
 def judge(planner: Record, counts: int, suits: int, wilds: int) -> Split:
     """The lightest split of some of the planned hand, with the fewest plays and losers of any tried."""
-    best = _split(planner, planner.sets[0], counts, suits, wilds)[0]
-    plays, losers = best.plays, best.losers
-    for i in range(1, planner.kept):
-        split = _split(planner, planner.sets[i], counts, suits, wilds)[0]
-        plays, losers = min(plays, split.plays), min(losers, split.losers)
-        if split.burden < best.burden:
-            best = split
+    best, plays, losers = Split(np.inf, 0, 0, 0, 0, 0), 1000, 1000
+    for i in range(planner.kept):
+        rest, taken = _take_chains(planner, planner.sets[i], counts, suits, wilds)
+        if i and not taken:  # the same as the first set, which is empty
+            continue
+        sets = _split_sets(planner, rest.counts, rest.wilds)
+        plays = min(plays, sets.plays + count_bits(taken))
+        losers = min(losers, sets.losers + count_bits(taken & planner.losing))
+        if rest.burden + sets.burden < best.burden:
+            bombs = sets.bombs + count_bits(taken & planner.flushes)
+            best = Split(rest.burden + sets.burden, 0, 0, bombs, sets.singles, sets.pairs)
     return Split(best.burden, plays, losers, best.bombs, best.singles, best.pairs)
 
 
 @kernel
-def _split(planner: Record, chosen: int, counts: int, suits: int, wilds: int) -> tuple[Split, bool]:
-    """Take out those of the `chosen` chains that fit, and split the rest. Also tells whether all fitted."""
-    burden, plays, losers, bombs, whole = 0.0, 0, 0, 0, True
+def _take_chain(planner: Record, chain: int, rest: _Rest) -> _Rest:
+    """Take a chain out, with wilds for its missing cards. If it does not fit, fewer than 0 wilds are left."""
+    needs, suit = planner.needs[chain], planner.chain_suits[chain]
+    flush = suit != _ANY_SUIT
+    taken = needs & stairs(rest.counts) & (ranks_in_suit(rest.suits, suit & 3) if flush else needs)
+    return _Rest(
+        rest.counts - counts_of_stairs(taken),
+        rest.suits - (in_suit(taken, suit & 3) if flush else 0),
+        rest.wilds - count_bits(needs - taken),
+        rest.burden + planner.chain_burdens[chain],
+    )
+
+
+@kernel
+def _take_chains(planner: Record, chosen: int, counts: int, suits: int, wilds: int) -> tuple[_Rest, int]:
+    """Take out those of the `chosen` chains that fit. Also returns the set of those."""
+    rest, taken = _Rest(counts, suits, wilds, 0.0), 0
     while chosen:
-        i = lowest_bit(chosen)
-        chosen -= 1 << i
-        needs, suit = planner.needs[i], planner.chain_suits[i]
-        taken = needs & stairs(counts) & (-1 if suit == _ANY_SUIT else suits >> suit)
-        if count_bits(needs - taken) > wilds:
-            whole = False
-            continue
-        wilds -= count_bits(needs - taken)
-        counts -= (taken & ONES) + (taken >> 1 & ONES) + (taken >> 2 & ONES)  # stairs back into counts
-        if suit != _ANY_SUIT:
-            suits -= taken << suit
-            bombs += 1
-        burden, plays, losers = burden + planner.chain_burdens[i], plays + 1, losers + planner.chain_loses[i]
-    rest = _split_sets(planner, by_power(counts, planner.level), wilds)
-    plays, losers, bombs = plays + rest.plays, losers + rest.losers, bombs + rest.bombs
-    return Split(burden + rest.burden, plays, losers, bombs, rest.singles, rest.pairs), whole
+        smaller = _take_chain(planner, lowest_bit(chosen), rest)
+        if smaller.wilds >= 0:
+            rest, taken = smaller, taken | only_lowest(chosen)
+        chosen = without_lowest(chosen)
+    return rest, taken
 
 
 @kernel
-def by_power(counts: int, level: int) -> int:
-    """Counts in the order of power: the nibbles above the level's move down, and it takes the ace's place."""
-    below = (1 << 4 * level) - 1
-    above = (counts & ~JOKERS) >> 4 & ~below
-    return counts & (below | JOKERS) | above | count_of(counts, level) << 4 * ACE
-
-
-@kernel
-def _lowest(ranks: int) -> int:
-    """Only the lowest set bit: negating flips every bit above it."""
-    return ranks & -ranks
+def _carry_pair(planner: Record, pairs: int, singles: int) -> int:
+    """The pairs that are left once a triple has carried the lowest, if that is a burden or the last play."""
+    pair = only_lowest(pairs)
+    return pairs - (pair if pair == pairs | singles else pair & planner.heavy_pairs)
 
 
 @kernel
 def _split_sets(planner: Record, counts: int, wilds: int) -> Split:
     """Split cards without chains. Wilds make bombs where they can, and triples carry the lowest pairs."""
-    kings = int(counts >> 4 * SMALL_JOKER == 0x22)
-    counts &= ~JOKERS if kings else -1
+    kings = int(has_four_jokers(counts))
+    counts = by_power(counts, planner.level) & (~JOKERS if kings else -1)
     bombs, trips = ranks_with(counts, 4), ranks_with(counts, 3) - ranks_with(counts, 4)
-    pairs, singles = (
-        ranks_with(counts, 2) - ranks_with(counts, 3),
-        ranks_with(counts, 1) - ranks_with(counts, 2),
-    )
+    pairs = ranks_with(counts, 2) - ranks_with(counts, 3)
+    singles = ranks_with(counts, 1) - ranks_with(counts, 2)
     larger = count_bits(ranks_with(counts, 5)) + 2 * count_bits(ranks_with(counts, 6))
     while wilds:
-        pair, single = _lowest(pairs & ~JOKERS), _lowest(singles & ~JOKERS)
+        pair, single = only_lowest(pairs & ~JOKERS), only_lowest(singles & ~JOKERS)
         if trips and (pairs or not single or singles != single):
-            bombs, trips = bombs + _lowest(trips), trips - _lowest(trips)
+            bombs, trips = bombs + only_lowest(trips), without_lowest(trips)
         elif wilds == 2 and pair:
             bombs, pairs, wilds = bombs + pair, pairs - pair, 1
         elif pair and (pairs != pair or not single):
@@ -303,19 +360,19 @@ def _split_sets(planner: Record, counts: int, wilds: int) -> Split:
         elif bombs:
             larger += 1
         else:
-            singles += 1 << 4 * ACE  # a plain level card
+            singles += cards_of_rank(1, ACE)  # a plain level card
         wilds -= 1
-    plays = made = count_bits(bombs) + kings
+    # The first two triples take no loop, since its end is hard to predict.
+    pairs = _carry_pair(planner, pairs, singles) if trips else pairs
+    pairs = _carry_pair(planner, pairs, singles) if without_lowest(trips) else pairs
+    for _ in range(2, count_bits(trips)):
+        pairs = _carry_pair(planner, pairs, singles)
+    made = count_bits(bombs) + kings
     burden = count_bits(bombs) * _BOMB_BURDEN + larger * _LARGER_BURDEN + kings * _KINGS_BURDEN
-    for _ in range(count_bits(trips)):
-        pair = _lowest(pairs)
-        if planner.burdens[PAIR, min(lowest_bit(pair) // 4, 15)] > 0 or pair == pairs | singles:
-            pairs -= pair
-    losers = 0
-    for kind, ranks in ((SINGLE, singles), (PAIR, pairs), (TRIPS, trips)):
-        while ranks:
-            place = lowest_bit(ranks) // 4
-            ranks -= _lowest(ranks)
-            burden += planner.burdens[kind, place]
-            plays, losers = plays + 1, losers + (planner.threats[kind, place] > 0)
-    return Split(burden, plays, losers, made, singles, pairs)
+    widths, burdens = singles + 2 * pairs + 3 * trips, planner.burdens
+    for place in range(0, 15, 3):  # three sums at a time, which the processor does side by side
+        low, middle, high = count_of(widths, place), count_of(widths, place + 1), count_of(widths, place + 2)
+        burden += burdens[place, low] + burdens[place + 1, middle] + burdens[place + 2, high]
+    beaten = planner.beaten
+    losers = count_bits(singles & beaten[SINGLE] | pairs & beaten[PAIR] | trips & beaten[TRIPS])
+    return Split(burden, made + count_bits(singles | pairs | trips), losers, made, singles, pairs)

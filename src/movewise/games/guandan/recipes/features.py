@@ -25,6 +25,7 @@ from movewise.games.guandan.codes import (
     TRIBUTE,
     TRIPS,
     WILD,
+    by_power,
     count_of,
     height,
     highest_rank,
@@ -41,7 +42,7 @@ from movewise.games.guandan.codes import (
     tier,
     wilds_of,
 )
-from movewise.games.guandan.splits import Split, by_power
+from movewise.games.guandan.splits import Split
 from movewise.games.guandan.state import LED, PASSED, PLAYING, seat_of
 from movewise.learn.features import FeatureTable, Field
 from movewise.learn.rows import put_choice, put_number, put_steps, subfield
