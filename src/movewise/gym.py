@@ -117,7 +117,7 @@ class BoardVectorEnv(VectorEnv[Array, Array, Array]):
                 f"Give one int as the seed, or a list with one for each of the {self.num_envs} games."
             )
         rows = np.flatnonzero(chosen)
-        for row in rows:
+        for row in rows.tolist():
             if seed[row] is not None:
                 self._rngs[row], _ = seeding.np_random(seed[row])
         self._restart(rows, seed)

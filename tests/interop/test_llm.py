@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import os
+import socketserver
 import sys
 import threading
 import time
@@ -289,10 +290,28 @@ def test_a_run_is_judged_by_its_own_choices_and_in_any_seat(server):
             measure()
 
 
-@pytest.mark.parametrize(("scheme", "words"), [("socks5", "movewise[llm]"), ("socks", "socks5://HOST:PORT")])
-def test_a_proxy_that_cannot_be_used_gets_one_message(server, monkeypatch, scheme, words):
+@pytest.fixture
+def no_proxies(monkeypatch):
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
+
+
+def test_a_socks_proxy_that_hangs_up_gets_one_message(server, monkeypatch, no_proxies):
+    pytest.importorskip("socksio")
+
+    class HangingUp(socketserver.BaseRequestHandler):
+        def handle(self):
+            self.request.recv(100)
+
+    with socketserver.TCPServer(("127.0.0.1", 0), HangingUp) as proxy:
+        threading.Thread(target=proxy.handle_request, daemon=True).start()
+        monkeypatch.setenv("ALL_PROXY", f"socks5://127.0.0.1:{proxy.server_address[1]}")
+        monkeypatch.setattr(chat, "is_loopback", lambda host: False)
+        assert "your proxy settings" in refusal("eval", "tetris", server.agent)
+
+
+@pytest.mark.parametrize(("scheme", "words"), [("socks5", "movewise[llm]"), ("socks", "socks5://HOST:PORT")])
+def test_a_proxy_that_cannot_be_used_gets_one_message(server, monkeypatch, no_proxies, scheme, words):
     monkeypatch.setenv("ALL_PROXY", f"{scheme}://me:secret@127.0.0.1:{server.server_port}")
     monkeypatch.setitem(sys.modules, "socksio", None)
     assert play(server.agent, pieces=1).statistics["fallbacks"] == 0  # this machine needs no proxy

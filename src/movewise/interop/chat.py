@@ -147,6 +147,8 @@ class Chat:
                 raise ChatError("no connection") from None
             except (openai.OpenAIError, ValueError):
                 raise ChatError("bad answer") from None
+            except Exception as error:  # the library lets the errors of a SOCKS proxy through
+                raise ChatError("no connection", self._quote(error)) from None
 
     def _quote(self, words: object) -> str:
         """A server's words for a message: on one line, not very long, and without the key."""
