@@ -38,6 +38,19 @@ def in_background(work):
     threading.Thread(target=work, daemon=True).start()
 
 
+@contextlib.contextmanager
+def silent_server():
+    """Gives the port of a server that takes one connection, and never answers."""
+    with socket.create_server(("127.0.0.1", 0)) as server, interrupted_during_silence() as stay_silent:
+
+        def accept():
+            with server.accept()[0]:
+                stay_silent()
+
+        in_background(accept)
+        yield server.getsockname()[1]
+
+
 def test_a_bot_stops_while_its_host_is_silent():
     with contextlib.ExitStack() as stack, interrupted_during_silence() as stay_silent:
         host = stack.enter_context(serve(stay_silent, "127.0.0.1", 0))
@@ -47,14 +60,14 @@ def test_a_bot_stops_while_its_host_is_silent():
 
 @pytest.mark.parametrize(("game", "scheme"), [("guandan", "ws"), ("tetris", "http")])
 def test_a_bot_stops_while_its_first_request_has_no_answer(game, scheme):
-    with socket.create_server(("127.0.0.1", 0)) as host, interrupted_during_silence() as stay_silent:
+    with silent_server() as port:
+        movewise.bot(game, f"{scheme}://127.0.0.1:{port}", agent="random")
 
-        def accept():
-            with host.accept()[0]:
-                stay_silent()
 
-        in_background(accept)
-        movewise.bot(game, f"{scheme}://127.0.0.1:{host.getsockname()[1]}", agent="random")
+def test_a_wait_for_a_language_model_stops():
+    pytest.importorskip("openai")
+    with silent_server() as port:
+        movewise.advise("doudizhu", {"hand": "3455"}, agent=f"llm:url=http://127.0.0.1:{port}/v1,base=random")
 
 
 def test_a_host_stops_while_a_bot_is_silent():

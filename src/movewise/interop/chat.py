@@ -13,6 +13,7 @@ from typing import Any
 from movewise.core.addresses import is_loopback, split_http
 from movewise.core.errors import MovewiseError, UserError
 from movewise.core.extras import require
+from movewise.core.threads import interruptibly
 
 KEY_VARIABLE = "OPENAI_API_KEY"
 ATTEMPTS = 6  # of one request, while the server says that it is busy
@@ -130,7 +131,7 @@ class Chat:
             time.sleep(max(wait, 0))
             attempt += 1
             try:
-                return request()
+                return interruptibly(request)
             except openai.APIStatusError as error:
                 busy = error.status_code in _BUSY and error.code != "insufficient_quota"
                 if busy:
