@@ -1,19 +1,24 @@
 """The recipe `attention`: its two assumptions, its three models, and each of its switches."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
 from helpers import cli_here, metric, refusal, running_states
 
 import movewise
+from movewise.core.recipe import Setup
 from movewise.games.doudizhu.codes import BID, PASS
 from movewise.games.doudizhu.recipes.attention import layers
-from movewise.games.doudizhu.recipes.attention.agent import blueprint
+from movewise.games.doudizhu.recipes.attention.inputs import link_hands
+from movewise.games.doudizhu.recipes.attention.openings import bidders_of, openings_of
+from movewise.games.doudizhu.recipes.attention.parts import attention_parts
 from movewise.games.doudizhu.recipes.attention.sets import link
 from movewise.games.doudizhu.recipes.attention.settings import AttentionSettings
-from movewise.games.doudizhu.recipes.attention.task import AttentionTask, bidders_of, openings_of
 from movewise.games.doudizhu.rules import NOBODY, deal
 from movewise.games.doudizhu.spelling import read_cards, read_play
+from movewise.learn.observation import Observation
 from movewise.learn.run import Run
 
 GAME = movewise.make_game("doudizhu")
@@ -23,8 +28,12 @@ PLAYING = TURN.views["public"]["landlord"] != NOBODY
 SMALL = {"width": 16, "games": 64, "minibatch": 64, "horizon": 8}
 
 
+def parts(**settings):
+    return attention_parts(Setup(GAME, AttentionSettings(width=16, **settings), 0, 1, 1, "cpu"))
+
+
 def untrained(**settings):
-    plan = blueprint(GAME, AttentionSettings(width=16, **settings).model_dump())
+    plan = (own := parts(**settings)).network(own.features)
     return plan.play(plan.network(None))
 
 
@@ -144,13 +153,15 @@ def test_the_second_level_is_there_only_when_asked_for(levels):
     ],
 )
 def test_a_winning_peasant_is_paid_for_leaving_the_partners_play_alone(cooperation, hands, moves, paid):
-    task = AttentionTask(GAME, AttentionSettings(cooperation=cooperation))
+    own = parts(cooperation=cooperation)
     states, rows = deal(np.zeros(1, np.uint64), np.zeros(1, np.bool_)), np.zeros(1, np.int64)
     states["hands"], states["public"]["left"] = [read_cards(hand, "hand") for hand in hands.split()], 2
-    weights = []
+    worker = SimpleNamespace(dealer=SimpleNamespace())
+    extras, weights = [aux for aux in own.aux_losses(worker) if aux.name == "yield_loss"], []
     for move in (np.array([read_play(word, "move")]) for word in moves.split()):
-        weights.append(task.weigh(GAME.views(states, rows), move).item())
-        rewards = task.play(states, rows, move)[0, 0]
+        turn = GAME.turn(states)
+        weights.append(1 + sum(aux.weight * aux.targets(states, turn, move).item() for aux in extras))
+        rewards = own.reward(own.task.step(states, rows, turn.views, move))[0, 0]
     np.testing.assert_allclose(rewards - np.sign(rewards), paid, atol=1e-6)
     if moves.startswith("3 5"):
         assert weights[:4] == [1, 1, 1.5 if cooperation else 1, 1]
@@ -188,8 +199,19 @@ def test_all_three_models_learn(tmp_path):
 
 
 def test_bids_are_not_learned_from_by_ppo():
-    weights = AttentionTask(GAME, AttentionSettings()).weigh(TURN.views, TURN.moves[TURN.offsets[:-1]])
-    np.testing.assert_array_equal(weights == 0, TURN.moves[TURN.offsets[:-1]] >= BID)
+    agent, bids = untrained(), torch.from_numpy(TURN.moves >= BID)
+    for moves, learned in ((bids, False), (~bids, True)):
+        gradients = torch.autograd.grad(
+            agent.network.scores(inputs(agent))[moves].sum(), agent.network.parameters(), allow_unused=True
+        )
+        assert moves.any() and any(part is not None and part.any() for part in gradients) == learned
+
+
+def test_some_decisions_of_an_observation_read_as_they_do_alone():
+    agent, rows = untrained(), np.array([40, 3, 3, 17])
+    seen = agent.encoder.observe(TURN)
+    picked = Observation.join([seen.select(rows[:2]), seen.select(slice(3, 4)), seen.select(rows[3:])])
+    np.testing.assert_equal(link_hands(picked), link_hands(agent.encoder.observe(TURN.select(rows))))
 
 
 def test_a_width_that_the_heads_cannot_share_is_refused():

@@ -10,7 +10,7 @@ from helpers import metric, refusal, running_states
 import movewise
 from movewise.games.g2048.recipes.transformer.network import blueprint
 from movewise.games.g2048.recipes.transformer.settings import Rewards, Shape
-from movewise.games.g2048.recipes.transformer.task import Task2048
+from movewise.games.g2048.recipes.transformer.task import BoardEncoder, Task2048
 from movewise.games.g2048.situation import situational_scores
 from movewise.learn import loop
 from movewise.learn.run import Run
@@ -21,7 +21,7 @@ TURN = GAME.turn(STATES)
 
 
 def untrained(dropout=0.0, **shape):
-    plan = blueprint(GAME, Shape(**shape).model_dump(), Rewards(), dropout)
+    plan = blueprint(GAME, Shape(**shape).model_dump(), Rewards(), dropout, BoardEncoder())
     return plan.play(plan.network(None))
 
 

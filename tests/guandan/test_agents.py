@@ -1,21 +1,22 @@
 """Guandan's baselines, and the parts of its two recipes."""
 
+from dataclasses import replace
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
 from helpers import metric, running_states
 
 import movewise
-from movewise.core.randomness import KeyStream
+from movewise.core.recipe import Setup
 from movewise.games.guandan import SPEC
-from movewise.games.guandan.recipes import task
+from movewise.games.guandan.recipes import two_stage_parts
 from movewise.games.guandan.recipes.encoders import REWARD, types_of
-from movewise.games.guandan.recipes.networks import two_stage
+from movewise.games.guandan.recipes.networks import NOT_YET
 from movewise.games.guandan.recipes.settings import TwoStageSettings
 from movewise.games.guandan.spelling import read_action
-from movewise.learn.ppo.deals import Dealer
-from movewise.learn.ppo.rollout import SelfPlay
-from movewise.learn.ppo.task import NO_LABEL
+from movewise.learn.ppo.learner import ppo
 from movewise.learn.run import Run
 
 GAME = SPEC.make()
@@ -27,8 +28,12 @@ def best(agent, **position):
     return movewise.advise("guandan", {"level": "2", **position}, agent=agent)["moves"][0]["move"]
 
 
+def make_setup(**settings):
+    return Setup(GAME, TwoStageSettings(width=16, **settings), 0, 1, 1, "cpu")
+
+
 def untrained(**settings):
-    blueprint = two_stage(GAME, TwoStageSettings(width=16, **settings).model_dump())
+    blueprint = (parts := two_stage_parts(make_setup(**settings))).network(parts.features)
     return blueprint.play(blueprint.network(None))
 
 
@@ -71,16 +76,16 @@ def test_stage_one_shares_the_probability_among_types_not_moves():
 def test_only_the_lstm_reads_the_order_of_the_moves(units, noticed):
     agent = untrained(lstm=units)
     seen = agent.encoder.observe(GAME.turn(running_states(GAME, games=1, plies=12)[-1:]))
-    before = agent.network(agent.network.inputs(seen)).outlook
+    before = agent.network(agent.network.inputs(seen)).public_value
     seen.decisions[0, 352:356] = seen.decisions[0, [354, 355, 352, 353]]
-    assert torch.equal(before, agent.network(agent.network.inputs(seen)).outlook) != noticed
+    assert torch.equal(before, agent.network(agent.network.inputs(seen)).public_value) != noticed
 
 
 def shaped(history, move, shaping=True, hand=HAND):
     views = NOTATION.read_position({"hand": hand, "level": "2", **history}).views
-    played = task.TwoStageTask(GAME, TwoStageSettings(shaping=shaping))
+    parts = two_stage_parts(make_setup(shaping=shaping))
     states, moves = GAME.sample(views, np.ones(1, np.uint64)), np.array([read_action(move, 0, "move")])
-    return played.play(states, np.zeros(1, np.int64), moves)[0, REWARD].tolist()
+    return parts.reward(parts.task.step(states, np.zeros(1, np.int64), views, moves))[0, REWARD].tolist()
 
 
 def test_shaping_charges_a_needless_bomb_and_pays_for_the_partners_lead():
@@ -92,25 +97,26 @@ def test_shaping_charges_a_needless_bomb_and_pays_for_the_partners_lead():
 
 
 def test_each_decision_is_labelled_with_the_next_opposing_move():
-    settings, log = TwoStageSettings(games=1, tribute_share=0), []
+    given, log = make_setup(games=1, horizon=25, tribute_share=0), []
+    parts = two_stage_parts(given)
 
-    class Logging(task.TwoStageTask):
-        def play(self, states, rows, moves):
-            if len(rows):
-                log.append((states["seat"][0] % 2, types_of(moves)[0], GAME.turn(states).counts[0] > 1))
-            return super().play(states, rows, moves)
+    def logging(step):
+        free = GAME.legal(step.views)[1][1] > 1
+        log.append((step.views["seat"][0] % 2, types_of(step.moves)[0], free))
+        return parts.reward(step)
 
-    def evenly(seen, _):
-        return np.full(len(seen.moves), -np.log(len(seen.moves)), np.float32), np.zeros((1, 2, 4), np.float32)
-
-    keys = KeyStream(np.uint64(1))
-    batch = SelfPlay(Dealer(Logging(GAME, settings), keys, 1), settings, keys, None).collect(evenly, 25)
-    wanted = [
-        next((kind for other, kind, _ in log[i:] if other != team), NO_LABEL)
-        for i, (team, _, free) in enumerate(log)
-        if free
-    ]
-    assert (batch.games, batch.labels.tolist()) == (0, wanted)
+    worker, labels = ppo(given, replace(parts, reward=logging)).workers[0], []
+    for _ in range(2):  # a decision that is still open is carried into the next batch
+        worker.rollout.play(worker.engine.predict, 12)
+        batch, games, _ = worker.rollout.take_batch(SimpleNamespace(permutation=lambda rows: rows))
+        wanted = [
+            next((kind for other, kind, _ in log[i:] if other != team), NOT_YET)
+            for i, (team, _, free) in enumerate(log)
+            if free
+        ]
+        assert (games, batch.targets["guess_loss"].tolist()) == (0, wanted[len(labels) : -1])
+        labels += batch.targets["guess_loss"].tolist()
+    assert len(set(labels)) > 2
 
 
 @pytest.mark.parametrize("recipe", ["ppo", "two-stage"])

@@ -5,22 +5,47 @@ import pytest
 import torch
 
 from movewise.learn import soap
-from movewise.learn.optimiser import FlatAdam
+from movewise.learn.optimiser import Block, Optimiser
 
 GENERATOR = torch.Generator().manual_seed(0)
 STEPS = (torch.rand(512, 1, generator=GENERATOR) * 24 > torch.arange(24)).float()  # inputs that overlap
 TARGETS = STEPS @ torch.randn(24, 8, generator=GENERATOR)
 
 
-def fit(kind, steps, state=None):
+def fit(kind, steps, state=None, shares=1):
     layer = torch.nn.Linear(24, 8)
-    optimiser = soap.Soap(layer, state, lambda _: None) if kind == "soap" else FlatAdam(layer, state)
+    optimiser = Optimiser(layer, state, shares, soap.soap_block if kind == "soap" else Block)
     optimiser.weights.zero_()
     for step in range(steps):
-        rows = slice(step % 32 * 16, step % 32 * 16 + 16)
-        (layer(STEPS[rows]) - TARGETS[rows]).square().mean().backward()
-        optimiser.step(0.05 * (1 - step / max(steps, 200)), 1e9)
+        gradient = torch.cat(
+            [part.flatten() for part in torch.autograd.grad(loss(layer, step), layer.parameters())]
+        )
+        for share in range(shares):
+            optimiser.step(gradient, 0.05 * (1 - step / max(steps, 200)), share)
     return optimiser, (layer(STEPS) - TARGETS).square().mean().item()
+
+
+def loss(layer, step):
+    rows = slice(step % 32 * 16, step % 32 * 16 + 16)
+    return (layer(STEPS[rows]) - TARGETS[rows]).square().mean()
+
+
+def test_adam_is_pytorchs():
+    layer = torch.nn.Linear(24, 8)
+    layer.weight.data.zero_(), layer.bias.data.zero_()
+    adam = torch.optim.Adam(layer.parameters(), betas=(0.9, 0.99), eps=1e-6)
+    for step in range(30):
+        adam.zero_grad()
+        loss(layer, step).backward()
+        adam.param_groups[0]["lr"] = 0.05 * (1 - step / 200)
+        adam.step()
+    theirs = torch.nn.utils.parameters_to_vector(layer.parameters())
+    torch.testing.assert_close(fit("adam", 30)[0].weights, theirs, atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("kind", ["adam", "soap"])
+def test_shares_change_no_step(kind):
+    torch.testing.assert_close(fit(kind, 50, shares=3)[0].weights, fit(kind, 50)[0].weights)
 
 
 def test_soap_fits_overlapping_inputs_sooner():
@@ -28,12 +53,12 @@ def test_soap_fits_overlapping_inputs_sooner():
 
 
 def test_soap_is_adam_until_it_first_turns_and_stores_the_same_means():
-    plain, turned = (fit(kind, soap.TURN_PERIOD)[0] for kind in ("adam", "soap"))
-    np.testing.assert_allclose(turned.weights, plain.weights, atol=1e-4)
-    np.testing.assert_allclose(turned.state()["adam.exp_avg"], plain.state()["adam.exp_avg"], atol=1e-4)
-    assert turned.state()["adam.exp_avg_sq"].sum() == pytest.approx(
-        plain.state()["adam.exp_avg_sq"].sum(), 1e-3
+    np.testing.assert_allclose(
+        *(fit(kind, soap.FIRST_TURN - 1)[0].weights for kind in ("adam", "soap")), atol=1e-4
     )
+    plain, turned = (fit(kind, soap.FIRST_TURN)[0].state() for kind in ("adam", "soap"))
+    np.testing.assert_allclose(turned["adam.exp_avg"], plain["adam.exp_avg"], atol=1e-4)
+    assert turned["adam.exp_avg_sq"].sum() == pytest.approx(plain["adam.exp_avg_sq"].sum(), 1e-3)
 
 
 @pytest.mark.parametrize(("first", "second"), [("adam", "soap"), ("soap", "adam")])
@@ -42,16 +67,15 @@ def test_each_goes_on_from_the_others_state(first, second):
 
 
 def test_a_gradient_of_zero_changes_nothing():
-    optimiser = soap.Soap(torch.nn.Linear(24, 8), None, lambda _: None)
+    optimiser = Optimiser(torch.nn.Linear(24, 8), make_block=soap.soap_block)
     before = optimiser.weights.clone()
-    for _ in range(soap.TURN_PERIOD + 1):
-        optimiser.step(0.1, 1.0)
+    for _ in range(soap.FIRST_TURN + 1):
+        optimiser.step(torch.zeros_like(before), 0.1)
     assert torch.equal(optimiser.weights, before)
 
 
 def test_a_gradient_that_is_not_finite_is_left_for_the_training_loop_to_report():
-    optimiser = soap.Soap(torch.nn.Linear(24, 8), None, lambda _: None)
-    for _ in range(soap.TURN_PERIOD):
-        optimiser.gradient.fill_(np.nan)
-        optimiser.step(0.1, 1.0)
+    optimiser = Optimiser(torch.nn.Linear(24, 8), make_block=soap.soap_block)
+    for _ in range(soap.FIRST_TURN):
+        optimiser.step(torch.full_like(optimiser.weights, np.nan), 0.1)
     assert optimiser.weights.isnan().all()

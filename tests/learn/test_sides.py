@@ -2,16 +2,17 @@
 
 import numpy as np
 import pytest
-import torch
 from helpers import TINY, running_states
 
 import movewise
 from movewise.core.randomness import KeyStream
 from movewise.core.recipe import Setup
 from movewise.core.registry import find_game
-from movewise.games.doudizhu.recipes.task import DouDizhuSettings, DouDizhuTask
+from movewise.games.doudizhu.recipes.settings import DouDizhuSettings
+from movewise.games.doudizhu.recipes.task import DouDizhuTask, RuleBidder, without_bidding
 from movewise.games.doudizhu.rules import NOBODY
 from movewise.learn.ppo import deals
+from movewise.learn.ppo.opponents import PastVersions
 from movewise.learn.run import Run
 from movewise.learn.sampler import StratifiedSampler
 
@@ -23,6 +24,29 @@ def learner(name, **settings):
     spec = find_game(name)
     recipe = spec.recipes["ppo"]
     return recipe.build(Setup(spec.make(), recipe.settings(**{**TINY, **settings}), 0, 1, 1, "cpu"))
+
+
+def decisions(worker, rounds):
+    """Of each decision that the policy makes: its row, whether its side is the row's own, its state, and
+    what the critic is told of the opponent."""
+    rollout, game, rows, states, told = worker.rollout, worker.task.game, [], [], []
+    decide = rollout._decide
+
+    def spy(predict, turn, games):
+        rows.append(games), states.append(rollout.states.take(games))
+        return decide(predict, turn, games)
+
+    def predict(seen, hidden):
+        told.append(hidden[:, worker.encoder.tables.hidden.span("opponent")][:, 0])
+        return worker.engine.predict(seen, hidden)
+
+    rollout._decide = spy
+    for _ in range(rounds):
+        rollout.play(predict, len(rollout.states))
+        rollout.take_batch(worker.rng)
+    rows, states = np.concatenate(rows), np.concatenate(states, dtype=states[0].dtype)
+    teams, each = game.teams(states), np.arange(len(rows))
+    return rows, teams[each, states["seat"]] == teams[each, rows % game.seats], states, np.concatenate(told)
 
 
 def dealer(evaluator, warm_up=0):
@@ -48,18 +72,18 @@ def test_kept_deals_are_within_a_falling_threshold_and_some_go_unfiltered(progre
     dealt = dealer(by_key)
     dealt.progress, heard = progress, []
     dealt.on_unfiltered, states = heard.append, dealt.deal(ROWS)
-    gaps = np.abs(2 * by_key(states) - 1)
-    assert 0.8 * threshold < gaps[:72].max() < threshold < gaps[92:].min()  # the last are audits
+    imbalances = np.abs(2 * by_key(states) - 1)
+    assert 0.8 * threshold < imbalances[:72].max() < threshold < imbalances[92:].min()  # the last are audits
     finish(dealt, states, True)
     assert heard[0]["key"].tolist() == states["key"][72:92].tolist()
-    assert gaps[72:92].max() > 0.5
+    assert imbalances[72:92].max() > 0.5
 
 
 def test_a_formula_stands_in_until_the_evaluator_is_warm():
     asked = []
     dealt = dealer(lambda states: asked.append(1) or by_key(states), warm_up=100)
     states = dealt.deal(ROWS)
-    assert not asked and np.abs(2 * dealt.task.rule_chances(states[:72]) - 1).max() < 0.25
+    assert not asked and np.abs(2 * dealt.task.estimate_wins(states[:72]) - 1).max() < 0.25
     finish(dealt, states, True)
     dealt.deal(ROWS)
     assert asked
@@ -82,7 +106,7 @@ def test_an_evaluator_that_finds_no_deal_balanced_does_not_stall_training():
 def test_the_formula_knows_who_is_ahead(name):
     task = learner(name, **({"no_bidding_share": 1} if name == "doudizhu" else {})).workers[0].task
     states, rule = task.deal(movewise.game_keys(0, "train", 0, 1000)), movewise.load_agent(task.game, "rule")
-    chances, teams = task.rule_chances(states), task.game.teams(states)
+    chances, teams = task.estimate_wins(states), task.game.teams(states)
     first_side = teams == teams[np.arange(len(states)), states["seat"]][:, None]
     while len(rows := np.flatnonzero(states["status"] == 0)):
         task.game.apply(states, rows, movewise.choose(rule, task.game.turn(states, rows)))
@@ -94,21 +118,17 @@ def test_the_formula_knows_who_is_ahead(name):
 def test_past_versions_stay_as_they_were_and_their_moves_are_not_learned(name):
     training = learner(name, pool_share=0.5, pool_period=1, pool_size=3, horizon=64)
     worker = training.workers[0]
-    first = worker.pool.opponent
-    weights = torch.nn.utils.parameters_to_vector(first.parameters()).clone()
+    pool, turn = worker.opponents.all[-1], worker.task.game.turn(worker.rollout.states)
+    first, scores = pool.agent, worker.snapshot().score(turn)
     for _ in range(4):
         training.advance(0.0, 1 << 30)
-    assert len(worker.pool.versions) == 3 and first not in worker.pool.versions
-    assert torch.equal(weights, torch.nn.utils.parameters_to_vector(first.parameters()))
-    assert not torch.equal(weights, worker.optimiser.weights)
+    assert len(pool.versions) == 3 and first not in pool.versions
+    assert np.array_equal(first.policy.score(turn), scores)
+    assert not np.array_equal(worker.snapshot().score(turn), scores)
 
-    # An opponent that always takes its first move shows where it plays.
-    worker.pool.opponent.scores = lambda inputs: -1e4 * (inputs.owners.diff(prepend=torch.tensor([-1])) == 0)
-    batch = worker.self_play.collect(worker._predict, 64)
-    theirs = (batch.weights == 0).reshape(64, -1)
-    assert 0.3 < theirs[:, :8].mean() < 0.7 and not theirs[:, 8:].any()
-    assert not batch.picks[theirs.ravel()].any() and batch.picks[~theirs.ravel()].any()
-    assert learner(name).workers[0].pool is None
+    rows, own_side, _, _ = decisions(worker, 64)
+    assert own_side[rows < 8].all() and 0.2 < own_side[rows >= 8].mean() < 0.8
+    assert not any(isinstance(each, PastVersions) for each in learner(name).workers[0].opponents.all)
 
 
 @pytest.mark.parametrize("name", ["doudizhu", "guandan"])
@@ -137,16 +157,12 @@ def test_the_rate_can_hold_and_then_fall():
 @pytest.mark.parametrize("name", ["doudizhu", "guandan"])
 def test_a_sparring_partner_plays_its_side_unseen_by_the_learner_and_the_critic_is_told(name):
     worker = learner(name, games=24, sparring=0.5).workers[0]
-    play, rows, sparred = worker.self_play, np.arange(24), 0
-    for _ in range(40):
-        states = play.states.copy()
-        told = play.collect(worker._predict, 1).hidden[:, -1]
-        teams = worker.task.game.teams(states)
-        assert ((told > 0) == (rows >= 12) & worker.task.may_spar(states)).all()
-        assert (teams[rows, states["seat"]] == teams[rows, rows % teams.shape[1]])[told > 0].all()
-        sparred += np.count_nonzero(told)
-    assert sparred > 100
-    assert not worker.task.encoder.hidden(running_states(worker.task.game, plies=60))[:, -1].any()
+    rows, own_side, states, told = decisions(worker, 40)
+    suited = without_bidding(states) if name == "doudizhu" else True
+    assert ((told > 0) == (rows >= 12) & suited).all()
+    assert own_side[told > 0].all() and np.count_nonzero(told) > 100
+    assert set(told.tolist()) == ({0, 1, 2} if name == "doudizhu" else {0, 1})
+    assert not worker.encoder.hidden(running_states(worker.task.game, plies=60))[:, -1].any()
 
 
 def test_sparring_is_refused_beside_too_large_a_pool():
@@ -157,11 +173,12 @@ def test_sparring_is_refused_beside_too_large_a_pool():
 @pytest.mark.parametrize("share", [0, 0.5, 1])
 def test_rule_bids_for_two_seats_in_its_share_of_the_auctions(share):
     game, rows = movewise.make_game("doudizhu"), np.arange(2000)
-    task = DouDizhuTask(game, DouDizhuSettings(rule_bids=share, no_bidding_share=0))
+    task = DouDizhuTask(game, DouDizhuSettings(no_bidding_share=0))
+    bidder = RuleBidder(task, len(rows), share)
     states, asked = task.deal(KeyStream(np.uint64(0)).take(len(rows))), np.zeros((len(rows), 3), bool)
     while len(rows := rows[states["public"]["landlord"][rows] == NOBODY]):
-        asked[rows, states["seat"][rows]] = True
+        asked[rows, states["seat"][rows]] |= ~bidder.its_turn(states)[rows]
         turn = game.turn(states, rows)
         task.play(states, rows, turn.moves[turn.offsets[:-1]])  # a pass, where one is allowed
-    assert set(asked.sum(axis=1).tolist()) <= {0, 1, 3}
+    assert set(asked.sum(axis=1).tolist()) <= {1, 3} and not bidder.its_turn(states).any()
     assert (asked.sum(axis=1) < 3).mean() == pytest.approx(share, abs=0.04)

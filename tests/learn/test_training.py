@@ -13,7 +13,6 @@ from movewise.arena.intervals import Estimate
 from movewise.core.recipe import Setup
 from movewise.core.registry import find_game
 from movewise.learn import loop
-from movewise.learn.ppo.rollout import _estimate_advantages
 from movewise.learn.run import Run
 from movewise.learn.team import ThreadTeam
 
@@ -53,8 +52,9 @@ def test_workers_play_different_games_and_keep_equal_weights():
     learner.close()
     first, *others = learner.workers
     assert not np.array_equal(weights(learner.model()), before)
-    assert all(torch.equal(first.optimiser.weights, other.optimiser.weights) for other in others)
-    assert all((first.self_play.states != other.self_play.states).all() for other in others)
+    flat = [torch.nn.utils.parameters_to_vector(worker.network.parameters()) for worker in learner.workers]
+    assert all(torch.equal(flat[0], other) for other in flat[1:])
+    assert all((first.rollout.states != other.rollout.states).all() for other in others)
 
 
 def test_a_team_averages_and_does_not_wait_for_a_worker_that_failed():
@@ -64,15 +64,6 @@ def test_a_team_averages_and_does_not_wait_for_a_worker_that_failed():
     with pytest.raises(ZeroDivisionError):
         team.each(lambda rank: team.average(rank, vectors[2 // rank]))
     team.close()
-
-
-def test_advantages_follow_each_seat_and_stop_at_the_end_of_a_game():
-    # Two seats. Seat 0 moves, seat 1 moves and wins, and a new game starts. Values count from the mover.
-    values = np.array([[0.2, -0.2], [0.5, -0.5], [9, 9]], np.float32).reshape(3, 1, 1, 2)
-    rewards = np.array([[0, 0], [-1, 1]], np.float32).reshape(2, 1, 1, 2)
-    movers, endings = np.array([[0], [1], [0]], np.int8), np.array([[0], [1]], np.int8)
-    gaps = _estimate_advantages(values, movers, rewards, endings, 1.0, 0.5)
-    np.testing.assert_allclose(gaps.reshape(2, 2), [[-0.95, 0.95], [0.5, -0.5]], rtol=1e-6)
 
 
 def test_a_finished_run_restarts_its_schedules_from_half(tmp_path):

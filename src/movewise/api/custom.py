@@ -10,8 +10,10 @@ from movewise.core.errors import UserError
 from movewise.core.game import Game
 from movewise.core.recipe import NETWORK_DEVICES, Recipe
 from movewise.core.registry import ModelSpec, add_recipe, find_game
+from movewise.learn.agents import NetworkAgent
+from movewise.learn.blueprint import Blueprint
 from movewise.learn.imitation import imitation
-from movewise.learn.networks import Blueprint, Network, NetworkAgent
+from movewise.learn.networks import Network
 from movewise.learn.observation import Encoder
 from movewise.learn.settings import ImitationSettings
 

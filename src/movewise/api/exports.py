@@ -15,6 +15,7 @@ from movewise.core.game import Game
 from movewise.core.randomness import KeyStream
 from movewise.core.registry import find_game
 from movewise.core.turn import Turn
+from movewise.learn.agents import NetworkAgent
 
 
 def export(agent: str | Path, out: str | Path | None = None, *, game: str | None = None) -> dict[str, Any]:
@@ -52,9 +53,7 @@ def network_inputs(agent: Agent, turn: Turn) -> dict[str, Array]:
     return {name: rows.numpy() for name, rows in inputs._asdict().items()}
 
 
-def _network_agent(agent: Agent) -> Any:
-    from movewise.learn.networks import NetworkAgent
-
+def _network_agent(agent: Agent) -> NetworkAgent:
     agent = agent.unsearched or agent
     if not isinstance(agent, NetworkAgent):
         raise UserError("Only a neural network that scores moves can be exported, and that agent is not one.")

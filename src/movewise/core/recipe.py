@@ -84,8 +84,11 @@ class Work:
 
     @staticmethod
     def total(works: Sequence["Work"]) -> "Work":
-        """Several workers' work together, with the mean of each metric."""
-        metrics = {name: fmean(work.metrics[name] for work in works) for name in works[0].metrics}
+        """Several workers' work together. Each metric is the mean over the workers that report it."""
+        names = {name: None for work in works for name in work.metrics}
+        metrics = {
+            name: fmean(work.metrics[name] for work in works if name in work.metrics) for name in names
+        }
         return Work(sum(work.steps for work in works), sum(work.games for work in works), metrics)
 
 

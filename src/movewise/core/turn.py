@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from movewise.core.arrays import Floats, Ints, Keys, Views
+from movewise.core.arrays import Array, Floats, Ints, Keys, Views
 from movewise.core.kernel import kernel
 
 
@@ -32,9 +32,16 @@ class Turn:
 
     def select(self, rows: Ints) -> "Turn":
         """The turn of some of the games."""
-        views = self.views.take(rows)  # first, since it checks the rows
+        views = take_records(self.views, rows)  # first, since it checks the rows
         places, offsets = gather_segments(self.offsets, rows % max(len(self), 1))
         return Turn(views, self.moves[places], offsets, self.keys[rows])
+
+
+def take_records(records: Array, rows: Ints) -> Array:
+    """`records.take(rows)`. NumPy holds the interpreter lock while it copies records, but not plain bytes."""
+    if not records.flags.c_contiguous:
+        return records.take(rows)
+    return records.view(np.uint8).reshape(-1, records.itemsize).take(rows, axis=0).view(records.dtype)[:, 0]
 
 
 def keyless(views: Views, moves: Ints, offsets: Ints) -> Turn:

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,11 @@ from torch.nn.functional import huber_loss, mse_loss
 from movewise.core.agent import Agent, choose
 from movewise.core.arrays import Array, Bools, Floats, Ints, Views
 from movewise.core.game import ENDED, Game
-from movewise.core.recipe import Learner, Member, Setup, Work
+from movewise.core.recipe import Learner, Setup, Work
 from movewise.core.turn import Turn, best_places
-from movewise.learn.networks import Blueprint, Inputs, Network
+from movewise.learn.blueprint import Blueprint
+from movewise.learn.descent import Teammate
+from movewise.learn.networks import Inputs, Network
 from movewise.learn.observation import Encoder
 from movewise.learn.replay import Replay, transitions
 from movewise.learn.segments import segment_max
@@ -45,13 +48,14 @@ def dqn(setup: Setup[Any], task: QTask, blueprint: Blueprint[Network]) -> Learne
 
 class QWorker(Worker[Network, DQNSettings]):
     def __init__(
-        self, setup: Setup[DQNSettings], network: Network, member: Member, encoder: Encoder, task: QTask
+        self, setup: Setup[DQNSettings], network: Network, member: Teammate, encoder: Encoder, task: QTask
     ) -> None:
         super().__init__(setup, network, member)
         self.task, self.encoder, self.target = task, encoder, copy.deepcopy(self.network)
         self.rows = np.arange(self.settings.games)
         self.states = task.game.reset(self.keys.take(len(self.rows)))
-        self.finished = 0  # games, since the last call of `iterate`
+        self.earned = np.zeros(len(self.rows))  # by each game so far
+        self.finished: list[float] = []  # what each game earned that ended since the last call of `iterate`
         self.games = setup.games  # of all workers, over the run's life
         self.updates, self.owed, self.progress = 0, 0.0, 1.0
         self.copied = self._clock()
@@ -63,7 +67,7 @@ class QWorker(Worker[Network, DQNSettings]):
         shown = [self._play(lambda turn: choose(self.task.teacher, turn)) for _ in range(rounds)]
         first = self._play(lambda turn: self._choose(turn, 0.5))
         kept = np.concatenate([*shown, first], dtype=first.dtype)[: settings.demonstrations]
-        self.replay, self.finished = Replay(settings.replay, kept), 0
+        self.replay, self.finished = Replay(settings.replay, kept), []
         self.warm_up_backward(self._losses(first, np.zeros(len(first), np.bool_)))
 
     def iterate(self, progress: float, rounds: int) -> Work:
@@ -83,13 +87,14 @@ class QWorker(Worker[Network, DQNSettings]):
             self.replay.add(self._play(explore))
             self.owed += updates_a_round * (self.replay.added >= settings.warm_up)
             while self.owed >= 1:
-                self.update(self._losses(*self.replay.sample(settings.minibatch, self.chance)), progress)
+                self.update(self._losses(*self.replay.sample(settings.minibatch, self.rng)), progress)
                 self.updates, self.owed = self.updates + 1, self.owed - 1
                 self._refresh_target()
-        finished, self.finished = self.finished, 0
+        earnings, finished, self.finished = self.finished, len(self.finished), []
         self.member.average(mean := self.network.tensor(np.array([finished], np.float32)))
         self.games += round(mean.item() * self.member.size)
-        return Work(steps, finished, {**self.metrics(progress), "epsilon": epsilon})
+        episodes = {"episode_reward": fmean(earnings)} if earnings else {}
+        return Work(steps, finished, {**self.metrics(progress), **episodes, "epsilon": epsilon})
 
     def _clock(self) -> int:
         return self.updates if self.settings.target_unit == "updates" else self.games
@@ -107,11 +112,11 @@ class QWorker(Worker[Network, DQNSettings]):
         return self.network.inputs(self.encoder.observe(turn))
 
     def _choose(self, turn: Turn, epsilon: float) -> Ints:
-        """The best move, or with the chance `epsilon` any."""
+        """The best move, or with the probability `epsilon` a random one."""
         with torch.no_grad(), self.computing():
             best = best_places(self.network.scores(self._inputs(turn)).numpy(force=True), turn.offsets)
-        any_place = turn.offsets[:-1] + self.chance.integers(turn.counts)
-        return turn.moves[np.where(self.chance.random(len(turn)) < epsilon, any_place, best)]
+        any_place = turn.offsets[:-1] + self.rng.integers(turn.counts)
+        return turn.moves[np.where(self.rng.random(len(turn)) < epsilon, any_place, best)]
 
     def _play(self, decide: Callable[[Turn], Ints]) -> Array:
         """One move in each game, as transitions. A finished game is replaced only once it is recorded."""
@@ -123,7 +128,9 @@ class QWorker(Worker[Network, DQNSettings]):
         rewards = self.task.reward(turn.views, following, gains, lost)
         over = np.flatnonzero(states["status"] | self.task.hopeless(following, self.progress))
         states.put(over, game.reset(self.keys.take(len(over))))
-        self.finished += len(over)
+        self.earned += rewards
+        self.finished += self.earned[over].tolist()
+        self.earned[over] = 0
         return transitions(turn.views, moves, rewards, following, lost)
 
     def targets(self, batch: Array) -> Tensor:

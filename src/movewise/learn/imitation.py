@@ -13,9 +13,11 @@ from torch import Tensor
 
 from movewise.core.agent import Agent, checked_scores
 from movewise.core.arrays import Floats, Ints, States
-from movewise.core.recipe import Learner, Member, Setup, Work
+from movewise.core.recipe import Learner, Setup, Work
 from movewise.core.turn import Turn, best_places, gather_segments
-from movewise.learn.networks import Blueprint, Network
+from movewise.learn.blueprint import Blueprint
+from movewise.learn.descent import Teammate
+from movewise.learn.networks import Network
 from movewise.learn.observation import Encoder, Observation
 from movewise.learn.segments import segment_log_softmax
 from movewise.learn.settings import ImitationSettings
@@ -40,7 +42,7 @@ class Student(Worker[Network, ImitationSettings]):
         self,
         setup: Setup[ImitationSettings],
         network: Network,
-        member: Member,
+        member: Teammate,
         encoder: Encoder,
         teacher: Agent,
         gauges: Gauges,
@@ -72,7 +74,7 @@ class Student(Worker[Network, ImitationSettings]):
         seen, marks = self.encoder.observe(turn), checked_scores(self.teacher, turn)
         with torch.no_grad(), self.computing():
             own = self.network.scores(self.network.inputs(seen)).numpy(force=True)
-        guided = self.chance.random(len(turn)) < teacher_share
+        guided = self.rng.random(len(turn)) < teacher_share
         places = np.where(guided, best_places(marks, turn.offsets), best_places(own, turn.offsets))
         self.game.apply(self.states, self.rows, turn.moves[places])
         over = np.flatnonzero(self.states["status"])

@@ -1,26 +1,16 @@
-"""Networks that score moves: what they read, how they are built and stored, and how they play."""
+"""PyTorch networks that score moves, and what they read."""
 
 import itertools
-import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from movewise.core.agent import Agent
 from movewise.core.arrays import Array, Floats
-from movewise.core.game import Game
-from movewise.core.model import Model
-from movewise.core.randomness import stream_key
-from movewise.core.turn import Turn, owners_of
-from movewise.learn.observation import Encoder, Observation
-
-_GLOBAL_GENERATOR = threading.Lock()
-_MOVES_AT_ONCE = 8192  # so that the layers stay in the cache
+from movewise.core.turn import owners_of
+from movewise.learn.observation import Observation
 
 
 class Inputs(NamedTuple):
@@ -34,7 +24,7 @@ class Inputs(NamedTuple):
 class Network(nn.Module, ABC):
     """A network that gives each move a score."""
 
-    chance: np.random.Generator | None = None  # its worker's, in training
+    chance: np.random.Generator | None = None  # its worker's random generator, in training
 
     @abstractmethod
     def scores(self, inputs: Inputs) -> Tensor:
@@ -53,56 +43,14 @@ class Network(nn.Module, ABC):
     def inputs(self, seen: Observation) -> Inputs:
         return Inputs(*map(self.tensor, (seen.decisions, seen.moves, owners_of(seen.offsets))))
 
-
-SomeNetwork = TypeVar("SomeNetwork", bound=Network)
-
-
-class NetworkAgent(Agent):
-    """Plays the move that a network scores highest."""
-
-    def __init__(self, game: Game[Any], encoder: Encoder, network: Network) -> None:
-        super().__init__(game)
-        self.encoder, self.network = encoder, network
-
-    def score(self, turn: Turn) -> Floats:
+    def score_observation(self, seen: Observation) -> Floats:
+        """`scores` for play: from arrays to an array, without a gradient."""
         single_threaded()
-        if len(turn.moves) > _MOVES_AT_ONCE and len(turn) > 1:
-            halves = np.array_split(np.arange(len(turn)), 2)
-            return np.concatenate([NetworkAgent.score(self, turn.select(half)) for half in halves])
         with torch.inference_mode():
-            return self.network.scores(self.network.inputs(self.encoder.observe(turn))).numpy(force=True)
+            return self.scores(self.inputs(seen)).numpy(force=True)
 
-
-@dataclass(frozen=True)
-class Blueprint(Generic[SomeNetwork]):
-    """One network of one game: how to build it, how it plays, and what its model must record."""
-
-    kind: str
-    config: Mapping[str, Any]
-    encoder: Encoder
-    build: Callable[[], SomeNetwork]
-    play: Callable[[SomeNetwork], Agent]
-
-    def network(self, model: Model | None, seed: int = 0) -> SomeNetwork:
-        """With the weights of a model, which may be stored at a lower precision; or with seeded new ones."""
-        # Layers draw their first weights from PyTorch's global generator, which we leave as we found it.
-        with _GLOBAL_GENERATOR, torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(int(stream_key(seed, "train", "weights")))
-            network = self.build()
-        if model:
-            shapes = {name: tuple(tensor.shape) for name, tensor in network.state_dict().items()}
-            network.load_state_dict(
-                {name: torch.tensor(model.tensor(name, shape, np.floating)) for name, shape in shapes.items()}
-            )
-        return network
-
-    def agent(self, model: Model) -> Agent:
-        """The player of a stored model."""
-        return self.play(self.network(model).eval())
-
-    def model(self, game: Game[Any], network: SomeNetwork) -> Model:
-        weights = {name: tensor.numpy(force=True).copy() for name, tensor in network.state_dict().items()}
-        return Model(game.name, game.version, self.kind, self.encoder.version, self.config, weights)
+    def torch_module(self) -> "Network":
+        return self
 
 
 def single_threaded() -> None:

@@ -1,57 +1,133 @@
-"""Adam, the optimiser that every network can use."""
+"""Adam over one flat vector that holds all of a network's weights.
 
-from collections.abc import Mapping
+The weights are dealt out into shares, so that each thread of a team takes one share's step.
+"""
 
+import math
+from collections.abc import Callable, Mapping
+
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from movewise.core.arrays import Array
 from movewise.core.errors import UserError
 
+MEAN_DECAY, VARIANCE_DECAY, EPSILON = 0.9, 0.99, 1e-6
 
-class FlatAdam:
-    """Adam over one flat vector that holds all of a network's weights, with one flat gradient beside it.
 
-    Averaging, clipping and stepping are then a single operation each, however many layers there are.
-    """
+class Block:
+    """One parameter of the network, with Adam's running mean and variance of its gradient."""
 
-    def __init__(self, network: nn.Module, state: Mapping[str, Array] | None = None) -> None:
-        parameters = list(network.parameters())
-        self.weights = nn.utils.parameters_to_vector(parameters).detach()
-        self.gradient = self.weights.grad = torch.zeros_like(self.weights)
-        sizes = [parameter.numel() for parameter in parameters]
-        for parameter, data, grad in zip(
-            parameters, self.weights.split(sizes), self.gradient.split(sizes), strict=True
-        ):
-            parameter.data, parameter.grad = data.view_as(parameter), grad.view_as(parameter)
-        self._adam = torch.optim.Adam([self.weights], betas=(0.9, 0.99), eps=1e-6, fused=True)
-        if state and "adam.step" in state:
-            moments = {
-                name: self.weights.new_tensor(state[f"adam.{name}"])
-                for name in ("step", "exp_avg", "exp_avg_sq")
-            }
-            if {moments["exp_avg"].shape, moments["exp_avg_sq"].shape} != {self.weights.shape}:
-                raise UserError(
-                    "The run's optimiser state does not fit its model. Start a new run with --init."
-                )
-            self._adam.state[self.weights] = moments
+    direction: Tensor  # the gradient, and then the step. These three are views of its share's vectors
+    mean: Tensor
+    variance: Tensor
 
-    def step(self, learning_rate: float, longest: float) -> None:
-        """Shorten the gradient to `longest`, take a step and clear it."""
-        length = torch.linalg.vector_norm(self.gradient)
-        self.gradient *= (longest / (length + 1e-12)).clamp(max=1.0)
-        self._adam.param_groups[0]["lr"] = learning_rate
-        self._descend()
-        self.gradient.zero_()
-
-    def state(self) -> dict[str, Array]:
-        """What to pass back in, to go on from here."""
-        return {f"adam.{name}": value.numpy(force=True).copy() for name, value in self._moments.items()}
+    def __init__(self, start: int, weights: Tensor) -> None:
+        self.span, self.weights = slice(start, start + weights.numel()), weights
 
     @property
-    def _moments(self) -> dict[str, Tensor]:
-        moments: dict[str, Tensor] = self._adam.state[self.weights]
-        return moments
+    def cost(self) -> int:
+        """Of a step, to balance the shares."""
+        return self.weights.numel()
 
-    def _descend(self) -> None:
-        self._adam.step()
+    def read(self, gradient: Tensor, steps: int) -> None:
+        """Set `direction` from this parameter's gradient. `steps` counts this call's, from 1."""
+        self.direction.copy_(gradient)
+
+    def move(self, length: float) -> None:
+        """Add `length` times `direction` to the weights."""
+        self.weights.add_(self.direction, alpha=length)
+
+    def moments(self) -> tuple[Tensor, Tensor]:
+        """The mean and the variance by weight, as they are stored."""
+        return self.mean, self.variance
+
+
+class _Share:
+    """Some blocks, whose moments lie side by side so that each line of Adam is one operation."""
+
+    def __init__(self, blocks: list[Block], like: Tensor) -> None:
+        self.blocks, self.steps, sizes = blocks, 0, [block.weights.numel() for block in blocks]
+        self.direction, self.mean, self.variance = vectors = [like.new_zeros(sum(sizes)) for _ in range(3)]
+        for block, *parts in zip(
+            blocks, *(vector.split_with_sizes(sizes) for vector in vectors), strict=True
+        ):
+            block.direction, block.mean, block.variance = (part.view_as(block.weights) for part in parts)
+
+
+class Optimiser:
+    """The network's parameters become views of `weights`. `make_block` may be SOAP's in place of `Block`."""
+
+    def __init__(
+        self,
+        network: nn.Module,
+        state: Mapping[str, Array] | None = None,
+        shares: int = 1,
+        make_block: Callable[[int, Tensor], Block] = Block,
+    ) -> None:
+        self.weights = nn.utils.parameters_to_vector(network.parameters()).detach()
+        self._blocks, start = [], 0
+        for parameter, data in parameter_views(network, self.weights):
+            parameter.data = data
+            self._blocks.append(make_block(start, data))
+            start += data.numel()
+        dealt: list[list[Block]] = [[] for _ in range(shares)]
+        for block in sorted(self._blocks, key=lambda block: -block.cost):
+            min(dealt, key=lambda blocks: sum(each.cost for each in blocks)).append(block)
+        self._shares = [_Share(blocks, self.weights) for blocks in dealt]
+        self._earlier_steps = 0
+        if state and "adam.step" in state:
+            self._restore(state)
+
+    @property
+    def steps(self) -> int:
+        """Over the run's whole life."""
+        return self._earlier_steps + self._shares[0].steps
+
+    def step(self, gradient: Tensor, learning_rate: float, share: int = 0) -> None:
+        """Move one share of the weights. The flat `gradient` is that of all of them."""
+        own = self._shares[share]
+        own.steps += 1
+        for block in own.blocks:
+            block.read(gradient[block.span].view_as(block.weights), own.steps)
+        # Both moments start at 0, and these corrections make up for that.
+        mean_correction, variance_correction = (
+            1 - decay ** (self._earlier_steps + own.steps) for decay in (MEAN_DECAY, VARIANCE_DECAY)
+        )
+        own.mean.lerp_(own.direction, 1 - MEAN_DECAY)
+        own.variance.lerp_(own.direction.square_(), 1 - VARIANCE_DECAY)
+        spread = torch.sqrt(own.variance, out=own.direction).add_(EPSILON * math.sqrt(variance_correction))
+        torch.div(own.mean, spread, out=own.direction)
+        for block in own.blocks:
+            block.move(-learning_rate * math.sqrt(variance_correction) / mean_correction)
+
+    def state(self) -> dict[str, Array]:
+        """What to pass back in, to go on from here. It is plain Adam's, so a run may change its optimiser."""
+        by_moment = zip(*(block.moments() for block in self._blocks), strict=True)
+        mean, variance = (
+            torch.cat([part.flatten() for part in parts]).numpy(force=True) for parts in by_moment
+        )
+        return {
+            "adam.step": np.array(self.steps, np.float32),
+            "adam.exp_avg": mean,
+            "adam.exp_avg_sq": variance,
+        }
+
+    def _restore(self, state: Mapping[str, Array]) -> None:
+        mean, variance = (
+            self.weights.new_tensor(state[name]) for name in ("adam.exp_avg", "adam.exp_avg_sq")
+        )
+        if {mean.shape, variance.shape} != {self.weights.shape}:
+            raise UserError("The run's optimiser state does not fit its model. Start a new run with --init.")
+        self._earlier_steps = int(state["adam.step"].item())
+        for block in self._blocks:
+            block.mean.copy_(mean[block.span].view_as(block.mean))
+            block.variance.copy_(variance[block.span].view_as(block.mean))
+
+
+def parameter_views(network: nn.Module, flat: Tensor) -> list[tuple[nn.Parameter, Tensor]]:
+    """Each parameter, with its own part of a flat vector in its shape."""
+    parameters = list(network.parameters())
+    parts = flat.split_with_sizes([parameter.numel() for parameter in parameters])
+    return [(parameter, part.view_as(parameter)) for parameter, part in zip(parameters, parts, strict=True)]

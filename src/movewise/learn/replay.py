@@ -1,4 +1,4 @@
-"""A learner's memory. DQN keeps positions in it, which are far smaller than what a network reads of them."""
+"""The replay buffer. DQN keeps positions in it, which are far smaller than what a network reads of them."""
 
 import numpy as np
 
@@ -28,7 +28,7 @@ class Replay:
         self.records.put(self.kept + (self.added + np.arange(len(records))) % self.capacity, records)
         self.added += len(records)
 
-    def sample(self, count: int, chance: np.random.Generator) -> tuple[Array, Bools]:
+    def sample(self, count: int, rng: np.random.Generator) -> tuple[Array, Bools]:
         """Transitions drawn evenly, and which of them are among the kept."""
-        places = chance.integers(self.kept + min(self.added, self.capacity), size=count)
+        places = rng.integers(self.kept + min(self.added, self.capacity), size=count)
         return self.records.take(places), places < self.kept

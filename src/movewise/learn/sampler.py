@@ -24,11 +24,11 @@ class StratifiedSampler:
         self._classes[places] = classes
         self._added += len(examples)
 
-    def draw(self, count: int, chance: np.random.Generator) -> tuple[Array, Floats]:
+    def draw(self, count: int, rng: np.random.Generator) -> tuple[Array, Floats]:
         """Examples, and their class weights, which average 1."""
         classes = self._classes[: len(self)]
         present, sizes = np.unique(classes, return_counts=True)
-        drawn = (chance.integers(len(present)) + np.arange(count)) % len(present)
+        drawn = (rng.integers(len(present)) + np.arange(count)) % len(present)
         by_class, firsts = np.argsort(classes, kind="stable"), np.cumsum(sizes) - sizes
-        places = by_class[firsts[drawn] + chance.integers(sizes[drawn])]
+        places = by_class[firsts[drawn] + rng.integers(sizes[drawn])]
         return self._examples.take(places), (sizes[drawn] * len(present) / len(classes)).astype(np.float32)

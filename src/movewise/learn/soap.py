@@ -5,90 +5,68 @@ Adam gives every weight its own step size. But a layer's inputs overlap, as "at 
 gradient those directions are separate coordinates, and Adam evens them out.
 """
 
-from collections.abc import Callable, Mapping
-
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from movewise.core.arrays import Array
-from movewise.learn.optimiser import FlatAdam
+from movewise.learn.optimiser import Block
 
-WATCH_PERIOD, TURN_PERIOD = 4, 40  # steps between two looks at the gradient, and between two sets of axes
+WATCH_PERIOD = 4  # steps between two looks at the gradient
 MEMORY = 0.95  # the share of the earlier looks that is kept
+# New axes are costly to find, and change less and less. So the steps between two sets of them double.
+FIRST_TURN, LONGEST_TURN_PERIOD = 20, 160
 NARROWEST, WIDEST = 8, 1024  # of the matrices that are turned; the axes of a wider one cost too much
 
 
-class _Axes:
-    """The axes of one matrix: a rotation for its outputs, and one for its inputs."""
-
-    def __init__(self, start: int, matrix: Tensor) -> None:
-        self.span, self.shape = slice(start, start + matrix.numel()), matrix.shape
-        self.rotations = [torch.eye(size, device=matrix.device) for size in self.shape]
-        self.spreads = [torch.zeros_like(rotation) for rotation in self.rotations]
-
-    def of(self, flat: Tensor) -> Tensor:
-        """This matrix's part of a vector over all weights."""
-        return flat[self.span].view(self.shape)
-
-    def watch(self, gradient: Tensor) -> None:
-        for spread, side in zip(self.spreads, (self.of(gradient), self.of(gradient).T), strict=True):
-            spread.addmm_(side, side.T, beta=MEMORY)
-
-    def principal(self) -> list[Tensor]:
-        """The eigenvectors of the spreads. The ridge keeps units that never fire from stalling the solver."""
-        if not all(spread.isfinite().all() for spread in self.spreads):
-            return self.rotations  # the run has diverged, and the training loop will say so
-        found = []
-        for spread in self.spreads:
-            ridge = torch.diag(torch.linspace(1e-6, 2e-6, len(spread)))
-            vectors = torch.linalg.eigh(spread.cpu() / (spread.trace().item() + 1e-30) + ridge)[1]
-            found.append(vectors.to(spread.device))
-        return found
+def soap_block(start: int, weights: Tensor) -> Block:
+    """For `Optimiser`. Biases, and matrices that are too narrow or too wide, are left to plain Adam."""
+    turned = weights.ndim == 2 and NARROWEST <= min(weights.shape) <= max(weights.shape) <= WIDEST
+    return (_TurnedBlock if turned else Block)(start, weights)
 
 
-def _turn(matrix: Tensor, left: Tensor, right: Tensor) -> None:
-    torch.mm(left.T @ matrix, right, out=matrix)
+class _TurnedBlock(Block):
+    """Its moments are kept along the axes: the columns of one rotation for outputs, and one for inputs."""
 
+    def __init__(self, start: int, weights: Tensor) -> None:
+        super().__init__(start, weights)
+        self.left, self.right = (torch.eye(size, device=weights.device) for size in weights.shape)
+        self.covariances = torch.zeros_like(self.left), torch.zeros_like(self.right)
+        self.half_turned, self.next_turn = torch.empty_like(weights), FIRST_TURN
 
-class Soap(FlatAdam):
-    """Its stored state is plain Adam's, so a run may change between the two."""
+    @property
+    def cost(self) -> int:
+        return self.weights.numel() * sum(self.weights.shape) // 32
 
-    def __init__(
-        self, network: nn.Module, state: Mapping[str, Array] | None, average: Callable[[Tensor], None]
-    ) -> None:
-        super().__init__(network, state)
-        self._average, self._steps, self._axes, start = average, 0, [], 0
-        for weights in network.parameters():
-            if weights.ndim == 2 and NARROWEST <= min(weights.shape) <= max(weights.shape) <= WIDEST:
-                self._axes.append(_Axes(start, weights))
-            start += weights.numel()
-
-    def _descend(self) -> None:
-        self._steps += 1
-        for axes in self._axes:
-            if self._steps % WATCH_PERIOD == 0:
-                axes.watch(self.gradient)
-            _turn(axes.of(self.gradient), *axes.rotations)
-        before = self.weights.clone()
-        self.weights.zero_()  # so that Adam leaves just its step there
-        super()._descend()
-        for axes in self._axes:
-            _turn(axes.of(self.weights), *(rotation.T for rotation in axes.rotations))
-        self.weights += before
-        if self._steps % TURN_PERIOD == 0:
+    def read(self, gradient: Tensor, steps: int) -> None:
+        if steps % WATCH_PERIOD == 0:
+            for covariance, side in zip(self.covariances, (gradient, gradient.T), strict=True):
+                covariance.addmm_(side, side.T, beta=MEMORY)
+        if steps == self.next_turn:
+            self.next_turn += min(steps, LONGEST_TURN_PERIOD)
             self._renew_axes()
+        torch.mm(torch.mm(self.left.T, gradient, out=self.half_turned), self.right, out=self.direction)
+
+    def move(self, length: float) -> None:
+        self.weights.addmm_(
+            torch.mm(self.left, self.direction, out=self.half_turned), self.right.T, alpha=length
+        )
+
+    def moments(self) -> tuple[Tensor, Tensor]:
+        return (
+            self.left @ self.mean @ self.right.T,
+            self.left.square() @ self.variance @ self.right.T.square(),
+        )
 
     def _renew_axes(self) -> None:
         """Adam's mean turns to the new axes. Its variances stay, since axes always come in order of size."""
-        for axes in self._axes:
-            old, axes.rotations = axes.rotations, axes.principal()
-            changes = (before.T @ after for before, after in zip(old, axes.rotations, strict=True))
-            _turn(axes.of(self._moments["exp_avg"]), *changes)
-        self._average(self.weights)  # workers on unlike processors round differently, and would drift apart
+        if not all(covariance.isfinite().all() for covariance in self.covariances):
+            return  # the run has diverged, and the training loop will say so
+        left, right = map(_principal_axes, self.covariances)
+        self.mean.copy_(left.T @ self.left @ self.mean @ self.right.T @ right)
+        self.left, self.right = left, right
 
-    def state(self) -> dict[str, Array]:
-        moments = {name: value.clone() for name, value in self._moments.items()}
-        for axes in self._axes if moments else ():
-            _turn(axes.of(moments["exp_avg"]), *(rotation.T for rotation in axes.rotations))
-            _turn(axes.of(moments["exp_avg_sq"]), *(rotation.T.square() for rotation in axes.rotations))
-        return {f"adam.{name}": value.numpy(force=True) for name, value in moments.items()}
+
+def _principal_axes(covariance: Tensor) -> Tensor:
+    """Its eigenvectors. The ridge keeps units that never fire from stalling the solver."""
+    ridge = torch.diag(torch.linspace(1e-6, 2e-6, len(covariance)))
+    vectors: Tensor = torch.linalg.eigh(covariance.cpu() / (covariance.trace().item() + 1e-30) + ridge)[1]
+    return vectors.to(covariance.device)

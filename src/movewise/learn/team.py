@@ -1,4 +1,4 @@
-"""Workers that each compute a gradient and then all step by the average, so their weights stay equal."""
+"""Workers on the threads of one process, and how they wait for each other."""
 
 import functools
 import threading
@@ -26,6 +26,11 @@ class ThreadTeam:
 
     def members(self) -> list[Member]:
         return [Member(rank, self.size, functools.partial(self.average, rank)) for rank in range(self.size)]
+
+    def wait(self) -> None:
+        """Until every worker has come this far."""
+        if self.size > 1:
+            self._barrier.wait()
 
     def average(self, rank: int, vector: Tensor) -> None:
         if self.size == 1:

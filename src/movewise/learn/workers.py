@@ -1,7 +1,6 @@
 """What all learners of a network share: workers that each play and learn, and step by their mean gradient."""
 
 import contextlib
-import copy
 import math
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -16,33 +15,28 @@ from movewise.core.agent import Agent
 from movewise.core.arrays import Array, Ints
 from movewise.core.model import Model
 from movewise.core.randomness import KeyStream, stream_key
-from movewise.core.recipe import Learner, Member, Setup, Work
-from movewise.learn.networks import Blueprint, SomeNetwork, single_threaded
-from movewise.learn.optimiser import FlatAdam
+from movewise.core.recipe import Learner, Setup, Work
+from movewise.learn.blueprint import Blueprint, SomeNetwork
+from movewise.learn.descent import Descent, Teammate
+from movewise.learn.networks import single_threaded
 from movewise.learn.settings import NetworkSettings
-from movewise.learn.soap import Soap
 from movewise.learn.team import ThreadTeam
 
 SomeSettings = TypeVar("SomeSettings", bound=NetworkSettings)
 
 
 class Worker(ABC, Generic[SomeNetwork, SomeSettings]):
-    """Holds its own games and a whole copy of the network. Only gradients pass between workers."""
+    """Holds its own games, and computes its own gradient."""
 
-    def __init__(self, setup: Setup[SomeSettings], network: SomeNetwork, member: Member) -> None:
+    def __init__(self, setup: Setup[SomeSettings], network: SomeNetwork, member: Teammate) -> None:
         self.settings, self.member, self.device = setup.settings, member, setup.device
-        self.network = network.to(setup.device)
-        self.optimiser = (
-            Soap(self.network, setup.state, member.average)
-            if self.settings.optimiser == "soap"
-            else FlatAdam(self.network, setup.state)
-        )
+        self.network = network
         key = stream_key(setup.seed, "train", setup.steps, member.rank)
-        self.keys, self.chance = KeyStream(key), np.random.default_rng(int(key))
-        self.network.chance = self.chance
+        self.keys, self.rng = KeyStream(key), np.random.default_rng(int(key))
+        self.network.chance = self.rng
         self.bfloat16 = _use_bfloat16(self.settings.precision, setup.device)
         self._totals: Counter[str] = Counter()
-        self._updates = 0
+        self._counts: Counter[str] = Counter()
 
     @abstractmethod
     def warm_up(self) -> None:
@@ -59,7 +53,7 @@ class Worker(ABC, Generic[SomeNetwork, SomeSettings]):
     def minibatches(self, size: int, epochs: int) -> Iterator[Ints]:
         """The rows of a batch, shuffled and cut up, so many times over."""
         for _ in range(epochs):
-            yield from np.array_split(self.chance.permutation(size), max(1, size // self.settings.minibatch))
+            yield from np.array_split(self.rng.permutation(size), max(1, size // self.settings.minibatch))
 
     def learning_rate(self, progress: float) -> float:
         settings = self.settings
@@ -69,20 +63,23 @@ class Worker(ABC, Generic[SomeNetwork, SomeSettings]):
     def update(self, losses: Mapping[str, Tensor], progress: float) -> None:
         """Descend `losses["loss"]` together with the other workers. The rest are only reported."""
         torch.autograd.backward(losses["loss"])
-        self.member.average(self.optimiser.gradient)
-        self.optimiser.step(self.learning_rate(progress), self.settings.gradient_norm)
-        self._totals.update({name: value.item() for name, value in losses.items()})
-        self._updates += 1
+        self.descend({name: value.item() for name, value in losses.items()}, progress)
+
+    def descend(self, figures: Mapping[str, float], progress: float) -> None:
+        """Take a step with the gradient that stands in `member.gradient`, and note some figures of it."""
+        self.member.step(self.learning_rate(progress))
+        self._totals.update(figures)
+        self._counts.update(figures.keys())
 
     def warm_up_backward(self, losses: Mapping[str, Tensor]) -> None:
         """Compute a gradient and throw it away."""
         torch.autograd.backward(losses["loss"])
-        self.optimiser.gradient.zero_()
+        self.member.gradient.zero_()
 
     def metrics(self, progress: float) -> dict[str, float]:
         """The mean of each loss since the last call."""
-        means = {name: total / self._updates for name, total in self._totals.items()}
-        self._totals, self._updates = Counter(), 0
+        means = {name: total / self._counts[name] for name, total in self._totals.items()}
+        self._totals, self._counts = Counter(), Counter()
         return {**means, "learning_rate": self.learning_rate(progress)}
 
 
@@ -93,14 +90,16 @@ class NetworkLearner(Learner, Generic[SomeNetwork]):
         self,
         setup: Setup[Any],
         blueprint: Blueprint[SomeNetwork],
-        hire: Callable[[SomeNetwork, Member], Worker[SomeNetwork, Any]],
+        make_worker: Callable[[SomeNetwork, Teammate], Worker[SomeNetwork, Any]],
     ) -> None:
         single_threaded()
         self.setup, self.blueprint = setup, blueprint
         self.threads = ThreadTeam(1 if setup.member else setup.workers)
-        members = [setup.member] if setup.member else self.threads.members()
-        network = blueprint.network(setup.model, setup.seed)
-        self.workers = [hire(copy.deepcopy(network), member) for member in members]
+        network = blueprint.network(setup.model, setup.seed).to(setup.device)
+        self.descent = Descent(setup, network, self.threads)
+        self.workers = [
+            make_worker(*self.descent.join(network, thread)) for thread in range(self.threads.size)
+        ]
 
     def warm_up(self) -> None:
         self.threads.each(lambda i: self.workers[i].warm_up())
@@ -116,7 +115,7 @@ class NetworkLearner(Learner, Generic[SomeNetwork]):
         return self.blueprint.model(self.setup.game, self.workers[0].network)
 
     def state(self) -> Mapping[str, Array]:
-        return self.workers[0].optimiser.state()
+        return self.descent.optimiser.state()
 
     def close(self) -> None:
         self.threads.close()

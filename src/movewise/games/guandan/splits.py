@@ -160,7 +160,9 @@ def add_rival(planner: Record, counts: int, wilds: int, left: int, share: float)
         for place in range(14):
             rank = place - 1 if place else ACE
             count = count_of(counts, rank)  # a wild alone stands for no single but the level's
-            planner.ladder[place] = with_wilds[width, count] * ((count > 0) | (width > 1) | (rank == planner.level))
+            planner.ladder[place] = with_wilds[width, count] * (
+                (count > 0) | (width > 1) | (rank == planner.level)
+            )
         for start in range(14 - PARTS[kind], -1, -1):
             threats[kind, start] += above
             probability = 1.0
@@ -203,7 +205,10 @@ def plan(planner: Record, counts: int, suits: int, wilds: int) -> Split:
     while depth:
         depth -= 1
         chosen, waiting = planner.stack[depth, 0], planner.stack[depth, 1]
-        rest, limit = _take_chains(planner, chosen, counts, suits, wilds)[0], planner.stack_burdens[depth] + _SLACK
+        rest, limit = (
+            _take_chains(planner, chosen, counts, suits, wilds)[0],
+            planner.stack_burdens[depth] + _SLACK,
+        )
         later = 0  # only later chains may join a set, so that none is tried twice
         while waiting:
             chain = highest_bit(waiting)

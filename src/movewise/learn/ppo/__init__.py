@@ -1,1 +1,1 @@
-"""Self-play PPO. A game supplies a `Task` and a `Policy`; read `rollout`, and then `learner`."""
+"""PPO for any game. Read `parts.py`, and then `learner.py`, `rollout.py` and `loss.py`."""

@@ -127,10 +127,10 @@ class BalancedDealer(Dealer):
         deals = self.task.deal(self.keys.take(_CANDIDATES))
         if not len(deals := deals[self._have_sides(deals)]):
             return
-        judge = self.evaluator if self.games_done >= self.warm_up else self.task.rule_chances
-        gaps = np.abs(2 * judge(deals) - 1)
-        kept = gaps < self.threshold
-        kept[np.argsort(gaps)[:_FEWEST_KEPT]] = True
+        judge = self.evaluator if self.games_done >= self.warm_up else self.task.estimate_wins
+        imbalances = np.abs(2 * judge(deals) - 1)
+        kept = imbalances < self.threshold
+        kept[np.argsort(imbalances)[:_FEWEST_KEPT]] = True
         self._skipped, self._kept_share = deals[~kept], float(kept.mean())
         if not self.paused or not len(self._stock):
             self._stock = np.concatenate([self._stock, deals[kept]], dtype=deals.dtype)

@@ -1,216 +1,150 @@
-"""Self-play for PPO: one policy takes every seat of many games, and each decision gets its advantage.
+"""Playing for PPO. All of a worker's games make one move at a time, and go on from one batch to the next."""
 
-The critic gives every seat's value at every decision. So a move is judged by the very next decision,
-whoever makes it, and not only when its own player moves again.
-"""
-
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from movewise.core.arrays import Array, Bools, Floats, Ints, Keys, States
-from movewise.core.game import ENDED, RUNNING
+from movewise.core.arrays import Array, Bools, Floats, Ints, States
+from movewise.core.errors import TrainingError
 from movewise.core.kernel import kernel
-from movewise.core.randomness import KeyStream, draw_fraction
-from movewise.core.turn import Turn
+from movewise.core.randomness import KeyStream
+from movewise.core.turn import Turn, take_records
 from movewise.learn.observation import Observation
+from movewise.learn.ppo import ledger
+from movewise.learn.ppo.batch import Batch
 from movewise.learn.ppo.deals import Dealer
-from movewise.learn.ppo.settings import PPOSettings, ScorerSettings
-from movewise.learn.ppo.sparring import Sparring
-from movewise.learn.ppo.task import NO_LABEL
+from movewise.learn.ppo.encoder import PolicyEncoder
+from movewise.learn.ppo.opponents import Opponents
+from movewise.learn.ppo.parts import AuxLoss
+from movewise.learn.ppo.settings import PPOSettings
+from movewise.learn.ppo.task import Reward
 
 Predict = Callable[[Observation, Array], tuple[Floats, Floats]]  # gives log-probabilities and values
-Rival = Callable[
-    [States, Observation], tuple[Bools, Floats]
-]  # the games it moves in, and its log-probabilities
 
 
-@dataclass(frozen=True)
-class Batch:
-    """Decisions to learn from, ordered by step and then by game."""
-
-    seen: Observation
-    hidden: Array
-    picks: Ints  # the place of the move played, among its decision's own
-    log_probs: Floats  # of that move, when it was played
-    advantages: Floats
-    weights: Floats  # 0 for a decision that is not to be learned from
-    returns: Floats  # by decision, goal and seat counted from the mover
-    labels: Ints  # of the next move by an opponent, if that came within the batch
-    games: int  # that finished
-
-
-class _Step(NamedTuple):
-    """One decision in each game, and what came of it up to the next."""
-
-    seen: Observation
-    hidden: Array
-    picks: Ints
-    log_probs: Floats
-    weights: Floats
-    values: Floats
-    movers: Array
-    goals: Ints
-    rewards: Floats
-    endings: Array
-
-
-class SelfPlay:
-    """A worker's games. They go on from one batch to the next, and each always stands at a real choice."""
-
-    def __init__(self, dealer: Dealer, settings: PPOSettings, keys: KeyStream, rival: Rival | None) -> None:
-        self.dealer, self.task, self.settings = dealer, dealer.task, settings
-        self._keys, self._rival = keys, rival
-        share = settings.sparring if isinstance(settings, ScorerSettings) else 0
-        self._sparring = Sparring(self.task, settings.games, share) if share else None
-        self._labels: list[Ints] = []  # by step and game
-        self._waiting = np.full((settings.games, self.task.game.seats), -1)  # the step to label, by seat
+class Rollout:
+    def __init__(
+        self,
+        dealer: Dealer,
+        reward: Reward,
+        encoder: PolicyEncoder,
+        opponents: Opponents,
+        aux_losses: Sequence[AuxLoss],
+        settings: PPOSettings,
+        keys: KeyStream,
+    ) -> None:
+        self.dealer, self.task, self.reward, self.encoder = dealer, dealer.task, reward, encoder
+        self.opponents, self.aux_losses, self.settings, self._keys = opponents, aux_losses, settings, keys
         self._rows = np.arange(settings.games)
         self.states = dealer.deal(self._rows)
-        self._play(self._rows[:0], self._rows[:0])
+        self._slots = settings.games * (settings.horizon + 1)  # each game may bring an open decision along
+        self._ledger = ledger.new_ledger(self._slots, settings.games, encoder.goals, self.task.game.seats)
+        self._count = 0  # of the decisions in the ledger
+        self._seen: list[Observation] = []
+        self._hidden: list[Array] = []
+        self._targets: dict[str, Array] = {}  # by slot, for each auxiliary loss that has some
+        self._finished: list[States] = []
 
-    def collect(self, predict: Predict, horizon: int) -> Batch:
-        """Make `horizon` decisions in each game."""
-        self._labels, self._waiting[:] = [], -1
-        steps = [self._step(predict) for _ in range(horizon)]
-        turn, _, _, _, last_values = self._look(predict)  # how the unfinished games stand
-        values = np.stack([*(step.values for step in steps), last_values])
-        movers = np.stack([*(step.movers for step in steps), turn.views["seat"]])
-        rewards = np.stack([step.rewards for step in steps])
-        endings = np.stack([step.endings for step in steps])
-        gaps = _estimate_advantages(
-            values, movers, rewards, endings, self.settings.discount, self.settings.gae_lambda
+    def play(self, predict: Predict, decisions: int) -> None:
+        """Play on until the policy has made so many more decisions."""
+        end = self._count + decisions
+        assert end <= self._slots
+        while self._count < end:
+            self._move_all(predict, end - self._count)
+
+    def take_batch(self, rng: np.random.Generator) -> tuple[Batch, int, dict[str, float]]:
+        """The closed decisions in random order, the number of games that ended, and figures for the log."""
+        books, count, settings = self._ledger, self._count, self.settings
+        advantages = ledger.estimate_advantages(books, count, settings.discount, settings.gae_lambda)
+        returns, own = books.values[:count] + advantages, (np.arange(count), books.goals[:count], 0)
+        seen, hidden = Observation.join(self._seen), np.concatenate(self._hidden)
+        everything = Batch(
+            seen, hidden, books.picks, books.log_probs, advantages[own], returns, self._targets
         )
-        shape = (-1, *values.shape[2:])  # a row a decision
-        goals = np.concatenate([step.goals for step in steps])
-        return Batch(
-            seen=Observation.join([step.seen for step in steps]),
-            hidden=np.concatenate([step.hidden for step in steps]),
-            picks=np.concatenate([step.picks for step in steps]),
-            log_probs=np.concatenate([step.log_probs for step in steps]),
-            advantages=gaps.reshape(shape)[np.arange(len(goals)), goals, 0],
-            weights=np.concatenate([step.weights for step in steps]),
-            returns=(values[:-1] + gaps).reshape(shape),
-            labels=np.concatenate(self._labels),
-            games=int(np.count_nonzero(endings)),
-        )
+        is_open = books.following[:count] == ledger.OPEN
+        closed, waiting = rng.permutation(np.flatnonzero(~is_open)), np.flatnonzero(is_open)
+        batch = everything.select(closed)
 
-    def _look(self, predict: Predict) -> tuple[Turn, Observation, Array, Floats, Floats]:
-        turn = self.task.turn(self.states, self._rows)
-        seen, hidden = self.task.encoder.observe(turn), self.task.encoder.hidden(self.states)
-        if self._sparring:
-            hidden[:, -1] = self._sparring.numbers(self.states)
-        return turn, seen, hidden, *predict(seen, hidden)
+        self._seen, self._hidden, self._count = [seen.select(waiting)], [hidden[waiting]], len(waiting)
+        ledger.keep_only(books, waiting, count)
+        for targets in self._targets.values():
+            targets[: len(waiting)] = targets[waiting]
 
-    def _step(self, predict: Predict) -> _Step:
-        turn, seen, hidden, log_probs, values = self._look(predict)
-        theirs = np.zeros(len(turn), np.bool_)
-        if self._rival:
-            theirs, their_log_probs = self._rival(self.states, seen)
-            log_probs[theirs[turn.owners]] = their_log_probs
-        places = _sample(log_probs, turn.offsets, self._keys.take(len(turn)))
-        weights = self.task.weigh(turn.views, turn.moves[places]) * ~theirs
-        kept, offsets, picks, played = _keep_likely(log_probs, turn.offsets, places, self.settings.prune)
-        seen = Observation(seen.decisions, seen.moves.take(kept, axis=0), offsets)
-        movers, goals = turn.views["seat"], self.task.goal(turn)
-        self._waiting[self._rows, movers] = len(self._labels)
-        self._labels.append(np.full(len(turn), NO_LABEL))
-        rewards, endings = self._play(self._rows, turn.moves[places])
-        return _Step(seen, hidden, picks, played, weights, values, movers, goals, rewards, endings)
+        games, figures = self._take_results()
+        if len(batch) > 1 and (spread := returns[own][closed].var()) > 0:
+            figures["explained_variance"] = float(1 - batch.advantages.var() / spread)
+        return batch, games, figures
 
-    def _play(self, rows: Ints, moves: Ints) -> tuple[Floats, Array]:
-        """Play the moves, then all forced ones, dealing anew where a game ends. Gives rewards and endings."""
-        states, moved = self.states, self._rows
-        rewards = np.zeros((len(states), self.task.encoder.goals, self.task.game.seats), np.float32)
-        endings = np.full(len(states), RUNNING, np.int8)
-        while len(moved):
-            if self.task.guess_weight and len(rows):
-                self._label(rows, moves)
-            rewards[rows] += self.task.play(states, rows, moves) * (endings[rows] == RUNNING)[:, None, None]
-            if len(over := np.flatnonzero(states["status"])):
-                endings[over] = np.where(endings[over] == RUNNING, states["status"][over], endings[over])
-                self._waiting[over] = -1
-                self.dealer.finish(over, states)
-                states.put(over, self.dealer.deal(over))
-            turn = self.task.turn(self.states, moved)
-            forced, moves = turn.counts == 1, turn.moves[turn.offsets[:-1]]
-            if self._sparring:
-                forced |= self._sparring.answer(states, moved, turn, moves)
-            moved = rows = moved[forced]
-            moves = moves[forced]
-        return rewards, endings
+    def _take_results(self) -> tuple[int, dict[str, float]]:
+        if not self._finished:
+            return 0, {}
+        games = np.concatenate([some.view(np.uint8) for some in self._finished]).view(self.states.dtype)
+        figures = {f"wins_{side}": float(won.mean()) for side, won in self.task.winners(games).items()}
+        total, counted = self._ledger.finished.tolist()
+        self._finished, self._ledger.finished[:] = [], 0
+        return len(games), figures | ({"mean_return": total / counted} if counted else {})
 
-    def _label(self, rows: Ints, moves: Ints) -> None:
-        """Give the labels of moves about to be played to the opponents' decisions that wait for one."""
-        teams = self.task.game.teams(self.states)[rows]
-        opposing = teams != teams[np.arange(len(rows)), self.states["seat"][rows]][:, None]
-        games, seats = np.nonzero(opposing & (self._waiting[rows] >= 0))
-        steps, labels = self._waiting[rows[games], seats], self.task.label(moves)[games]
-        for step in np.unique(steps):
-            self._labels[step][rows[games[steps == step]]] = labels[steps == step]
-        self._waiting[rows[games], seats] = -1
+    def _move_all(self, predict: Predict, room: int) -> None:
+        """One move in each game. If the batch has no `room` for a game's decision, that game waits."""
+        states, rows = self.states, self._rows
+        turn = self.task.turn(states, rows)
+        views, (moves, undecided) = turn.views, _forced_moves(turn.moves, turn.offsets)
+        self.opponents.answer(states, turn, moves, undecided)
+        deciding = np.flatnonzero(undecided)
+        if len(deciding) > room:
+            deciding, rows = deciding[:room], np.delete(rows, deciding[room:])
+        if len(deciding):
+            moves[deciding] = self._decide(predict, turn.select(deciding), deciding)
+        if len(rows) < len(states):
+            views, moves = take_records(views, rows), moves[rows]
 
+        step = self.task.step(states, rows, views, moves)
+        for aux in self.aux_losses:
+            if aux.name in self._targets:
+                aux.revise(step, self._ledger.latest, self._targets[aux.name])
+        rewards, shape = self.reward(step), (len(rows), *self._ledger.rewards.shape[1:])
+        if rewards.shape != shape:
+            raise TrainingError(
+                f"The reward must have the shape {shape}, by move, goal and seat, not {rewards.shape}."
+            )
+        if len(
+            over := ledger.note_rewards(self._ledger, states, rows, np.ascontiguousarray(rewards, np.float32))
+        ):
+            self._finished.append(take_records(states, over))
+            self.dealer.finish(over, states)
+            states.put(over, self.dealer.deal(over))
 
-@kernel
-def _sample(log_probs: Floats, offsets: Ints, keys: Keys) -> Ints:
-    """The place of one move for each decision, drawn by its probability."""
-    places = np.empty(len(keys), np.int64)
-    for i in range(len(keys)):
-        place, rest = offsets[i], draw_fraction(keys[i], 0) - np.exp(log_probs[offsets[i]])
-        while rest >= 0 and place < offsets[i + 1] - 1:
-            place += 1
-            rest -= np.exp(log_probs[place])
-        places[i] = place
-    return places
+    def _decide(self, predict: Predict, turn: Turn, games: Ints) -> Ints:
+        """The policy's moves in some games. Each is written down as a decision."""
+        books, first, states = self._ledger, self._count, take_records(self.states, games)
+        seen, hidden = self.encoder.observe(turn), self.encoder.hidden(states)
+        self.opponents.tell_critic(hidden, self.states, games)
+        log_probs, values = predict(seen, hidden)
+        if (log_probs.shape, values.shape) != (turn.moves.shape, (len(games), *books.values.shape[1:])):
+            raise TrainingError(
+                "The network must give a number for each move, and a value for each goal and seat."
+            )
+        ledger.note_decisions(books, first, games, turn.views, self.task.goal(turn.views), values)
+        key, prune = self._keys.take(1)[0], self.settings.prune
+        drawn, kept, offsets = ledger.draw_moves(books, first, log_probs, turn.offsets, key, prune)
+        moves = turn.moves[drawn]
+
+        self._count += len(games)
+        self._seen.append(replace(seen, moves=seen.moves.take(kept, axis=0), offsets=offsets))
+        self._hidden.append(hidden)
+        for aux in self.aux_losses:
+            if (targets := aux.targets(states, turn, moves)) is not None:
+                if aux.name not in self._targets:
+                    self._targets[aux.name] = np.empty((self._slots, *targets.shape[1:]), targets.dtype)
+                self._targets[aux.name][first : self._count] = targets
+        return moves
 
 
 @kernel
-def _keep_likely(
-    log_probs: Floats, offsets: Ints, places: Ints, prune: float
-) -> tuple[Ints, Ints, Ints, Floats]:
-    """Leave out moves too unlikely to have a gradient. Together they had a probability under `prune`.
-
-    Gives the places kept, their offsets, and the played move's place and log-probability among those.
-    """
-    kept, kept_offsets = np.empty(len(log_probs), np.int64), np.zeros_like(offsets)
-    picks, played = np.empty_like(places), np.empty(len(places), np.float32)
-    count = 0
-    for i in range(len(places)):
-        least, total = np.log(prune / (offsets[i + 1] - offsets[i])), 0.0
-        for place in range(offsets[i], offsets[i + 1]):
-            if place == places[i]:
-                picks[i] = count - kept_offsets[i]
-            if place == places[i] or log_probs[place] >= least:
-                kept[count] = place
-                count += 1
-                total += np.exp(log_probs[place])
-        kept_offsets[i + 1], played[i] = count, log_probs[places[i]] - np.log(total)
-    return kept[:count], kept_offsets, picks, played
-
-
-@kernel
-def _estimate_advantages(
-    values: Floats, movers: Array, rewards: Floats, endings: Array, discount: float, gae_lambda: float
-) -> Floats:
-    """Generalised advantage estimation (Schulman et al., 2016) by step, game, goal and seat.
-
-    Values and the result count seats from each step's mover; rewards count them from seat 0.
-    """
-    steps, games, goals, seats = rewards.shape
-    gaps = np.empty_like(rewards)
-    for game in range(games):
-        for goal in range(goals):
-            for seat in range(seats):
-                gap = 0.0
-                for step in range(steps - 1, -1, -1):
-                    place = (seat - movers[step, game]) % seats
-                    value = values[step, game, goal, place]
-                    if endings[step, game] == RUNNING:
-                        later = values[step + 1, game, goal, (seat - movers[step + 1, game]) % seats]
-                    else:  # a game that was only cut short would have gone on, about as it stood
-                        later, gap = 0.0 if endings[step, game] == ENDED else value, 0.0
-                    gap = rewards[step, game, goal, seat] + discount * (later + gae_lambda * gap) - value
-                    gaps[step, game, goal, place] = gap
-    return gaps
+def _forced_moves(moves: Ints, offsets: Ints) -> tuple[Ints, Bools]:
+    """Each game's first move, and whether it has another to choose from."""
+    firsts, undecided = np.empty(len(offsets) - 1, np.int64), np.empty(len(offsets) - 1, np.bool_)
+    for i in range(len(firsts)):
+        firsts[i], undecided[i] = moves[offsets[i]], offsets[i + 1] - offsets[i] > 1
+    return firsts, undecided

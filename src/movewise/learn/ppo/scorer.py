@@ -1,23 +1,22 @@
-"""The fast network: a tower that runs once a decision, and a small head that scores each move."""
+"""The standard network: a tower that runs once a decision, and a small head that scores each move.
 
-from collections.abc import Mapping
-from typing import Any
+This is its readable form. On a CPU it is trained and played by its twin, `learn/native/scorer.py`.
+"""
 
 import torch
 from torch import Tensor, nn
 
-from movewise.core.game import Game
-from movewise.learn.networks import Blueprint, Inputs, floats, stack
-from movewise.learn.ppo.policy import Policy, PolicyAgent, Prediction
+from movewise.learn.networks import Inputs, floats, stack
+from movewise.learn.ppo.encoder import PolicyEncoder
+from movewise.learn.ppo.policy import Policy, Prediction
 from movewise.learn.ppo.settings import ScorerShape
-from movewise.learn.ppo.task import PolicyEncoder
 from movewise.learn.segments import segment_log_softmax
 
 _ROW_STEP = 256
 
 
 class Scorer(Policy):
-    """The tower's summary of the decision is added to each move's first layer, and to the critic's."""
+    """The tower's summary of the decision joins each move's first layer, and the critic's."""
 
     def __init__(self, encoder: PolicyEncoder, seats: int, shape: ScorerShape) -> None:
         super().__init__()
@@ -28,16 +27,18 @@ class Scorer(Policy):
         self.context = nn.Linear(width, head)
         self.move = nn.Linear(move_size, head, bias=False)
         self.head = nn.Sequential(stack(head, head // 2), nn.Linear(head // 2, 1, bias=False))
-        self.outlook = nn.Linear(width, encoder.goals)
+        self.outlook = nn.Linear(width, encoder.goals)  # the public value, under the name that models store
         self.critic = nn.Sequential(
             stack(width + hidden_size, width, width // 2), nn.Linear(width // 2, encoder.goals * seats)
         )
+        self.gate = nn.Linear(width, head) if shape.gate else None
 
     def forward(self, inputs: Inputs, hidden: Tensor | None = None) -> Prediction:
         summary = self.tower(floats(inputs.decisions))
         logits = self.judge_moves(summary, inputs.moves, inputs.owners)[:, 0]
         log_probs = segment_log_softmax(logits, inputs.owners, summary.shape[0])
-        return Prediction(log_probs, self.outlook(summary).float(), self.critic_values(summary, hidden))
+        values = self.critic_values(summary, hidden)
+        return Prediction(log_probs, self.outlook(summary).float(), values, {"summary": summary})
 
     def judge_moves(self, summary: Tensor, moves: Tensor, owners: Tensor) -> Tensor:
         """The head's outputs, a row for each move."""
@@ -45,8 +46,10 @@ class Scorer(Policy):
         if moves.dtype == torch.bfloat16:  # its code is generated anew for each shape, so use few
             spare = -count % _ROW_STEP
             moves, owners = nn.functional.pad(moves, (0, 0, 0, spare)), nn.functional.pad(owners, (0, spare))
-        joined = self.move(moves).add_(self.context(summary).index_select(0, owners)).relu_()
-        outputs: Tensor = self.head(joined)
+        first = self.move(moves)
+        if self.gate:
+            first = first * (1 + self.gate(summary)).index_select(0, owners)
+        outputs: Tensor = self.head(first.add_(self.context(summary).index_select(0, owners)).relu_())
         return outputs[:count].float()
 
     def critic_values(self, summary: Tensor, hidden: Tensor | None) -> Tensor | None:
@@ -55,15 +58,3 @@ class Scorer(Policy):
             return None
         values: Tensor = self.critic(torch.cat([summary, floats(hidden)], dim=1))
         return values.float().view(-1, *self.value_shape)
-
-
-def scorer(game: Game[Any], encoder: PolicyEncoder, config: Mapping[str, Any]) -> Blueprint[Policy]:
-    """The scorer whose sizes a model's config, or a recipe's settings, give."""
-    shape = ScorerShape.among(config)
-    return Blueprint(
-        "scorer",
-        shape.model_dump(),
-        encoder,
-        lambda: Scorer(encoder, game.seats, shape),
-        lambda policy: PolicyAgent(game, encoder, policy),
-    )

@@ -1,6 +1,7 @@
 """The settings of PPO, and of the network that it usually trains."""
 
-from typing import Annotated, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
@@ -46,16 +47,30 @@ class SidesSettings(PPOSettings):
     evaluator_warm_up: int = Field(5000, ge=0, description="Games in which a formula still judges the deals")
 
 
+_EARLY_SHAPE = {"gate": False, "drop_features": ""}  # of a model whose config does not name these
+
+
 class ScorerShape(Settings):
     width: int = Field(128, ge=8, le=2048, description="Units in each layer that runs once a decision")
     layers: int = Field(2, ge=1, le=16, description="The number of those layers")
     head_width: int = Field(64, ge=8, le=1024, description="Units in each of the two that run once a move")
+    gate: bool = Field(False, description="The decision also scales each move's first layer")
+    drop_features: str = Field("", description="Names of features to keep at 0, with commas between them")
+
+    @classmethod
+    def stored(cls, config: Mapping[str, Any]) -> Self:
+        """The shape in a model's config, or in a recipe's settings."""
+        return cls.among({**_EARLY_SHAPE, **config})
 
 
 class ScorerSettings(ScorerShape, SidesSettings):
     optimiser: Optimiser = "soap"
     learning_rate: LearningRate = 3e-3
     sparring: float = Field(0.0, ge=0, le=1, description="The share of games against a built-in baseline")
+
+    @classmethod
+    def fixed_by(cls, config: Mapping[str, Any]) -> dict[str, Any]:
+        return super().fixed_by({**_EARLY_SHAPE, **config})
 
     @model_validator(mode="after")
     def _one_other_side(self) -> Self:

@@ -34,7 +34,7 @@ class Search(Agent):
         self.policy: Policy = policy
         self.task, self.belief, self.options = task, belief, options
         self.most = min(CANDIDATES, int((1 - BELIEF_SHARE) * options.nodes) // (options.horizon + 1))
-        self.goals = np.where(np.arange(task.encoder.goals) == task.win_goal, 1, STAKES)
+        self.goals = np.where(np.arange(policy.goals) == task.win_goal, 1, STAKES)
 
     def score(self, turn: Turn) -> Floats:
         return self._search(turn)[0]

@@ -54,6 +54,10 @@ class BeliefModel(ABC):
 class Policy(Protocol):
     """An agent whose scores are log-probabilities, and which has a critic."""
 
+    @property
+    def goals(self) -> int:
+        """How many kinds of return the critic predicts, such as wins and points."""
+
     def score(self, turn: Turn) -> Floats:
         """The log-probability of each move."""
 
@@ -67,22 +71,12 @@ class Policy(Protocol):
         """The values of made-up states, by game, goal, and seat counted from the mover."""
 
 
-class Goals(Protocol):
-    @property
-    def goals(self) -> int:
-        """How many kinds of return the critic predicts, such as wins and points."""
-
-
 class Task(Protocol):
     """The game as the policy was trained on it. Its rewards are in the same units as the critic's values."""
 
     @property
     def game(self) -> Game[Any]:
         """The rules."""
-
-    @property
-    def encoder(self) -> Goals:
-        """The features of the policy."""
 
     @property
     def win_goal(self) -> int:

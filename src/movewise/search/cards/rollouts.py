@@ -17,7 +17,7 @@ def roll_out(policy: Policy, task: Task, states: States, moves: Ints, horizon: i
     The network sees each game at most `horizon + 1` times.
     """
     game, movers, rows = task.game, states["seat"].copy(), np.arange(len(states))
-    returns, decisions = np.zeros((len(states), task.encoder.goals), np.float32), np.zeros_like(rows)
+    returns, decisions = np.zeros((len(states), policy.goals), np.float32), np.zeros_like(rows)
     waiting = np.zeros(len(states), np.bool_)  # for the critic, which has only ever judged real choices
     while len(rows):
         returns[rows] += task.play(states, rows, moves)[np.arange(len(rows)), :, movers[rows]]

@@ -7,41 +7,62 @@ from movewise.core.agent import Agent
 from movewise.core.model import Model
 from movewise.core.recipe import NETWORK_DEVICES, Learner, Recipe, Setup
 from movewise.core.registry import ModelSpec
+from movewise.games.doudizhu.agents import RuleAgent, SmallestAgent
 from movewise.games.doudizhu.past import BELIEF_MODEL
-from movewise.games.doudizhu.recipes import features
+from movewise.games.doudizhu.recipes.attention.encoder import split_encoder
 from movewise.games.doudizhu.recipes.attention.settings import KIND, VERSION, AttentionSettings
-from movewise.games.doudizhu.recipes.task import DouDizhuSettings, DouDizhuTask
+from movewise.games.doudizhu.recipes.encoder import ENCODERS
+from movewise.games.doudizhu.recipes.settings import DouDizhuSettings
+from movewise.games.doudizhu.recipes.task import DouDizhuTask, RuleBidder, without_bidding
 from movewise.games.doudizhu.rules import DouDizhu
+from movewise.learn.observation import encoder_for
+from movewise.learn.ppo import sides
+from movewise.learn.ppo.parts import Parts
+from movewise.learn.ppo.standard import scorer
+from movewise.search.cards.agent import searching
 from movewise.search.cards.options import SearchOptions
+
+
+def ppo_parts(setup: Setup[DouDizhuSettings]) -> Parts:
+    """The parts of the recipe `ppo`."""
+    game, settings = setup.game, setup.settings
+    assert isinstance(game, DouDizhu)
+    task = DouDizhuTask(game, settings)
+    fixed = sides.sparring_partners(settings, [RuleAgent(game), SmallestAgent(game)], without_bidding)
+    if settings.rule_bids * task.bidding_share:
+        fixed.append(RuleBidder(task, settings.games, settings.rule_bids))
+    return Parts(
+        task,
+        reward=task.reward,
+        features=encoder_for(ENCODERS, setup.model)(),
+        network=functools.partial(scorer, game, setup.config),
+        opponents=lambda worker: [*fixed, *sides.past_versions(worker, settings)],
+        dealer=lambda worker: sides.dealer(worker, settings),
+    )
 
 
 def _build_ppo(setup: Setup[DouDizhuSettings]) -> Learner:
     from movewise.learn.ppo.learner import ppo
-    from movewise.learn.ppo.scorer import scorer
 
-    assert isinstance(setup.game, DouDizhu)
-    task = DouDizhuTask(setup.game, setup.settings)
-    return ppo(setup, task, scorer(setup.game, task.encoder, setup.config))
+    return ppo(setup, ppo_parts(setup))
 
 
 def _build_attention(setup: Setup[AttentionSettings]) -> Learner:
-    from movewise.games.doudizhu.recipes.attention.learner import learner
+    from movewise.games.doudizhu.recipes.attention.parts import attention_parts
+    from movewise.learn.ppo.learner import ppo
 
-    return learner(setup)
+    return ppo(setup, attention_parts(setup))
 
 
 def _load_scorer(game: DouDizhu, model: Model, options: SearchOptions) -> Agent:
-    from movewise.learn.ppo.scorer import scorer
-    from movewise.search.cards.agent import searching
-
-    task = DouDizhuTask(game, DouDizhuSettings())
-    return searching(scorer(game, task.encoder, model.config).agent(model), task, BELIEF_MODEL, options)
+    policy = scorer(game, model.config, encoder_for(ENCODERS, model)()).agent(model)
+    return searching(policy, DouDizhuTask(game, DouDizhuSettings()), BELIEF_MODEL, options)
 
 
 def _load_attention(game: DouDizhu, model: Model, _options: object) -> Agent:
     from movewise.games.doudizhu.recipes.attention.agent import blueprint
 
-    return blueprint(game, model.config).agent(model)
+    return blueprint(game, model.config, split_encoder(model.config, model)).agent(model)
 
 
 _recipe = functools.partial(Recipe, devices=NETWORK_DEVICES, scales_by="gradients")
@@ -63,6 +84,6 @@ RECIPES: Mapping[str, Recipe] = {
     ),
 }
 MODELS: Mapping[str, ModelSpec] = {
-    "scorer": ModelSpec(_load_scorer, features.VERSION, SearchOptions),
+    "scorer": ModelSpec(_load_scorer, max(ENCODERS), SearchOptions),
     KIND: ModelSpec(_load_attention, VERSION),
 }

@@ -19,6 +19,7 @@ from movewise.games.g2048.recipes.transformer.settings import (
 from movewise.games.g2048.rules import Game2048
 from movewise.games.g2048.search import PackedTree, Search, SearchOptions
 from movewise.games.g2048.situation import gauges
+from movewise.learn.ppo.parts import Parts
 
 
 def _load(game: Game2048, model: Model, options: SearchOptions) -> Agent:
@@ -30,8 +31,9 @@ def _build_transformer(setup: Setup[TransformerSettings]) -> Learner:
     from movewise.learn.ppo.learner import ppo
 
     rewards = Rewards.among(setup.settings.model_dump())
-    plan = blueprint(setup.game, setup.config, rewards, setup.settings.dropout)
-    return ppo(setup, task.Task2048(setup.game, rewards), plan)
+    played = task.Task2048(setup.game, rewards)
+    network = functools.partial(blueprint, setup.game, setup.config, rewards, setup.settings.dropout)
+    return ppo(setup, Parts(played, played.reward, task.board_encoder(setup.model), network))
 
 
 def _build_imitate(setup: Setup[ImitateSettings]) -> Learner:
@@ -39,14 +41,16 @@ def _build_imitate(setup: Setup[ImitateSettings]) -> Learner:
     from movewise.learn.imitation import imitation
 
     assert setup.teacher
-    return imitation(setup, setup.teacher, blueprint(setup.game, setup.config, None, 0.0), gauges)
+    plan = blueprint(setup.game, setup.config, None, 0.0, task.board_encoder(setup.model))
+    return imitation(setup, setup.teacher, plan, gauges)
 
 
 def _load_transformer(game: Game2048, model: Model, options: SearchOptions) -> Agent:
     from movewise.games.g2048.recipes.transformer.network import blueprint
 
     rewards = Rewards.among(model.config) if "discount" in model.config else None
-    return task.searching(blueprint(game, model.config, rewards, 0.0).agent(model), rewards, options)
+    plan = blueprint(game, model.config, rewards, 0.0, task.board_encoder(model))
+    return task.searching(plan.agent(model), rewards, options)
 
 
 _network_recipe = functools.partial(

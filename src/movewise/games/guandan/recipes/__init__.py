@@ -1,60 +1,98 @@
 """Guandan's recipes, and how their models are played."""
 
 import functools
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
 
 from movewise.core.agent import Agent
 from movewise.core.model import Model
 from movewise.core.recipe import NETWORK_DEVICES, Learner, Recipe, Setup
 from movewise.core.registry import ModelSpec
+from movewise.games.guandan.agents import RuleAgent
 from movewise.games.guandan.past import BELIEF_MODEL
-from movewise.games.guandan.recipes import features
-from movewise.games.guandan.recipes.encoders import GuandanEncoder
+from movewise.games.guandan.recipes.encoders import ENCODERS
 from movewise.games.guandan.recipes.settings import GuandanSettings, TwoStageSettings
-from movewise.games.guandan.recipes.task import GuandanTask, TwoStageTask
+from movewise.games.guandan.recipes.task import GuandanTask, shaped_reward
 from movewise.games.guandan.rules import Guandan
+from movewise.learn.blueprint import Blueprint
+from movewise.learn.observation import encoder_for
+from movewise.learn.ppo import sides
+from movewise.learn.ppo.encoder import PolicyEncoder
+from movewise.learn.ppo.parts import Parts
+from movewise.learn.ppo.standard import scorer
+from movewise.search.cards.agent import searching
 from movewise.search.cards.options import SearchOptions
 
-if TYPE_CHECKING:
-    from movewise.learn.networks import Blueprint
-    from movewise.learn.ppo.policy import Policy
 
-
-def _blueprint(kind: str, game: Guandan, config: Mapping[str, Any]) -> "Blueprint[Policy]":
+def _blueprint(
+    kind: str, game: Guandan, config: Mapping[str, Any], features: PolicyEncoder
+) -> Blueprint[Any]:
+    if kind == "scorer":
+        return scorer(game, config, features)
     from movewise.games.guandan.recipes.networks import two_stage
-    from movewise.learn.ppo.scorer import scorer
 
-    return scorer(game, GuandanEncoder(), config) if kind == "scorer" else two_stage(game, config)
+    return two_stage(game, config, features)
 
 
-def _build(kind: str, task: type[GuandanTask], setup: Setup[Any]) -> Learner:
+def ppo_parts(setup: Setup[Any], kind: str = "scorer") -> Parts:
+    """The parts of the recipe `ppo`."""
+    game, settings = setup.game, setup.settings
+    assert isinstance(game, Guandan)
+    task = GuandanTask(game, settings)
+    # `smallest` is no partner here: it loses nearly every deal, and so teaches nothing.
+    partners = sides.sparring_partners(settings, [RuleAgent(task.game)])
+    return Parts(
+        task,
+        reward=task.reward,
+        features=encoder_for(ENCODERS[kind], setup.model)(),
+        network=functools.partial(_blueprint, kind, game, setup.config),
+        opponents=lambda worker: [*partners, *sides.past_versions(worker, settings)],
+        dealer=lambda worker: sides.dealer(worker, settings),
+    )
+
+
+def two_stage_parts(setup: Setup[TwoStageSettings]) -> Parts:
+    """Those of `ppo`, with other features, another network, a shaped reward and an auxiliary loss."""
+    from movewise.games.guandan.recipes.networks import NextTypeLoss
+
+    parts, settings = ppo_parts(setup, "two-stage"), setup.settings
+    assert isinstance(parts.task, GuandanTask)
+    return replace(
+        parts,
+        reward=functools.partial(shaped_reward, parts.task) if settings.shaping else parts.reward,
+        aux_losses=lambda _: [NextTypeLoss(settings.auxiliary)] if settings.auxiliary else [],
+    )
+
+
+def _build(parts: Callable[[Setup[Any]], Parts], setup: Setup[Any]) -> Learner:
     from movewise.learn.ppo.learner import ppo
 
-    assert isinstance(setup.game, Guandan)
-    return ppo(setup, task(setup.game, setup.settings), _blueprint(kind, setup.game, setup.config))
+    return ppo(setup, parts(setup))
 
 
 def _load(game: Guandan, model: Model, options: SearchOptions) -> Agent:
-    from movewise.search.cards.agent import searching
-
-    policy = _blueprint(model.kind, game, model.config).agent(model)
+    policy = _blueprint(model.kind, game, model.config, encoder_for(ENCODERS[model.kind], model)()).agent(
+        model
+    )
     return searching(policy, GuandanTask(game, GuandanSettings()), BELIEF_MODEL, options)
 
 
-def _recipe(summary: str, settings: type[GuandanSettings], kind: str, task: type[GuandanTask]) -> Recipe:
-    build = functools.partial(_build, kind, task)
+def _recipe(
+    summary: str, settings: type[GuandanSettings], kind: str, parts: Callable[[Setup[Any]], Parts]
+) -> Recipe:
+    build = functools.partial(_build, parts)
     return Recipe(
         summary, settings, build, (kind,), check_games=300, devices=NETWORK_DEVICES, scales_by="gradients"
     )
 
 
 RECIPES: Mapping[str, Recipe] = {
-    "ppo": _recipe("Self-play PPO with one softmax over all moves", GuandanSettings, "scorer", GuandanTask),
+    "ppo": _recipe("Self-play PPO with one softmax over all moves", GuandanSettings, "scorer", ppo_parts),
     "two-stage": _recipe(
-        "PPO that picks a type and then a move, with an LSTM", TwoStageSettings, "two-stage", TwoStageTask
+        "PPO that picks a type and then a move, with an LSTM", TwoStageSettings, "two-stage", two_stage_parts
     ),
 }
-MODELS: Mapping[str, ModelSpec] = dict.fromkeys(
-    ("scorer", "two-stage"), ModelSpec(_load, features.VERSION, SearchOptions)
-)
+MODELS: Mapping[str, ModelSpec] = {
+    kind: ModelSpec(_load, max(versions), SearchOptions) for kind, versions in ENCODERS.items()
+}

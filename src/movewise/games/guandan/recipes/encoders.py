@@ -1,5 +1,6 @@
 """What Guandan's two networks read. `features` writes the rows that they share."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,9 @@ from movewise.games.guandan.codes import BOMB, KINGS, SINGLE, height, kind_of, s
 from movewise.games.guandan.recipes import features
 from movewise.games.guandan.splits import PLANNER
 from movewise.games.guandan.state import LED, MOST_PLAYS, PASSED
+from movewise.learn.features import FeatureTable
 from movewise.learn.observation import Observation
-from movewise.learn.ppo.task import PolicyEncoder
+from movewise.learn.ppo.encoder import PolicyEncoder, Tables
 
 REWARD, WINS = 0, 1  # the critic's two goals: what play is for, and the plain result that `advise` shows
 TYPES = 12  # of stage one: the kinds from pass to four jokers, and then bombs of more than four cards
@@ -22,28 +24,43 @@ LARGER_BOMB = KINGS + 1
 
 class GuandanEncoder(PolicyEncoder):
     version = features.VERSION
-    sizes = (features.DECISION_SIZE, features.MOVE_SIZE, features.HIDDEN_SIZE)
+    tables = Tables(features.DECISION, features.MOVE, features.HIDDEN)
     goals = 2
 
     def observe(self, turn: Turn) -> Observation:
-        rows = features.encode_turn(turn.views, turn.moves, turn.offsets, np.zeros(1, PLANNER))
-        return Observation(*rows, turn.offsets)
+        decisions, moves = features.encode_turn(turn.views, turn.moves, turn.offsets, np.zeros(1, PLANNER))
+        return Observation(decisions, moves, turn.offsets)
 
     def hidden(self, states: States) -> Array:
         return features.encode_hidden(states, np.zeros(1, PLANNER))
 
-    def describe(self, outlook: Floats) -> dict[str, Any]:
-        return {"win_chance": float(np.clip((outlook[WINS] + 1) / 2, 0, 1))}
+    def describe(self, public_value: Floats) -> dict[str, Any]:
+        return {"win_chance": float(np.clip((public_value[WINS] + 1) / 2, 0, 1))}
 
 
 class TwoStageEncoder(GuandanEncoder):
     """Adds the plays so far to each decision's row, two numbers for each, and its type to each move's."""
+
+    tables = Tables(
+        FeatureTable(
+            *features.DECISION.entries, ("history", 2 * MOST_PLAYS, "Two numbers for each play so far")
+        ),
+        FeatureTable(*features.MOVE.entries, ("type", 1, "The move's type in stage one")),
+        features.HIDDEN,
+    )
 
     def observe(self, turn: Turn) -> Observation:
         seen = super().observe(turn)
         decisions = np.concatenate([seen.decisions, _histories(turn.views)], axis=1)
         types = types_of(turn.moves).astype(np.uint8)
         return Observation(decisions, np.concatenate([seen.moves, types[:, None]], axis=1), seen.offsets)
+
+
+#: For each kind of model, every version of the features that it may have been trained on.
+ENCODERS: Mapping[str, Mapping[int, type[GuandanEncoder]]] = {
+    "scorer": {features.VERSION: GuandanEncoder},
+    "two-stage": {features.VERSION: TwoStageEncoder},
+}
 
 
 @kernel

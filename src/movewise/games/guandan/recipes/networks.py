@@ -1,20 +1,30 @@
-"""The network of the recipe `two-stage`: a type first, and then a move of that type."""
+"""The network of the recipe `two-stage`, which picks a type and then a move of it, and its auxiliary loss."""
 
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
 
-from movewise.games.guandan.recipes.encoders import TYPES, TwoStageEncoder
-from movewise.games.guandan.recipes.features import DECISION_SIZE
+from movewise.core.arrays import Array, Ints, States
+from movewise.core.turn import Turn
+from movewise.games.guandan.recipes.encoders import TYPES, types_of
 from movewise.games.guandan.recipes.settings import TwoStageShape
 from movewise.games.guandan.rules import Guandan
-from movewise.learn.networks import Blueprint, Inputs, floats, stack
-from movewise.learn.ppo.policy import Policy, PolicyAgent, Prediction
+from movewise.learn.blueprint import Blueprint
+from movewise.learn.networks import Inputs, floats, stack
+from movewise.learn.ppo.agent import PolicyAgent
+from movewise.learn.ppo.batch import Batch
+from movewise.learn.ppo.encoder import PolicyEncoder
+from movewise.learn.ppo.parts import AuxLoss
+from movewise.learn.ppo.policy import Policy, Prediction
 from movewise.learn.ppo.scorer import Scorer
+from movewise.learn.ppo.task import Step
 from movewise.learn.segments import segment_log_softmax, segment_max
 
+NOT_YET = -1  # no opponent has moved since the decision
 _PLAYS_A_STEP = 6
 _PLAY_SIZE = 4 + 1 + 10 + 1  # who, whether it led, its kind, its height
 
@@ -44,39 +54,77 @@ class History(nn.Module):
 
 
 class TwoStage(Scorer):
-    """Both stages read one summary. Each move also speaks for its type, and stage one hears the loudest."""
+    """Stage one picks a type, and stage two a move of that type. Both read one summary.
 
-    def __init__(self, encoder: TwoStageEncoder, shape: TwoStageShape) -> None:
+    The head gives each move a logit for each stage. A type's logit = linear(summary) + the maximum over that
+    type's moves of their logits for stage one.
+    """
+
+    def __init__(self, encoder: PolicyEncoder, shape: TwoStageShape) -> None:
         super().__init__(encoder, Guandan.seats, shape)
         self.history = History(shape.lstm) if shape.lstm else None
-        self.tower = stack(DECISION_SIZE + shape.lstm, *[shape.width] * shape.layers)
+        self.plays, self.move_type = (
+            encoder.tables.decision.span("history"),
+            encoder.tables.move.span("type").start,
+        )
+        self.move = nn.Linear(self.move_type, shape.head_width, bias=False)
+        self.tower = stack(self.plays.start + shape.lstm, *[shape.width] * shape.layers)
         self.head[-1] = nn.Linear(shape.head_width // 2, shape.stages, bias=False)
         self.types = nn.Linear(shape.width, TYPES) if shape.stages == 2 else None
         self.guess = nn.Linear(shape.width, TYPES)
 
     def forward(self, inputs: Inputs, hidden: Tensor | None = None) -> Prediction:
-        state, owners = floats(inputs.decisions[:, :DECISION_SIZE]), inputs.owners
+        state, owners = floats(inputs.decisions[:, : self.plays.start]), inputs.owners
         if self.history:
-            state = torch.cat([state, self.history(inputs.decisions[:, DECISION_SIZE:])], dim=1)
+            state = torch.cat([state, self.history(inputs.decisions[:, self.plays])], dim=1)
         summary = self.tower(state)
-        outputs, count = self.judge_moves(summary, inputs.moves[:, :-1], owners), summary.shape[0]
+        outputs, count = (
+            self.judge_moves(summary, inputs.moves[:, : self.move_type], owners),
+            summary.shape[0],
+        )
         if self.types:
-            groups = TYPES * owners + inputs.moves[:, -1]
-            heard = segment_max(
-                outputs[:, 1], groups, TYPES * count
-            )  # minus infinity for a type with no move
-            first = (self.types(summary).float() + heard.view(-1, TYPES)).log_softmax(dim=1)
+            groups = TYPES * owners + inputs.moves[:, self.move_type]
+            best = segment_max(outputs[:, 1], groups, TYPES * count)  # minus infinity for a type with no move
+            first = (self.types(summary).float() + best.view(-1, TYPES)).log_softmax(dim=1)
             second = segment_log_softmax(outputs[:, 0], groups, TYPES * count)
             log_probs = first.flatten().index_select(0, groups) + second
         else:
             log_probs = segment_log_softmax(outputs[:, 0], owners, count)
-        outlook, guesses = self.outlook(summary).float(), self.guess(summary).float()
-        return Prediction(log_probs, outlook, self.critic_values(summary, hidden), guesses)
+        heads = {"summary": summary, "next_type": self.guess(summary).float()}
+        return Prediction(
+            log_probs, self.outlook(summary).float(), self.critic_values(summary, hidden), heads
+        )
 
 
-def two_stage(game: Guandan, config: Mapping[str, Any]) -> Blueprint[Policy]:
+class NextTypeLoss(AuxLoss):
+    """Guess the type of the next move by an opponent."""
+
+    name = "guess_loss"
+
+    def __init__(self, weight: float) -> None:
+        self.weight = weight
+
+    def targets(self, states: States, turn: Turn, moves: Ints) -> Array:
+        return np.full(len(moves), NOT_YET)
+
+    def revise(self, step: Step, latest: Ints, targets: Array) -> None:
+        types = types_of(step.moves)
+        for offset in (1, 3):  # the mover's two opponents
+            slots = latest[step.rows, (step.views["seat"] + offset) % Guandan.seats]
+            waiting = (slots >= 0) & (targets[slots] == NOT_YET)
+            targets[slots[waiting]] = types[waiting]
+
+    def loss(self, batch: Batch, prediction: Prediction, objective: Tensor) -> Tensor:
+        types, guesses = batch.targets[self.name], prediction.heads["next_type"]
+        wanted = torch.from_numpy(types).to(guesses.device)
+        total = cross_entropy(guesses, wanted, ignore_index=NOT_YET, reduction="sum")
+        return total / max(1, int((types != NOT_YET).sum()))
+
+
+def two_stage(game: Guandan, config: Mapping[str, Any], features: PolicyEncoder) -> Blueprint[Policy]:
     """The network whose sizes a model's config, or the recipe's settings, give."""
-    shape, encoder = TwoStageShape.among(config), TwoStageEncoder()
+    shape = TwoStageShape.stored(config)
+    encoder = features.without(shape.drop_features)
     return Blueprint(
         "two-stage",
         shape.model_dump(),

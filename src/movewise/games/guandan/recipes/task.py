@@ -2,18 +2,16 @@
 
 import numpy as np
 
-from movewise.core.agent import Agent
-from movewise.core.arrays import Array, Floats, Ints, Keys, States
+from movewise.core.arrays import Array, Bools, Floats, Ints, Keys, States, Views
 from movewise.core.bits import as_int64
 from movewise.core.game import RUNNING
 from movewise.core.kernel import kernel
 from movewise.games.guandan import splits
-from movewise.games.guandan.agents import RuleAgent
 from movewise.games.guandan.codes import PASS, WILD, is_bomb, size_of, squeeze
-from movewise.games.guandan.recipes.encoders import REWARD, WINS, GuandanEncoder, TwoStageEncoder, types_of
-from movewise.games.guandan.recipes.settings import GuandanSettings, TwoStageSettings
+from movewise.games.guandan.recipes.encoders import REWARD, WINS
+from movewise.games.guandan.recipes.settings import GuandanSettings
 from movewise.games.guandan.rules import Guandan, GuandanRules, deal
-from movewise.learn.ppo.task import Task
+from movewise.learn.ppo.task import Step, Task
 
 NEEDLESS_BOMB, PARTNERS_LEAD = -0.1, 0.05
 CRITICAL_CARDS = 10  # a bomb is needless while the opponents, and its player after it, all hold more
@@ -26,7 +24,7 @@ class GuandanTask(Task):
     win_goal = WINS
 
     def __init__(self, game: Guandan, settings: GuandanSettings) -> None:
-        super().__init__(Guandan(GuandanRules(level=game.rules.level)), GuandanEncoder())
+        super().__init__(Guandan(GuandanRules(level=game.rules.level)))
         self.level, self.tribute_share = game.fixed_level, settings.tribute_share
         wins = (1 + settings.level_weight * np.arange(3)) / (1 + settings.level_weight)
         self.worth = np.array([0, *wins, *-wins[::-1]], np.float32)  # by levels; losses count from the end
@@ -34,43 +32,44 @@ class GuandanTask(Task):
     def deal(self, keys: Keys) -> States:
         return deal(keys, self.level, keys / 2.0**64 < self.tribute_share)  # keys are uniform
 
-    def rule_chances(self, states: States) -> Floats:
-        chances: Floats = 1 / (1 + np.exp(_BURDEN_WEIGHT * _burden_gaps(states, np.zeros(1, splits.PLANNER))))
-        return chances
-
-    def partners(self) -> list[Agent]:
-        return [RuleAgent(self.game)]  # `smallest` loses nearly every deal, and so teaches nothing
-
-    def play(self, states: States, rows: Ints, moves: Ints) -> Floats:
-        levels = self.game.apply(states, rows, moves)
-        return np.stack([self.worth[levels.astype(np.int64)], np.sign(levels)], axis=1)
-
-
-class TwoStageTask(GuandanTask):
-    def __init__(self, game: Guandan, settings: TwoStageSettings) -> None:
-        super().__init__(game, settings)
-        self.encoder, self.guess_weight, self.shaping = (
-            TwoStageEncoder(),
-            settings.auxiliary,
-            settings.shaping,
+    def estimate_wins(self, states: States) -> Floats:
+        wins: Floats = 1 / (
+            1 + np.exp(_BURDEN_WEIGHT * _burden_differences(states, np.zeros(1, splits.PLANNER)))
         )
+        return wins
 
-    def label(self, moves: Ints) -> Ints:
-        return types_of(moves)
+    def reward(self, step: Step) -> Floats:
+        return _by_goal(step.gains, self.worth)
 
-    def play(self, states: States, rows: Ints, moves: Ints) -> Floats:
-        if not self.shaping:
-            return super().play(states, rows, moves)
-        charges, tops = _charge_bombs(states, rows, moves), states["public"]["top"][rows]
-        rewards = super().play(states, rows, moves)
-        rewards[:, REWARD] += charges + _pay_for_leads(states, rows, tops)
-        return rewards
+    def winners(self, finished: States) -> dict[str, Bools]:
+        """The sides are the team that made the deal's first play, and the other."""
+        leaders = finished["score"]["winner"] == finished["public"]["turns"][:, 0] % 2
+        return {"leaders": leaders, "followers": ~leaders}
 
 
 @kernel
-def _burden_gaps(states: States, planners: Array) -> Floats:
+def _by_goal(levels: Floats, worth: Floats) -> Floats:
+    rewards = np.empty((len(levels), 2, 4), np.float32)
+    for i in range(len(levels)):
+        for seat in range(4):
+            rewards[i, REWARD, seat], rewards[i, WINS, seat] = (
+                worth[int(levels[i, seat])],
+                np.sign(levels[i, seat]),
+            )
+    return rewards
+
+
+def shaped_reward(task: GuandanTask, step: Step) -> Floats:
+    """The usual reward, less a charge for a needless bomb, plus pay for giving the partner the lead."""
+    rewards, tops = task.reward(step), step.views["public"]["top"].copy()
+    rewards[:, REWARD] += _charge_bombs(step.views, step.moves) + _pay_for_leads(step.states, step.rows, tops)
+    return rewards
+
+
+@kernel
+def _burden_differences(states: States, planners: Array) -> Floats:
     """How much harder the mover's side's hands are to play out than the other side's."""
-    gaps, planner = np.zeros(len(states), np.float32), planners[0]
+    differences, planner = np.zeros(len(states), np.float32), planners[0]
     for i in range(len(states)):
         for seat in range(4):
             splits.forget_rivals(planner, as_int64(states[i].public.level))
@@ -78,16 +77,16 @@ def _burden_gaps(states: States, planners: Array) -> Floats:
                 splits.add_rival(planner, squeeze(rival)[0], as_int64(rival[WILD]), as_int64(27), 1.0)
             counts, suits = squeeze(states[i].hands[seat])
             burden = splits.plan(planner, counts, suits, as_int64(states[i].hands[seat, WILD])).burden
-            gaps[i] += -burden if (seat - states[i].seat) % 2 else burden
-    return gaps
+            differences[i] += -burden if (seat - states[i].seat) % 2 else burden
+    return differences
 
 
 @kernel
-def _charge_bombs(states: States, rows: Ints, moves: Ints) -> Floats:
-    """By move and seat, before the moves are played."""
-    charges = np.zeros((len(rows), 4), np.float32)
-    for i, row in enumerate(rows):
-        left, seat = states[row].public.left, states[row].seat
+def _charge_bombs(views: Views, moves: Ints) -> Floats:
+    """By move and seat."""
+    charges = np.zeros((len(moves), 4), np.float32)
+    for i, view in enumerate(views):
+        left, seat = view.public.left, view.seat
         fewest = min(left[seat] - size_of(moves[i]), left[(seat + 1) % 4], left[(seat + 3) % 4])
         if is_bomb(moves[i]) and fewest > CRITICAL_CARDS:
             charges[i, seat] = NEEDLESS_BOMB

@@ -17,7 +17,9 @@ from movewise.games.tetris.recipes.encoders import AfterstateEncoder, CellEncode
 from movewise.games.tetris.recipes.presses import PressTetris, press_each
 from movewise.games.tetris.recipes.settings import DQNShape, ValuerShape
 from movewise.games.tetris.rules import Tetris
-from movewise.learn.networks import Blueprint, Inputs, Network, NetworkAgent, floats, stack
+from movewise.learn.agents import NetworkAgent
+from movewise.learn.blueprint import Blueprint
+from movewise.learn.networks import Inputs, Network, floats, stack
 
 _EXPERTS, _CHANNELS = 4, 16
 

@@ -10,16 +10,16 @@ from movewise.games.doudizhu.codes import PASS
 from movewise.games.doudizhu.recipes.attention.network import AttentionPolicy
 from movewise.games.doudizhu.recipes.attention.settings import KIND, AttentionShape
 from movewise.games.doudizhu.recipes.attention.splitting import find_splits
-from movewise.games.doudizhu.recipes.attention.task import SplitEncoder
-from movewise.games.doudizhu.recipes.task import WINS
+from movewise.games.doudizhu.recipes.encoder import WINS
 from movewise.games.doudizhu.rules import NOBODY, DouDizhu
 from movewise.games.doudizhu.spelling import write_move
-from movewise.learn.networks import Blueprint
-from movewise.learn.ppo.policy import PolicyAgent
+from movewise.learn.blueprint import Blueprint
+from movewise.learn.ppo.agent import PolicyAgent
+from movewise.learn.ppo.encoder import PolicyEncoder
 
 
 class AttentionAgent(PolicyAgent):
-    network: AttentionPolicy
+    runner: AttentionPolicy
     batch = 256
 
     def assess(self, turn: Turn) -> list[dict[str, Any]]:
@@ -27,16 +27,16 @@ class AttentionAgent(PolicyAgent):
         answers = super().assess(turn)
         for i in (turn.views["public"]["landlord"] == NOBODY).nonzero()[0].tolist():
             with torch.inference_mode():
-                answers[i] = {"win_chance": self.network.appraise(turn.views[i : i + 1]).sigmoid().item()}
+                answers[i] = {"win_chance": self.runner.appraise(turn.views[i : i + 1]).sigmoid().item()}
         return answers
 
     def workings(self, turn: Turn) -> list[dict[str, Any]]:
-        splits, ends = find_splits(turn.views["hand"], turn.moves, turn.offsets, self.network.most_splits)
+        splits, ends = find_splits(turn.views["hand"], turn.moves, turn.offsets, self.runner.most_splits)
         with torch.inference_mode():
-            reading = self.network.read(self.network.inputs(self.encoder.observe(turn)))
+            reading = self.runner.read(self.runner.inputs(self.encoder.observe(turn)))
             weights, strengths = (
                 reading.weights.tolist(),
-                self.network.hands.strength(reading.splits).tolist(),
+                self.runner.hands.strength(reading.splits).tolist(),
             )
         answers = []
         for i in range(len(turn)):
@@ -52,13 +52,15 @@ class AttentionAgent(PolicyAgent):
         return answers
 
 
-def blueprint(game: DouDizhu, config: Mapping[str, Any]) -> Blueprint[AttentionPolicy]:
+def blueprint(
+    game: DouDizhu, config: Mapping[str, Any], encoder: PolicyEncoder
+) -> Blueprint[AttentionPolicy]:
     """The network whose sizes a model's config, or the recipe's settings, give."""
-    shape, encoder = AttentionShape.among(config), SplitEncoder()
+    shape = AttentionShape.among(config)
     return Blueprint(
         KIND,
         shape.model_dump(),
         encoder,
-        lambda: AttentionPolicy(shape),
+        lambda: AttentionPolicy(shape, encoder),
         lambda policy: AttentionAgent(game, encoder, policy),
     )

@@ -12,9 +12,7 @@ from torch import Tensor, nn
 from movewise.games.doudizhu.recipes.attention.inputs import (
     CARD_TOKENS,
     HABITS,
-    LEADS,
-    LEGAL,
-    STATE_SIZE,
+    STATE,
     TRAITS,
     Hands,
 )
@@ -28,7 +26,7 @@ STATE_TOKENS = 4  # attention over a single key would be constant
 
 class Reading(NamedTuple):
     hands: Tensor  # by hand: its splits' vectors, weighted by their probabilities
-    chances: Tensor  # by group: its probability of being played
+    probabilities: Tensor  # by group: its probability of being played
     weights: Tensor  # by split: its probability
     splits: Tensor  # by split: its vector. `strength` is linear, so a hand's is the weighted sum of theirs
 
@@ -53,10 +51,10 @@ class HandEncoder(nn.Module):
     def __init__(self, shape: AttentionShape, goals: int) -> None:
         super().__init__()
         width, tokens = shape.width, STATE_TOKENS + 2 * shape.read_opponents
-        self.groups, self.traits = GroupEncoder(width), nn.Linear(TRAITS, width, bias=False)
-        self.state = nn.Sequential(stack(STATE_SIZE, width), nn.Linear(width, STATE_TOKENS * width))
+        self.groups, self.traits = GroupEncoder(width), nn.Linear(TRAITS.size, width, bias=False)
+        self.state = nn.Sequential(stack(STATE.size, width), nn.Linear(width, STATE_TOKENS * width))
         self.habits = nn.Parameter(0.1 * torch.randn(HABITS, width)) if shape.read_opponents else None
-        self.seats = nn.Linear(STATE_SIZE, 2 * width) if shape.read_opponents else None
+        self.seats = nn.Linear(STATE.size, 2 * width) if shape.read_opponents else None
         self.cross = nn.Linear(width, 3 * width)
         self.group_feed, self.summary = stack(width, width), stack(tokens * width, width)
         self.among = nn.Linear(width, 3 * width) if shape.levels == 2 else None
@@ -85,9 +83,9 @@ class HandEncoder(nn.Module):
         summary = self.summary((state + by_state).flatten(1))
 
         heads = self.pointers(summary).unflatten(1, (-1, summary.shape[1])) / summary.shape[1] ** 0.25
-        pointers = torch.where(hands.states[:, LEADS, None] > 0, heads[:, 0], heads[:, -1]).index_select(
-            0, holders
-        )
+        pointers = torch.where(
+            hands.states[:, STATE.span("leads")] > 0, heads[:, 0], heads[:, -1]
+        ).index_select(0, holders)
         points, terms = (
             (groups * pointers).sum(dim=1).index_select(0, members),
             groups.index_select(0, members),
@@ -100,13 +98,13 @@ class HandEncoder(nn.Module):
         count, context = hands.splits.shape[0], self.context(summary).index_select(0, hands.splits)
         splits = (self.split(add_up(terms, owners, count) / 3) + context).relu()
 
-        appeal = liking(points) * hands.traits[:, LEGAL].index_select(0, members)
+        appeal = liking(points) * hands.traits[:, TRAITS.legal.start].index_select(0, members)
         totals, sizes = add_up(appeal, owners, count), add_up(torch.ones_like(appeal), owners, count)
         totals = torch.where(totals > 0, totals, 1.0)  # a hand that has no move to make
         # A split starts out likelier for each group fewer, and gains by holding an appealing move.
         logits = self.likelihood(splits)[:, 0].float() - sizes + totals.log()
         weights = segment_log_softmax(logits, hands.splits, summary.shape[0]).exp()
-        chances = add_up(appeal * (weights / totals).index_select(0, owners), members, groups.shape[0])
+        probabilities = add_up(appeal * (weights / totals).index_select(0, owners), members, groups.shape[0])
         return Reading(
-            add_up(weights[:, None] * splits, hands.splits, summary.shape[0]), chances, weights, splits
+            add_up(weights[:, None] * splits, hands.splits, summary.shape[0]), probabilities, weights, splits
         )

@@ -30,12 +30,51 @@ from movewise.games.doudizhu.recipes.attention.sets import link
 from movewise.games.doudizhu.recipes.attention.splitting import find_splits
 from movewise.games.doudizhu.rules import NOBODY, unseen_cards
 from movewise.games.doudizhu.splits import count_replies
+from movewise.learn.features import FeatureTable
+from movewise.learn.observation import Observation, Ragged
+from movewise.learn.rows import put_number
 
-STATE_SIZE, TRAITS = 32, 12
+_OTHER = FeatureTable(
+    ("cards_left", 1, "cards left, scaled"),
+    ("one_left", 1, "they hold one card"),
+    ("two_left", 1, "they hold two cards"),
+    ("bid", 1, "their bid, scaled"),
+)
+STATE = FeatureTable(
+    ("role", 3, "One of: landlord, the peasant after the landlord, the peasant before"),
+    ("leads", 1, "The player leads"),
+    ("top_by_partner", 1, "The move to beat is the partner's"),
+    ("top_by_next", 1, "The move to beat is the next player's"),
+    ("top_rank", 1, "Its rank, scaled"),
+    ("top_size", 1, "Its number of cards, scaled"),
+    ("top_kind", 4, "Whether it is a solo, a pair, a chain or a bomb"),
+    ("bombs_played", 1, "Bombs played so far, scaled"),
+    ("own_cards_left", 1, "The player's cards left, scaled"),
+    ("next", _OTHER, "The next player"),
+    ("previous", _OTHER, "The previous player"),
+    ("rivals_low", 2, "The rivals' cards from 3 to 6, and from 7 to 9, scaled"),
+    ("rivals_high", 8, "The rivals' cards of each higher rank, scaled"),
+)
+MOVE = FeatureTable(
+    ("group", 1, "The move's place among the hand's groups; 0 for a bid"),
+    ("bid", 1, "The bid; -1 for a play"),
+)
+TRAITS = FeatureTable(
+    ("legal", 1, "The group may be played now"),
+    ("unbeaten", 1, "The rivals hold no higher group of its family"),
+    ("nearly_unbeaten", 1, "They hold at most one"),
+    ("replies", 1, "How many they hold, scaled"),
+    ("lets_out", 2, "Whether the next player holds just as many cards, and whether the previous one does"),
+    ("rank", 1, "Its rank, scaled"),
+    ("cards", 1, "Its number of cards, scaled"),
+    ("bomb", 1, "It is a bomb or the rocket"),
+    ("goes_out", 1, "It empties the hand"),
+    ("own_reply", 1, "It leaves a higher group of its family, to win the lead back"),
+    ("is_play", 1, "It is not the pass"),
+)
 CARD_TOKENS = 1 + 54 * 2  # pass; and each card of the pack, as a main card or as a carried one
 HABITS = 3 * GROUPS  # a group led, played in reply, or passed on
-LEADS = 3  # the place in a state of: this player leads
-LEGAL = 0  # the place in a group's traits of: it may be played now
+_FIRST_HIGH_RANK = 7  # the ten
 
 Rows = TypeVar("Rows")
 
@@ -60,21 +99,53 @@ class Hands(NamedTuple, Generic[Rows]):
     bids: Rows  # by legal move: the bid, or -1
 
 
-def read_hands(
+def observe_hands(
     views: Views, moves: Ints, offsets: Ints, most: int, rivals: Ints | None = None
-) -> Hands[Array]:
-    """`rivals` are the cards that a hand's groups must beat. A player knows only the unseen ones."""
+) -> Observation:
+    """`rivals` are the cards that a hand's groups must beat. A player knows only the unseen ones.
+
+    A decision's row is its `STATE`, and a move's is a `MOVE`. Each hand also has these ragged arrays:
+    `groups` (move codes) and their `traits`; the number of groups in each of its `splits`; the `members` of
+    those splits, as places among its groups; and the others' `habits` (what was played, and by which of two).
+    """
     rivals = _unseen(views) if rivals is None else rivals
-    splits, ends = find_splits(views["hand"], moves, offsets, most)
-    groups, members, plays = _list_groups(moves, offsets, splits, ends)
+    splits, split_ends = find_splits(views["hand"], moves, offsets, most)
+    groups, members, plays = _list_groups(moves, offsets, splits, split_ends)
     traits, states = _describe(views, rivals, groups)
-    traits[plays[moves < BID], LEGAL] = 1
-    distinct, groups[:, 0] = np.unique(groups[:, 0], return_inverse=True)
-    cards = _list_cards(distinct)
+    traits[plays[moves < BID], TRAITS.span("legal")] = 1
+    habits, hands = _list_habits(views), np.arange(len(views) + 1)
+    group_ends, member_ends = np.searchsorted(groups[:, 1], hands), np.searchsorted(members[:, 1], split_ends)
+    own_plays = np.where(moves < BID, plays - group_ends[owners_of(offsets)], 0)
+    ragged = {
+        "groups": Ragged(groups[:, 0].astype(np.int16), group_ends),
+        "traits": Ragged(traits, group_ends),
+        "splits": Ragged(np.bincount(members[:, 1], minlength=len(splits)).astype(np.int8), split_ends),
+        "members": Ragged((members[:, 0] - group_ends[owners_of(member_ends)]).astype(np.int16), member_ends),
+        "habits": Ragged(habits[:, :2].astype(np.int16), np.searchsorted(habits[:, 2], hands)),
+    }
+    return Observation(states, np.column_stack([own_plays, np.maximum(moves - BID, -1)]), offsets, ragged)
+
+
+def link_hands(seen: Observation) -> Hands[Array]:
+    """Join the hands of a batch, so that what they have in common is computed once."""
+    groups, splits, members, habits = (
+        seen.ragged[name] for name in ("groups", "splits", "members", "habits")
+    )
+    distinct, numbers = np.unique(groups.rows.astype(np.int64), return_inverse=True)
+    cards, owners, (plays, bids) = _list_cards(distinct), owners_of(seen.offsets), seen.moves.T.copy()
+    in_splits = np.column_stack(
+        [
+            members.rows + groups.offsets[owners_of(members.offsets)],
+            np.repeat(np.arange(len(splits.rows)), splits.rows),
+        ]
+    )
+    shown = np.zeros((2 + len(habits.rows), 2), np.int64)  # two rows that mean nothing, so it is never empty
+    shown[2:, 0], shown[2:, 1] = habits.rows[:, 0], 2 * owners_of(habits.offsets) + habits.rows[:, 1]
     return Hands(
         *(np.bincount(cards[:, 1]).astype(np.float32), cards, *link(cards)),
-        *(groups, traits, members, *link(members), owners_of(ends)),
-        *(states, _list_habits(views), owners_of(offsets), plays, np.maximum(moves - BID, -1)),
+        *(np.column_stack([numbers, owners_of(groups.offsets)]), seen.ragged["traits"].rows),
+        *(in_splits, *link(in_splits), owners_of(splits.offsets)),
+        *(seen.decisions, shown, owners, np.where(bids < 0, plays + groups.offsets[owners], 0), bids),
     )
 
 
@@ -109,8 +180,8 @@ def _list_groups(moves: Ints, offsets: Ints, splits: Array, ends: Ints) -> tuple
 @kernel
 def _describe(views: Views, rivals: Ints, groups: Ints) -> tuple[Floats, Floats]:
     traits, states = (
-        np.zeros((len(groups), TRAITS), np.float32),
-        np.zeros((len(views), STATE_SIZE), np.float32),
+        np.zeros((len(groups), TRAITS.size), np.float32),
+        np.zeros((len(views), STATE.size), np.float32),
     )
     for i in range(len(groups)):
         _put_traits(traits[i], views[groups[i, 1]], rivals[groups[i, 1]], groups[i, 0])
@@ -126,35 +197,51 @@ def _put_traits(row: Floats, view: Record, rivals: int, move: int) -> None:
         return
     group, size, left = GROUP[move], size_of(CARDS[move]), view.public.left
     replies, rest = count_replies(rivals, group), view.hand - CARDS[move]
-    row[1], row[2], row[3] = replies == 0, replies <= 1, min(replies, 8) / 4
-    row[4], row[5] = left[(view.seat + 1) % 3] == size, left[(view.seat + 2) % 3] == size
-    row[6], row[7], row[8] = RANK[group] / 7 - 1, size / 5, group >= FIRST_BOMB
-    row[9], row[10], row[11] = rest == 0, count_replies(rest, group) > 0, 1
+    put_number(row, TRAITS.unbeaten, 0, replies == 0)
+    put_number(row, TRAITS.nearly_unbeaten, 0, replies <= 1)
+    put_number(row, TRAITS.replies, 0, min(replies, 8) / 4)
+    for other in range(2):
+        put_number(row, TRAITS.lets_out, other, left[(view.seat + 1 + other) % 3] == size)
+    put_number(row, TRAITS.rank, 0, RANK[group] / 7 - 1)
+    put_number(row, TRAITS.cards, 0, size / 5)
+    put_number(row, TRAITS.bomb, 0, group >= FIRST_BOMB)
+    put_number(row, TRAITS.goes_out, 0, rest == 0)
+    put_number(row, TRAITS.own_reply, 0, count_replies(rest, group) > 0)
+    put_number(row, TRAITS.is_play, 0, True)
 
 
 @kernel
 def _put_state(row: Floats, view: Record, rivals: int) -> None:
     public, seat, top = view.public, view.seat, GROUP[view.public.top]
     if public.landlord != NOBODY:
-        row[(seat - public.landlord) % 3] = 1
-        row[LEADS] = top == PASS
+        put_number(row, STATE.role, (seat - public.landlord) % 3, True)
+        put_number(row, STATE.leads, 0, top == PASS)
     if top != PASS:
-        row[4] = public.landlord != seat and public.landlord != public.top_seat  # the partner's play
-        row[5] = public.top_seat == (seat + 1) % 3
-        row[6], row[7] = RANK[top] / 7 - 1, size_of(CARDS[public.top]) / 5
-        row[8], row[9], row[10], row[11] = (
-            KIND[top] == SOLO,
-            KIND[top] == PAIR,
-            LENGTH[top] > 1,
-            top >= FIRST_BOMB,
+        put_number(
+            row, STATE.top_by_partner, 0, public.landlord != seat and public.landlord != public.top_seat
         )
-    row[12], row[13] = public.bombs / 2, public.left[seat] / 8 - 1
-    for other in range(2):
-        left, at = public.left[(seat + 1 + other) % 3], 14 + 4 * other
-        row[at], row[at + 1], row[at + 2] = left / 8 - 1, left == 1, left == 2
-        row[at + 3] = (public.bids[(seat + 1 + other) % 3] + 1) / 2
-    for rank in range(15):  # the rivals' high cards by rank, and the low ones in two bands
-        row[17 + rank if rank > 6 else 22 + rank // 4] += count_of(rivals, rank) / (2 if rank > 6 else 8)
+        put_number(row, STATE.top_by_next, 0, public.top_seat == (seat + 1) % 3)
+        put_number(row, STATE.top_rank, 0, RANK[top] / 7 - 1)
+        put_number(row, STATE.top_size, 0, size_of(CARDS[public.top]) / 5)
+        for column, holds in enumerate(
+            (KIND[top] == SOLO, KIND[top] == PAIR, LENGTH[top] > 1, top >= FIRST_BOMB)
+        ):
+            put_number(row, STATE.top_kind, column, holds)
+    put_number(row, STATE.bombs_played, 0, public.bombs / 2)
+    put_number(row, STATE.own_cards_left, 0, public.left[seat] / 8 - 1)
+    for step in range(1, 3):
+        other, block = (seat + step) % 3, row[(STATE.next if step == 1 else STATE.previous).start :]
+        put_number(block, _OTHER.cards_left, 0, public.left[other] / 8 - 1)
+        put_number(block, _OTHER.one_left, 0, public.left[other] == 1)
+        put_number(block, _OTHER.two_left, 0, public.left[other] == 2)
+        put_number(block, _OTHER.bid, 0, (public.bids[other] + 1) / 2)
+    for band in range(2):
+        low = 0
+        for rank in range(4 * band, min(4 * band + 4, _FIRST_HIGH_RANK)):
+            low += count_of(rivals, rank)
+        put_number(row, STATE.rivals_low, band, low / 8)
+    for rank in range(_FIRST_HIGH_RANK, 15):
+        put_number(row, STATE.rivals_high, rank - _FIRST_HIGH_RANK, count_of(rivals, rank) / 2)
 
 
 @kernel
@@ -173,11 +260,11 @@ def _list_cards(moves: Ints) -> Ints:
 
 @kernel
 def _list_habits(views: Views) -> Ints:
-    """The list starts with two rows of zeros, which mean nothing, so that it is never empty."""
-    total = 2
+    """For each move of another player's: what it was, 1 if that is the previous player, and the hand."""
+    total = 0
     for i in range(len(views)):
         total += views[i].public.length
-    habits, count = np.zeros((total, 2), np.int64), 2
+    habits, count = np.zeros((total, 3), np.int64), 0
     for i in range(len(views)):
         public, top, passes = views[i].public, 0, 2
         for turn in range(public.length):
@@ -186,7 +273,7 @@ def _list_habits(views: Views) -> Ints:
                 top = GROUP[move]
             if step:
                 habits[count, 0] = top + GROUPS * (0 if move == PASS else 1 if passes == 2 else 2)
-                habits[count, 1] = 2 * i + step - 1
+                habits[count, 1], habits[count, 2] = step - 1, i
                 count += 1
             passes = passes + 1 if move == PASS else 0
     return habits[:count]

@@ -3,7 +3,7 @@
 from pydantic import Field, field_validator
 
 from movewise.core.settings import Settings
-from movewise.games.doudizhu.recipes.task import NoBiddingShare, TaskSettings
+from movewise.games.doudizhu.recipes.settings import NoBiddingShare, TaskSettings
 from movewise.learn.ppo.settings import BalancedDeals, NoPruning, PoolShare, ValueWeight
 from movewise.learn.settings import (
     FinalLearningRate,

@@ -34,8 +34,8 @@ class Search(NamedTuple):
 def find_splits(hands: Ints, moves: Ints, offsets: Ints, most: int) -> tuple[Array, Ints]:
     """Splits as rows of move codes, filled up with `PASS`; and the offsets of each hand's.
 
-    A hand gets its fewest splits, at most `most` for 10 cards. Then each of its `moves` that is in none of
-    those gets the fewest split that holds it.
+    A hand gets its splits with the fewest groups, at most `most` for 10 cards. Then each of its `moves`
+    that is in none of those adds one: the split with the fewest groups among those that hold the move.
     """
     search = Search(
         np.empty(BID, np.int64),

@@ -11,8 +11,12 @@ from movewise.core.game import Game
 from movewise.games.g2048.recipes.transformer.settings import KIND, Rewards, Shape
 from movewise.games.g2048.recipes.transformer.task import BoardEncoder
 from movewise.games.g2048.rules import TOP_RANK
-from movewise.learn.networks import Blueprint, Inputs, NetworkAgent, floats, stack
-from movewise.learn.ppo.policy import Policy, PolicyAgent, Prediction
+from movewise.learn.agents import NetworkAgent
+from movewise.learn.blueprint import Blueprint
+from movewise.learn.networks import Inputs, floats, stack
+from movewise.learn.observation import Encoder
+from movewise.learn.ppo.agent import PolicyAgent
+from movewise.learn.ppo.policy import Policy, Prediction
 from movewise.learn.segments import segment_log_softmax
 
 WIDTH, HEADS, FEED_FORWARD, LAYERS = 64, 4, 128, 2
@@ -54,11 +58,19 @@ class BoardPolicy(Policy):
         """`WIDTH` numbers for each board."""
 
     def forward(self, inputs: Inputs, hidden: Tensor | None = None) -> Prediction:
-        summary = self.summarise(inputs.decisions[:, :16].long(), inputs.decisions[:, 16:])
+        table = BoardEncoder.tables.decision
+        summary = self.summarise(
+            inputs.decisions[:, table.span("ranks")].long(), inputs.decisions[:, table.span("scores")]
+        )
         outputs = self.heads(summary).float()
         logits = outputs.flatten().index_select(0, 5 * inputs.owners + inputs.moves[:, 0])
         value = outputs[:, 4:]
-        return Prediction(segment_log_softmax(logits, inputs.owners, summary.shape[0]), value, value[:, None])
+        return Prediction(
+            segment_log_softmax(logits, inputs.owners, summary.shape[0]),
+            value,
+            value[:, None],
+            {"summary": summary},
+        )
 
 
 class Transformer(BoardPolicy):
@@ -103,10 +115,10 @@ class MLP(BoardPolicy):
 
 
 def blueprint(
-    game: Game[Any], config: Mapping[str, Any], rewards: Rewards | None, dropout: float
+    game: Game[Any], config: Mapping[str, Any], rewards: Rewards | None, dropout: float, encoder: Encoder
 ) -> Blueprint[Policy]:
     """The network that a model's config, or a recipe's settings, give. Without rewards it has no value."""
-    shape, encoder = Shape.among(config), BoardEncoder()
+    shape = Shape.among(config)
     return Blueprint(
         KIND,
         shape.model_dump() | (rewards.model_dump() if rewards else {}),

@@ -9,13 +9,16 @@ from movewise.core.arrays import Array, Floats, Ints, States, Views
 from movewise.core.errors import UserError
 from movewise.core.game import ENDED, BoardGame, Game
 from movewise.core.kernel import kernel
+from movewise.core.model import Model
 from movewise.core.turn import Turn, keyless
 from movewise.games.g2048.recipes.transformer.settings import Rewards
 from movewise.games.g2048.rules import LINES
 from movewise.games.g2048.search import Search, SearchOptions
 from movewise.games.g2048.situation import gauges, situational_scores
-from movewise.learn.observation import Observation
-from movewise.learn.ppo.task import PolicyEncoder, Task
+from movewise.learn.features import FeatureTable
+from movewise.learn.observation import Observation, encoder_for
+from movewise.learn.ppo.encoder import PolicyEncoder, Tables
+from movewise.learn.ppo.task import Step, Task
 from movewise.search.trees import AgentTree
 
 # Under symmetry s, cell c shows the board's cell _TURNED[s, c], and the board's move m becomes _MOVES[s, m].
@@ -37,7 +40,14 @@ class BoardEncoder(PolicyEncoder):
     Each board is first turned so that its large tiles lie top left. So eight positions are learned as one.
     """
 
-    sizes = (18, 1, 0)
+    tables = Tables(
+        FeatureTable(
+            ("ranks", 16, "Each cell's tile as a power of two, row by row"),
+            ("scores", 2, "The logarithm of the score, and the situational score, both scaled"),
+        ),
+        FeatureTable(("direction", 1, "The move, turned with the board")),
+        FeatureTable(),
+    )
 
     def observe(self, turn: Turn) -> Observation:
         cells = turn.views["cells"]
@@ -52,18 +62,23 @@ class BoardEncoder(PolicyEncoder):
         return np.zeros((len(states), 0), np.uint8)
 
 
+def board_encoder(model: Model | None) -> BoardEncoder:
+    """The encoder of a stored model, or of a new network."""
+    return encoder_for({BoardEncoder.version: BoardEncoder}, model)()
+
+
 class Task2048(Task):
     def __init__(self, game: Game[Any], rewards: Rewards) -> None:
-        super().__init__(game, BoardEncoder())
+        super().__init__(game)
         self.rewards = rewards
 
-    def play(self, states: States, rows: Ints, moves: Ints) -> Floats:
+    def reward(self, step: Step) -> Floats:
         assert isinstance(self.game, BoardGame)
-        views = self.game.views(states, rows)
-        turn = keyless(views, moves, np.arange(len(rows) + 1))
+        turn = keyless(step.views, step.moves, np.arange(len(step.moves) + 1))
         earned = _earnings(self.rewards, *self.game.afterstates(turn))
-        self.game.apply(states, rows, moves)
-        earned -= self.rewards.reward_scale * self.rewards.loss_cost * (states["status"][rows] == ENDED)
+        earned -= (
+            self.rewards.reward_scale * self.rewards.loss_cost * (step.states["status"][step.rows] == ENDED)
+        )
         return earned[:, None, None]
 
     def gauges(self, states: States) -> dict[str, float]:

@@ -12,11 +12,12 @@ from torch import Tensor
 from torch.nn.functional import mse_loss
 
 from movewise.core.arrays import Array, Floats, Views
-from movewise.core.recipe import Learner, Member, Setup, Work
+from movewise.core.recipe import Learner, Setup, Work
 from movewise.core.turn import best_of_each, best_places, gather_segments, keyless
 from movewise.games.tetris.recipes.survival.network import Safety, blueprint, mean_safety
 from movewise.games.tetris.recipes.survival.settings import SurvivalSettings
 from movewise.games.tetris.rules import Tetris
+from movewise.learn.descent import Teammate
 from movewise.learn.observation import Encoder
 from movewise.learn.replay import Replay
 from movewise.learn.workers import NetworkLearner, Worker
@@ -34,7 +35,7 @@ class Survivor(Worker[Safety, SurvivalSettings]):
     """Its games stand between two pieces: `boards` are afterstates, and `rows` the inputs for them."""
 
     def __init__(
-        self, setup: Setup[SurvivalSettings], network: Safety, member: Member, encoder: Encoder
+        self, setup: Setup[SurvivalSettings], network: Safety, member: Teammate, encoder: Encoder
     ) -> None:
         super().__init__(setup, network, member)
         self.game = Tetris(setup.game.rules.model_copy(update={"preview": 0}))  # the network reads none
@@ -66,7 +67,7 @@ class Survivor(Worker[Safety, SurvivalSettings]):
         targets = mean_safety(safeties, chances, offsets) - np.log(self.settings.discount)
         self.replay.add(np.rec.fromarrays([self.rows, targets], self.lesson))
 
-        luck = self.chance.gumbel(size=len(views))  # the highest of noisy logits is a draw by their softmax
+        luck = self.rng.gumbel(size=len(views))  # the highest of noisy logits is a draw by their softmax
         coming = best_places((luck - self.settings.malice * safeties).astype(np.float32), offsets)
         alive, counts = turn.counts[coming] > 0, turn.counts[coming]
         places, starts = gather_segments(turn.offsets, coming[alive])
@@ -80,12 +81,12 @@ class Survivor(Worker[Safety, SurvivalSettings]):
     def _fresh(self, count: int) -> tuple[Views, Array]:
         """Boards with one piece, placed at random."""
         turn = self.game.turn(self.game.reset(self.keys.take(count)))
-        moves = turn.moves[turn.offsets[:-1] + self.chance.integers(turn.counts)]
+        moves = turn.moves[turn.offsets[:-1] + self.rng.integers(turn.counts)]
         placed = keyless(turn.views, moves, np.arange(count + 1))
         return self.game.afterstates(placed)[0], self.encoder.observe(placed).moves
 
     def _losses(self) -> dict[str, Tensor]:
-        drawn = self.replay.sample(self.settings.minibatch, self.chance)[0]
+        drawn = self.replay.sample(self.settings.minibatch, self.rng)[0]
         rows, targets = (self.network.tensor(drawn[name].copy()) for name in ("row", "target"))
         with self.computing():
             safeties = self.network(rows)

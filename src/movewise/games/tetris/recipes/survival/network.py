@@ -14,7 +14,8 @@ from movewise.games.tetris.recipes.survival.inputs import BoardEncoder
 from movewise.games.tetris.recipes.survival.settings import KIND, Board, Shape
 from movewise.games.tetris.rules import Tetris
 from movewise.games.tetris.search import PieceTree, Search, SearchOptions
-from movewise.learn.networks import Blueprint, Inputs, Network, stack
+from movewise.learn.blueprint import Blueprint
+from movewise.learn.networks import Inputs, Network, stack
 
 
 class Safety(Network):
