@@ -1,6 +1,7 @@
 """Text as people really save it, and the limits on it."""
 
 import contextlib
+import functools
 import io
 import json
 
@@ -30,6 +31,29 @@ def test_lines_are_the_same_however_they_were_saved(encoding, ending):
 def test_a_configuration_is_the_same_however_it_was_saved(tmp_path, encoding):
     (path := tmp_path / "a.toml").write_bytes("# 设置\r\n\r\nwidth = 32\r\n".encode(encoding))
     assert text.read_toml(path) == {"width": 32}
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS[:-1])
+@pytest.mark.parametrize(
+    "line", ['{"hand": "♠Q", "level": "2"}', '{"hand": "♠5♣3♥T♣5♥6♣6♦6♦7♥2"}', '{"board":["■□■X.#"]}', "{}"]
+)
+def test_cards_and_boards_are_not_taken_for_another_encoding(line, encoding):
+    assert text.decode(line.encode(encoding)) == line
+    assert lines(line.encode(encoding)) == [line]
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_lines_keep_their_numbers_when_they_arrive_in_pieces(encoding):
+    data = '{"beat": "不出"}\r\n\r\n{"hand": "上"}\r{}'.encode(encoding)
+    for size in range(2, 8):
+        stream = io.BufferedReader(io.BytesIO(data), size)
+        stream.read1 = functools.partial(stream.read1, size)
+        assert list(text.read_lines(stream)) == [(1, '{"beat": "不出"}'), (3, '{"hand": "上"}'), (4, "{}")]
+
+
+@pytest.mark.parametrize("bad", [b"\0\0\0\0", b"3\xe2\x99\xa0", b'{"a": "\xe9"}'])
+def test_a_bad_first_line_spoils_no_other(bad):
+    assert lines(bad + b"\n{}\n[]\n")[1:] == ["{}", "[]"]
 
 
 def test_a_line_over_the_limit_is_refused_and_the_next_is_read():

@@ -4,18 +4,23 @@ import codecs
 import contextlib
 import io
 import json
+import math
 import re
 import tomllib
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from movewise.core.errors import NotationError, UserError, quote
+
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
 
 SIZE_LIMIT = 1 << 20  # of a line, a request or a configuration
 DEPTH_LIMIT = 32
 
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030"]  # GB18030 includes GBK
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200c\u200d\u200e\u200f\u2060\ufe0e\ufe0f"))
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.?)*+(?:"|$)|[\[\]{}]', re.DOTALL)
 _TYPED_PUNCTUATION = str.maketrans("\xa0\u3000＝“”", '  =""')
@@ -37,52 +42,67 @@ def whole_number(value: object, what: str) -> int:
 
 def decode(data: bytes) -> str:
     """Bytes in UTF-8, UTF-16 or GBK, with or without a byte order mark, as text."""
-    wide = _utf16_codec(data)
-    for codec in (wide,) if wide else ("utf-8", "gb18030"):
-        try:
-            return data.decode(codec).removeprefix("\ufeff")
-        except UnicodeDecodeError:
-            continue
-    raise NotationError("This is not text in UTF-8, UTF-16 or GBK. Save it as UTF-8.")
+    if (reading := _reading(data)) is None:
+        raise NotationError("This is not text in UTF-8, UTF-16 or GBK. Save it as UTF-8.")
+    return str(reading)
 
 
-def _utf16_codec(data: bytes) -> str | None:
-    """Without a mark, UTF-16 shows by the zero byte in its first character, which is ASCII in our files."""
-    if data.startswith(codecs.BOM_UTF16_LE) or data[1:2] == b"\0":
-        return "utf-16-le"
-    if data.startswith(codecs.BOM_UTF16_BE) or data[:1] == b"\0":
-        return "utf-16-be"
-    return None
+def _reading(data: bytes) -> "CharsetMatch | None":
+    """The shortest of the library's readings, as a wrong encoding turns ASCII into NULs or longer characters.
+
+    The library's own ranking is made for prose, and would misread a hand such as "♠Q♥3" in plain UTF-8.
+    """
+    from charset_normalizer import from_bytes
+
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    return min(readings, key=lambda each: ("\0" in str(each), len(str(each).encode())), default=None)
 
 
 def read_lines(stream: io.BufferedReader) -> Iterator[tuple[int, str | UserError]]:
     """Each line that is not blank, with its number, as soon as it arrives. A bad line yields its error."""
-    wide = _utf16_codec(stream.peek(2)[:2])
-    # Latin-1 passes bytes through unchanged, so each line can then be tried as UTF-8 and as GBK.
-    reader = io.TextIOWrapper(stream, wide or "latin-1", errors="replace")
-    try:
-        for number, line in enumerate(iter(lambda: reader.readline(SIZE_LIMIT + 1), ""), 1):
-            if len(line.removesuffix("\n")) > SIZE_LIMIT:
-                yield number, UserError("The line is over the limit of 1 MiB.")
-                while line and not line.endswith("\n"):
-                    line = reader.readline(SIZE_LIMIT)
-                continue
-            try:
-                text = (line if wide else decode(line.encode("latin-1"))).lstrip("\ufeff").strip()
-            except UserError as error:
-                yield number, error
-                continue
-            if text:
-                yield number, text
-    finally:
-        if not stream.closed:
-            reader.detach()  # the stream stays the caller's to close
+    for number, line in enumerate(_byte_lines(_chunks(stream)), 1):
+        try:
+            if len(line) > SIZE_LIMIT:
+                raise UserError("The line is over the limit of 1 MiB.")
+            text = decode(line).lstrip("\ufeff").strip()
+        except UserError as error:
+            yield number, error
+            continue
+        if text:
+            yield number, text
 
 
-def read_json(text: str) -> Any:
+def _chunks(stream: io.BufferedReader) -> Iterator[bytes]:
+    """The bytes as they arrive. UTF-16 is passed on as UTF-8, since its line ends are not single bytes."""
+    start, chunks = _reading(stream.peek(2)[:2]), iter(stream.read1, b"")
+    # Lines of JSON start with an ASCII character, or with a byte order mark, which reads as nothing.
+    if start and start.encoding.startswith("utf_16") and re.fullmatch(r"[\t-~]?", str(start)):
+        return (text.encode() for text in codecs.iterdecode(chunks, start.encoding, "replace"))
+    return chunks
+
+
+def _byte_lines(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Lines that end in LF, CRLF or CR. One over the limit is given at once, and its rest is skipped."""
+    line, skipping, after_cr = b"", False, False
+    for chunk in chunks:
+        pieces = (chunk.removeprefix(b"\n") if after_cr else chunk).splitlines(keepends=True)
+        after_cr = chunk.endswith(b"\r")
+        for piece in pieces:
+            ended = piece.endswith((b"\r", b"\n"))
+            if not skipping:
+                line += piece.rstrip(b"\r\n")
+                if ended or len(line) > SIZE_LIMIT:
+                    yield line
+                    line, skipping = b"", True
+            skipping &= not ended
+    if line:
+        yield line
+
+
+def read_json(text: str, limit: int = SIZE_LIMIT) -> Any:
     """The value of a JSON text that is within the limits."""
-    if len(text) > SIZE_LIMIT:
-        raise UserError("The JSON is over the limit of 1 MiB.")
+    if len(text) > limit:
+        raise UserError(f"The JSON is over the limit of {limit >> 20} MiB.")
     depth = 0
     for token in _STRING_OR_BRACKET.finditer(text):
         depth += (token[0] in "[{") - (token[0] in "]}")
@@ -112,14 +132,14 @@ def read_text(path: Path) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    """The table in a TOML file. If it is not valid, it is read with plain spaces, quotes and equals signs."""
+    """A TOML file's values. If it is not valid, it is read with plain spaces, quotes and equals signs."""
     text = read_text(path)
     with contextlib.suppress(ValueError, RecursionError):
         return tomllib.loads(text)
     try:
         return tomllib.loads(text.translate(_TYPED_PUNCTUATION))
     except (ValueError, RecursionError) as error:
-        raise UserError(f"{path} is not valid TOML: {error}.") from None
+        raise UserError(f"{path} is not valid TOML: {error}. If it looks right, save it as UTF-8.") from None
 
 
 def unreadable(path: Path, error: OSError) -> UserError:
