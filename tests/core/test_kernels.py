@@ -1,6 +1,11 @@
 """Random streams, and the cache of compiled kernels."""
 
+import importlib
+import shutil
+import sys
+
 import numpy as np
+import pytest
 
 from movewise.core import kernel
 from movewise.core.randomness import draw_many, game_keys, shuffle
@@ -36,3 +41,38 @@ def test_the_cache_follows_a_change_in_a_file_that_is_imported(tmp_path, monkeyp
         (package / f"{name}.py").write_text("X = 2", "utf-8")
         folders.append(kernel.cache_folder.__wrapped__(package / "a.py"))
     assert folders[0] == folders[1] != folders[2]
+
+
+@pytest.fixture
+def doubler(tmp_path, monkeypatch):
+    """Loads a kernel anew, as another start of the program would. Its cache is the folder `cache`."""
+    source = "from movewise.core.kernel import kernel\n@kernel\ndef double(x): return 2 * x"
+    (tmp_path / "doubling.py").write_text(source, "utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
+    kernel._warn_not_kept.cache_clear()
+    yield lambda: importlib.reload(importlib.import_module("doubling")).double
+    sys.modules.pop("doubling", None)
+    kernel._warn_not_kept.cache_clear()
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+@pytest.mark.parametrize("kept", [0, 40])
+def test_a_damaged_cache_is_compiled_again_and_mended(doubler, tmp_path, suffix, kept):
+    assert doubler()(2) == 4
+    (file,) = tmp_path.rglob(f"*.{suffix}")
+    file.write_bytes(file.read_bytes()[:kept])
+    for hits in (0, 1):
+        double = doubler()
+        assert (double(3), len(double.stats.cache_hits)) == (6, hits)
+
+
+@pytest.mark.parametrize("from_the_start", [True, False])
+def test_a_kernel_runs_where_no_cache_can_be_written(doubler, tmp_path, caplog, from_the_start):
+    if not from_the_start:
+        double = doubler()
+        shutil.rmtree(tmp_path / "cache")
+    (tmp_path / "cache").write_text("in the way", "utf-8")
+    assert (doubler() if from_the_start else double)(4) == 8
+    assert caplog.text.count(f"Cannot write in {tmp_path / 'cache'}") == 1
+    assert not list(tmp_path.rglob("*.nbi"))

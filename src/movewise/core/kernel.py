@@ -4,11 +4,13 @@ Numba's own cache misses a change in another file, although it inlines that file
 So each module's cache folder is named by a hash of its source and of all the Movewise source it imports.
 """
 
+import contextlib
 import functools
 import hashlib
 import inspect
 import logging
 import os
+import pickle
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -16,7 +18,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
-from numba.core import event
+from numba.core import caching, event
 from numba.core.types.misc import unliteral
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -40,14 +42,51 @@ def inline_kernel(function: Function) -> Function:
 
 
 def _cached(function: Function, **options: bool) -> Function:
+    dispatcher: Any = _compiled(function, **options)
     source = Path(inspect.getfile(function))
-    if not source.is_file():  # typed at a prompt, so there is nothing to key a cache on
-        return _compiled(function, cache=False, **options)
-    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder(source))
-    try:
-        return _compiled(function, cache=True, **options)
-    finally:
-        numba.config.CACHE_DIR = usual
+    if source.is_file() and dispatcher is not function:  # not typed at a prompt, nor under NUMBA_DISABLE_JIT
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder(source))
+        try:
+            dispatcher._cache = _Cache(function)
+        except (OSError, RuntimeError):  # Numba found no folder that it may write in
+            _warn_not_kept()
+        finally:
+            numba.config.CACHE_DIR = usual
+    return cast(Function, dispatcher)
+
+
+class _OurFolderOnly(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    """Numba would fall back on `__pycache__`, where a kernel stays after a file that it inlines changes."""
+
+    _locator_classes = caching.CompileResultCacheImpl._locator_classes[:1]  # the one that reads CACHE_DIR
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """The cache only saves time. When it cannot be read or written, the kernel is compiled anyway."""
+
+    _impl_class = _OurFolderOnly
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # unpickling a damaged file can raise almost any error
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        try:
+            super().save_overload(signature, compiled)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            _warn_not_kept()
+
+
+@functools.cache
+def _warn_not_kept() -> None:
+    logging.getLogger("movewise").warning(
+        f"Cannot write in {cache_root()}, so every start compiles the game again. "
+        "Set NUMBA_CACHE_DIR to a folder that has room and may be written."
+    )
 
 
 def _compiled(function: Function, **options: bool) -> Function:
@@ -73,7 +112,16 @@ def cache_folder(source: Path) -> Path:
 
 
 def cache_root() -> Path:
-    return Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("movewise", appauthor=False))
+    """The folder that the user named, or the user's cache folder, or under a read-only home the package's."""
+    if named := os.environ.get("NUMBA_CACHE_DIR"):
+        return Path(named)
+    usual = Path(platformdirs.user_cache_dir("movewise", appauthor=False))
+    for folder in (usual, _SOURCE_ROOT / "movewise" / "__pycache__" / "kernels"):
+        with contextlib.suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            if os.access(folder, os.W_OK):
+                return folder
+    return usual
 
 
 @functools.cache
@@ -94,7 +142,8 @@ class _Announcer(event.Listener):  # type: ignore[misc]
     def on_start(self, started: Any) -> None:
         if not self.announced and started.data["dispatcher"].py_func.__module__.startswith("movewise."):
             self.announced = True
-            logging.getLogger("movewise").info("Compiling the game for this machine. This happens once.")
+            once = "" if _warn_not_kept.cache_info().currsize else " This happens once."
+            logging.getLogger("movewise").info(f"Compiling the game for this machine.{once}")
 
     def on_end(self, ended: Any) -> None:
         pass
