@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -14,7 +15,8 @@ from scipy import stats
 
 import movewise
 from movewise.api.reports import formats, plots, tables
-from movewise.api.reports.groups import Group
+from movewise.api.reports.groups import Group, study_groups
+from movewise.api.studies import runner
 from movewise.api.studies.design import read_study
 from movewise.core.registry import find_game
 from movewise.learn.run import Run
@@ -57,8 +59,9 @@ def test_a_run_that_fails_loses_no_other_and_the_study_goes_on_from_there(study)
     assert "other settings" in refusal(*command, "--steps", 5)
 
 
-def test_a_studys_report_is_one_page_with_its_files_beside_it(study, tmp_path):
-    written = movewise.report(study[0], out=tmp_path)
+def test_a_studys_report_is_one_page_with_its_files_beside_it(study, tmp_path, caplog):
+    written = movewise.report(study[0], out=tmp_path, games=7)
+    assert "no effect on a study, which was measured on 20 games" in caplog.text
     page = Path(written["report"]).read_text("utf-8")
     names = {
         f"{table}.{kind}"
@@ -75,6 +78,31 @@ def test_a_studys_report_is_one_page_with_its_files_beside_it(study, tmp_path):
     assert float(first["score"]) == pytest.approx(
         np.mean([r["results"][0]["metrics"]["score"]["mean"] for r in results])
     )
+
+
+@pytest.mark.parametrize("content", ["", "{}", '{"results": []}'])
+def test_a_report_leaves_out_a_damaged_result_and_names_it(study, tmp_path, caplog, content):
+    root = shutil.copytree(study[0], tmp_path / "copy")
+    (file := root / "基线" / "seed-0" / "result.json").write_text(content, "utf-8")
+    assert [trial.info.seed for trial in study_groups(root)[0].trials] == [1]
+    assert f"{file} is damaged" in caplog.text
+
+
+def test_a_damaged_result_is_measured_again_and_a_childs_error_is_whole(study, tmp_path, monkeypatch):
+    root = shutil.copytree(study[0], tmp_path / "副本")
+    file = root / "基线" / "seed-0" / "result.json"
+    results = json.loads(file.read_text("utf-8"))["results"]
+    file.write_bytes(b"")
+    shutil.rmtree(root / "基线" / "seed-1")
+    (root / "基线" / "seed-1").write_text("in the way", "utf-8")
+    monkeypatch.setenv("PYTHONIOENCODING", "gbk")
+    monkeypatch.setattr(runner, "free_memory", lambda: 10**9)
+    monkeypatch.setattr(runner, "training_speed", lambda *_, **__: 1e6)
+    done = cli_here(*study[1], "--out", root, "--workers", 2)
+    assert f"{file} is damaged" in done.stderr
+    assert json.loads(file.read_text("utf-8"))["results"] == results
+    assert re.search(r"0.6 GB of memory, and 1.0 GB is free.*, 1 at a time", done.stderr, re.DOTALL)
+    assert str(root / "基线" / "seed-1") in json.loads(done.stdout)["failures"][0]["error"]
 
 
 def test_a_killed_study_leaves_no_worker_behind(tmp_path):

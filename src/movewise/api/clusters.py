@@ -1,6 +1,7 @@
 """The flags `--ray` and `--workers`."""
 
 import contextlib
+import logging
 import os
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,16 @@ from movewise.core.machine import thread_count
 
 if TYPE_CHECKING:
     from movewise.interop.cluster.session import Cluster
+
+
+def threads_or_workers(threads: int | None, workers: int | None, on_cluster: bool) -> int:
+    """How many jobs go at once on this machine, for a command in which each worker is one thread."""
+    counts = [thread_count(count) for count in (threads, workers) if count is not None]
+    if on_cluster and threads is not None:
+        logging.getLogger("movewise").warning("--threads has no effect with --ray. Use --workers.")
+    elif len(set(counts)) > 1:
+        logging.getLogger("movewise").warning("--workers has no effect beside --threads, except with --ray.")
+    return counts[0] if counts else thread_count(None)
 
 
 def cluster_at(

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from movewise.api.agents import AgentLike, agent_name, load_agent
-from movewise.api.clusters import cluster_at
+from movewise.api.clusters import cluster_at, threads_or_workers
 from movewise.arena.intervals import Estimate
 from movewise.arena.match import Outcome, run_match, warm_up
 from movewise.arena.play import Match, Played
@@ -18,7 +18,6 @@ from movewise.core.arrays import States
 from movewise.core.errors import UserError
 from movewise.core.files import new_file
 from movewise.core.game import Game
-from movewise.core.machine import thread_count
 from movewise.core.registry import find_game
 from movewise.core.threads import Farm
 from movewise.interop.llm import measuring
@@ -82,7 +81,7 @@ def evaluate(
     played = spec.make({**spec.eval_rules, **(rules or {})})
     starts = None if deals is None else _given_deals(played, Path(deals), games, record)
     count = checked_count(games if games is not None else spec.eval_games if starts is None else len(starts))
-    threads = thread_count(workers if threads is None else threads)
+    threads = threads_or_workers(threads, workers, on_cluster=ray is not None)
     rivals = [vs] if isinstance(vs, AgentLike) else list(vs)
     if played.seats == 1 and rivals:
         raise UserError(f"{spec.name} has one player, so it takes no --vs. Evaluate each agent on one seed.")

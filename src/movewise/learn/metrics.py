@@ -14,7 +14,9 @@ from movewise.core.errors import UserError
 from movewise.core.text import read_json, read_lines
 
 
-class _Strength(BaseModel, strict=True):
+class Interval(BaseModel, strict=True):
+    """An `Estimate` as it is stored."""
+
     mean: FiniteFloat | None
     low: FiniteFloat | None
     high: FiniteFloat | None
@@ -28,7 +30,7 @@ class _Row(BaseModel, strict=True, extra="allow"):
     steps: int
     games: int
     seconds: FiniteFloat
-    strength: _Strength = _Strength(mean=None, low=None, high=None)  # only the row of a check has one
+    strength: Interval = Interval(mean=None, low=None, high=None)  # only the row of a check has one
 
 
 def row_bytes(row: Mapping[str, Any]) -> bytes:

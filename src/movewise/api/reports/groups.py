@@ -1,6 +1,7 @@
 """Runs that differ only by their seeds, with their curves and their results."""
 
 import json
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,10 +10,10 @@ from typing import Any
 from movewise.api.evaluation import evaluate
 from movewise.api.plans import trained_rules
 from movewise.api.studies.design import stored_study
-from movewise.api.studies.job import RESULT, Job
+from movewise.api.studies.job import Job
+from movewise.api.studies.results import RESULT, stored_result
 from movewise.core.errors import UserError
 from movewise.core.registry import find_game
-from movewise.core.text import read_json, read_text
 from movewise.learn.run import Run, RunInfo
 
 
@@ -34,14 +35,18 @@ class Group:
 
 
 def study_groups(root: Path) -> list[Group]:
-    """A group for each variant, of the seeds that have finished."""
+    """A group for each variant, of the seeds that have finished. It warns of a damaged run."""
     study = stored_study(root)
     groups = [Group(variant) for variant in study.variants]
     for group in groups:
         for job in (Job(study=study, variant=group.name, seed=seed) for seed in study.seeds):
-            if (result := root / job.folder / RESULT).exists():
-                evaluation = read_json(read_text(result))
-                group.trials.append(_trial([Run(root / folder) for folder in job.folders], evaluation))
+            try:
+                if evaluation := stored_result(root / job.folder):
+                    group.trials.append(_trial([Run(root / folder) for folder in job.folders], evaluation))
+                elif (file := root / job.folder / RESULT).exists():
+                    raise UserError(f"{file} is damaged. The same `ablate` command measures that run again.")
+            except UserError as error:
+                logging.getLogger("movewise").warning(f"Leaving out {group.name}, seed {job.seed}: {error}")
     return groups
 
 

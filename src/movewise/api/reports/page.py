@@ -2,6 +2,7 @@
 
 import base64
 import html
+import logging
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from movewise.api.studies.design import FILE, stored_study
 from movewise.core.display import conditions
 from movewise.core.errors import UserError
 from movewise.core.files import replacing
+from movewise.core.machine import thread_count
 from movewise.core.registry import GameSpec, find_game
 
 _MARK = '<meta name="generator" content="Movewise report">'
@@ -41,6 +43,12 @@ def report(
     study = next((stored_study(path) for path in paths if (path / FILE).exists()), None)
     if not paths or (study and len(paths) > 1):
         raise UserError("Name one study, or one or more runs.")
+    if study and (games not in (None, study.games) or seed != 0):
+        logging.getLogger("movewise").warning(
+            f"--games and --seed have no effect on a study, which was measured on {study.games:,} games "
+            "with seed 0. To measure on other games, name its runs: STUDY/VARIANT/seed-N ..."
+        )
+    threads = thread_count(threads)
     folder = paths[0] / "report" if out is None else Path(out)
     _check_ours(folder)
     every = study_groups(paths[0]) if study else run_groups(paths, games, seed, threads, on_progress)

@@ -15,16 +15,17 @@ from pydantic import BaseModel
 from movewise.api import userfiles
 from movewise.api.evaluation import evaluate
 from movewise.api.studies.design import Study
+from movewise.api.studies.results import RESULT, stored_result
 from movewise.api.training import train
+from movewise.core.children import last_line, utf8_environment
 from movewise.core.errors import MovewiseError
 from movewise.core.files import replacing
 from movewise.learn.run import Run
 
-RESULT = "result.json"
 Files = dict[str, bytes]
 
 
-class Job(BaseModel):
+class Job(BaseModel, ser_json_bytes="base64", val_json_bytes="base64"):
     study: Study
     variant: str
     seed: int
@@ -46,7 +47,9 @@ def run_in_process(job: Job, root: Path, stop: threading.Event) -> str | None:
     command = [sys.executable, "-m", __name__, str(root)]
     with (
         tempfile.TemporaryFile() as log,
-        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log) as child,
+        subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=utf8_environment()
+        ) as child,
     ):
         assert child.stdin
         with contextlib.suppress(OSError):
@@ -55,11 +58,10 @@ def run_in_process(job: Job, root: Path, stop: threading.Event) -> str | None:
         while child.poll() is None:
             if stop.wait(0.1):
                 _wind_up(child, [Run(root / folder) for folder in job.folders])
-        log.seek(0)
-        lines = log.read().decode(errors="replace").strip().splitlines()
-    if (root / job.folder / RESULT).exists():
+        error = last_line(log)
+    if stored_result(root / job.folder):
         return None
-    return lines[-1] if child.returncode > 0 and lines and not stop.is_set() else "It was stopped."
+    return error if child.returncode > 0 and error and not stop.is_set() else "It was stopped."
 
 
 def _wind_up(child: "subprocess.Popen[bytes]", runs: list[Run]) -> None:

@@ -11,18 +11,20 @@ from typing import Any
 
 from movewise.api import userfiles
 from movewise.api.bench import training_speed
-from movewise.api.clusters import cluster_at
+from movewise.api.clusters import cluster_at, threads_or_workers
 from movewise.api.reports.groups import study_groups
 from movewise.api.reports.tables import differences
 from movewise.api.studies import job as jobs
 from movewise.api.studies.design import FILE, Study, read_study, stored_study
+from movewise.api.studies.results import RESULT, stored_result
 from movewise.core.errors import UserError
-from movewise.core.machine import thread_count
+from movewise.core.machine import free_memory
 from movewise.core.registry import find_game
 from movewise.learn.run import Run, write_stored
 
 _OVERHEAD_SECONDS = 15  # for starting a run and measuring it
 _TRIAL_SECONDS = 2
+_PROCESS_BYTES = 600_000_000  # for Python, PyTorch and the compiled game, before any setting
 _CLUSTER_SECONDS = 24 * 3600.0  # the longest wait for one run, beyond its budget
 
 
@@ -49,7 +51,8 @@ def ablate(
     spec = find_game(game)
     asked = {"minutes": minutes, "steps": steps, "seeds": seeds, "games": games, "rules": rules or None}
     design = read_study(spec, study, {key: value for key, value in asked.items() if value is not None}, seed)
-    root, places = Path(out or f"runs/{spec.name}-study-{design.name}"), thread_count(workers or threads)
+    root = Path(out or f"runs/{spec.name}-study-{design.name}")
+    places = threads_or_workers(threads, workers, on_cluster=ray is not None)
     source = file.read_bytes() if (file := userfiles.game_files.get(spec.name)) else None
     every = [
         jobs.Job(study=design, variant=v, seed=s, game_source=source)
@@ -58,9 +61,11 @@ def ablate(
     ]
     failures, interrupted = [], False
     with cluster_at(ray, workers) as cluster, _claimed(root, design):
-        left = [job for job in every if not (root / job.folder / jobs.RESULT).exists()]
+        left = [job for job in every if _is_left(root / job.folder)]
         try:
-            _announce(design, root, len(left), cluster.workers if cluster else places)
+            seconds = _seconds_a_run(design) if left else 0
+            places = cluster.workers if cluster else _fitted_to_memory(left, places)
+            _announce(root, len(left), places, seconds)
             with contextlib.closing(
                 _on_cluster(left, root, cluster) if cluster else _here(left, root, places)
             ) as done:
@@ -99,8 +104,34 @@ def _claimed(root: Path, design: Study) -> Iterator[None]:
         yield
 
 
-def _announce(design: Study, root: Path, left: int, places: int) -> None:
-    seconds = _seconds_a_run(design) if left else 0
+def _is_left(run: Path) -> bool:
+    """Whether a run still has to be trained or measured."""
+    if stored_result(run):
+        return False
+    if (run / RESULT).exists():
+        logging.getLogger("movewise").warning(f"{run / RESULT} is damaged, so that run is measured again.")
+    return True
+
+
+def _fitted_to_memory(left: list[jobs.Job], places: int) -> int:
+    """How many runs go at once: at most `places`, and no more than the free memory holds."""
+    needs = [
+        find_game(job.study.game).recipes[stage.recipe].settings.read(stage.settings, "setting").memory(1)
+        for job in left
+        for stage in job.study.variants[job.variant]
+    ]
+    each, free = _PROCESS_BYTES + max(needs, default=0), free_memory()
+    fitting = max(1, free // each)
+    if fitting >= min(places, len(left)):
+        return places
+    logging.getLogger("movewise").warning(
+        f"Fewer runs go at once: each needs up to {each / 1e9:.1f} GB of memory, "
+        f"and {free / 1e9:.1f} GB is free."
+    )
+    return fitting
+
+
+def _announce(root: Path, left: int, places: int, seconds: float | None) -> None:
     time = "the time is unknown, as a trial of the first variant failed"
     if seconds is not None:
         time = f"about {math.ceil(left / places) * (seconds + _OVERHEAD_SECONDS) / 60:.1f} minutes"
