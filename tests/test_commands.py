@@ -1,6 +1,8 @@
 """The commands as people and programs use them."""
 
+import errno
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -30,6 +32,16 @@ def answer(*arguments):
         ("eval doudizhu rule:2", "NAME:KEY=VALUE"),
         ("eval doudizhu rule --games 0", "from 1"),
         ("eval doudizhu rule --threads 0", "from 1"),
+        ("eval doudizhu rule --threads 1 --workers -3", "from 1"),
+        ("train 2048 --workers -3", "from 1"),
+        ("ablate tetris --study dqn --workers 0", "from 1"),
+        ("ablate tetris --study dqn --workers 1 --threads -5", "from 1"),
+        ("moves doudizhu --hand 3 --threads -5", "from 1"),
+        ("advise doudizhu --hand 3 --threads -5", "from 1"),
+        ("verify doudizhu --threads -5", "from 1"),
+        ("serve guandan --threads -5", "from 1"),
+        ("bot guandan --url none --threads -5", "from 1"),
+        ("ui --no-browser --threads -5", "from 1"),
         ("eval doudizhu 'C:\\runs\\a:checkpoint=best'", "no run or model at C:\\runs\\a."),
         ("eval doudizhu mine.py", "mine.py:MyAgent"),
         ("eval doudizhu mine.py:Mine", "no Python file"),
@@ -55,6 +67,24 @@ def test_a_mistake_gets_one_message_and_leaves_nothing_behind(command, message, 
     monkeypatch.chdir(tmp_path)
     assert message in refusal(*shlex.split(command))
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("command", "unused"),
+    [
+        ("moves doudizhu --hand 3", "--seed 1 --threads 2"),
+        ("advise doudizhu --agent rule --hand 3 --seed 1", "--threads 2"),
+        ("verify doudizhu --games 1", "--threads 2"),
+        ("eval doudizhu rule --vs rule --games 1 --threads 1", "--workers 2"),
+        ("serve guandan --seat rule --seat rule --games 1", "--threads 2 --port 0 --timeout 9"),
+        ("bot guandan --agent rule --url none", "--threads 2 --delay 1"),
+        ("ui --no-browser --port -1 --threads 1", "--seed 0"),
+    ],
+)
+def test_a_flag_that_has_no_effect_says_so(command, unused):
+    plain, flagged = cli_here(*command.split()), cli_here(*command.split(), *unused.split())
+    assert (flagged.returncode, "no effect" in plain.stderr) == (plain.returncode, False)
+    assert set(re.findall(r"(--\w+) has no effect", flagged.stderr)) == set(unused.split()[::2])
 
 
 def test_help_imports_nothing_heavy():
@@ -184,6 +214,26 @@ def test_a_damaged_record_is_named(tmp_path, spoil, message):
     answer("eval", "doudizhu", "rule", "--vs", "rule", "--games", 1, "--record", file := tmp_path / "a.jsonl")
     file.write_text(json.dumps(spoil(json.loads(file.read_text("utf-8").splitlines()[0]))), "utf-8")
     assert message in refusal("replay", file)
+
+
+def test_a_long_replay_prints_as_it_plays(tmp_path, monkeypatch):
+    answer("eval", "2048", "random", "--games", 1, "--record", file := tmp_path / "a.jsonl")
+    record = json.loads(file.read_text("utf-8"))
+    file.write_text(json.dumps({**record, "end": {}}), "utf-8")  # which only the last move shows
+    monkeypatch.setattr("movewise.cli.inspect._CHECKED_AHEAD", 5)
+    done = cli_here("replay", file)
+    assert f"\n{record['length']}. {record['moves'][-1]}\n" in done.stdout
+    assert (done.returncode, "do not lead to its end" in done.stderr) == (2, True)
+
+
+def test_a_full_disk_names_the_file(tmp_path, monkeypatch):
+    def fsync(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", fsync)
+    done = cli_here("eval", "2048", "random", "--games", 1, "--record", file := tmp_path / "a.jsonl")
+    assert (done.returncode, done.stderr.splitlines()[-1]) == (1, f"Error: {file}: No space left on device")
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_name_cannot_drive_the_terminal():

@@ -178,6 +178,20 @@ def test_a_run_from_a_terminal_appears_and_its_name_stays_text(page, runs):
     assert page.locator("main img").count() == 0
 
 
+def test_a_finished_runs_curves_are_fetched_again_only_when_it_changes(page, runs):
+    train_tiny(out=runs / "quiet")
+    fetched = []
+    page.on("request", lambda request: "runs/details" in request.url and fetched.append(request.url))
+    page.goto("/#/train/quiet")
+    expect(page.locator(".heading .status")).to_have_text("Finished")
+    for _ in range(2):
+        page.wait_for_event("request", lambda request: request.url.endswith("/api/runs"))
+    assert len(fetched) == 1
+    page.evaluate("document.querySelector('.charts').replaceChildren()")
+    train_tiny(resume=runs / "quiet")
+    expect(page.locator(".chart .curve").first).to_be_attached()
+
+
 def test_an_attached_bot_plays_the_live_game(page):
     seeded(page, "tetris", rules={"max_pieces": 30}, players=["dt10"])
     page.click("summary")

@@ -1,8 +1,11 @@
 """The HTTP API: what it refuses, what it never sends, and many tables at once."""
 
+import json
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 
+import filelock
 import pytest
 from fastapi.testclient import TestClient
 from helpers import refusal, train_tiny
@@ -13,6 +16,7 @@ from movewise.app.server import create_app
 from movewise.app.tables import Table
 from movewise.core.agent import choose
 from movewise.core.registry import find_game
+from movewise.learn.run import Run
 
 ADVICE = {"game": "doudizhu", "position": {"hand": "3455"}}
 
@@ -200,3 +204,32 @@ def test_a_damaged_run_hides_no_other(client, tmp_path):
         "a": True,
         "b": False,
     }
+
+
+def test_an_idle_run_stays_idle_however_many_ask(tmp_path, monkeypatch):
+    release = filelock.FileLock.release
+    monkeypatch.setattr(  # as on a busy machine, whoever takes the lock is slow to give it back
+        filelock.FileLock, "release", lambda lock, **how: (time.sleep(0.03), release(lock, **how))
+    )
+    with ThreadPoolExecutor(8) as pool:
+        assert not any(pool.map(Run.is_live, [Run(tmp_path)] * 8))
+
+
+def test_a_long_runs_curves_are_thinned_and_outlive_a_damaged_line(client, tmp_path):
+    run = train_tiny(out=tmp_path / "runs" / "a").run
+    rows = [{"steps": i, "games": i, "seconds": 2.0 * i} for i in range(4000)]
+    for row in rows[::5]:
+        row["strength"] = {"mean": 0.5, "low": 0.4, "high": 0.6}
+    (run / "metrics.jsonl").write_text("\n{\n" + "\n".join(map(json.dumps, rows)) + "\n", "utf-8")
+    shown = client.get("/api/runs/details", params={"name": "a"}).json()["metrics"]
+    assert 300 < len(shown) <= 600
+    assert (shown[-1], rows[3995] in shown) == (rows[-1], True)
+
+
+def test_a_record_may_be_larger_than_other_requests(client, tmp_path):
+    movewise.evaluate("2048", "random", games=1, record=tmp_path / "a.jsonl")
+    text = (tmp_path / "a.jsonl").read_text("utf-8")
+    padded = (" " * 999 + "\n") * 1200 + text
+    review = client.post("/api/reviews", json={"record": padded}).json()["id"]
+    assert client.get(f"/api/reviews/{review}").json()["moves"] == json.loads(text)["moves"]
+    assert "16 MiB" in client.post("/api/reviews", json={"record": padded * 15}).json()["error"]

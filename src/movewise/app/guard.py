@@ -11,6 +11,7 @@ from movewise.core.errors import UserError
 from movewise.core.text import SIZE_LIMIT, decode, read_json
 
 _COOKIE = "movewise_token"
+_RECORD_LIMIT = 16 << 20  # one recorded game, of about a million moves
 _HEADERS = [
     (b"content-security-policy", b"default-src 'self'; frame-ancestors 'none'; base-uri 'none'"),
     (b"x-content-type-options", b"nosniff"),
@@ -82,15 +83,15 @@ class Guard:
 
 async def _read_body(request: Request) -> bytes | Response:
     """The body as UTF-8, if it is within the limits."""
-    body = bytearray()
+    body, limit = bytearray(), _RECORD_LIMIT if request.scope["path"] == "/api/reviews" else SIZE_LIMIT
     async for chunk in request.stream():
         body += chunk
-        if len(body) > SIZE_LIMIT:
-            return refusal(413, "The request is over the limit of 1 MiB.")
+        if len(body) > limit:
+            return refusal(413, f"The request is over the limit of {limit >> 20} MiB.")
     try:
         text = decode(bytes(body))
         if text:
-            read_json(text)
+            read_json(text, limit)
     except UserError as error:
         return refusal(400, str(error))
     return text.encode()

@@ -7,7 +7,7 @@ import numpy as np
 
 from movewise.api.positions import advice
 from movewise.app.scenes import outlined, scene
-from movewise.arena.records import GameRecord, frames
+from movewise.arena.records import GameRecord, moments
 from movewise.core.agent import Agent, checked_scores
 from movewise.core.arrays import States
 from movewise.core.game import Game
@@ -26,15 +26,12 @@ class Review:
 
     @classmethod
     def of_record(cls, record: GameRecord) -> "Review":
-        spec = find_game(record.game)
-        game = spec.make(record.rules)
-        moves = [
-            spec.notation(game).read_move(frame.move) for frame in frames(record) if frame.move
-        ]  # checks it
-        states = np.repeat(game.reset(game_keys(record.seed, "report", record.deal, 1)), len(moves) + 1)
-        for i, move in enumerate(moves, 1):
-            states[i] = states[i - 1]
-            game.apply(states, np.array([i]), np.array([move]))
+        game = find_game(record.game).make(record.rules)
+        states, moves = np.repeat(game.reset(game_keys(0, "report", 0, 1)), len(record.moves) + 1), []
+        for i, moment in enumerate(moments(record)):
+            states[i] = moment.states[0]
+            if moment.move is not None:
+                moves.append(moment.move)
         return cls(game, states, moves, record.players, 0)
 
     def describe(self) -> dict[str, Any]:
@@ -59,10 +56,10 @@ class Review:
         for i, best in enumerate(best_places(scores, turn.offsets)):
             own = slice(turn.offsets[i], turn.offsets[i + 1])
             equals = {
-                _gist(notation.write_move(move))
+                _move_class(notation.write_move(move))
                 for move in turn.moves[own][scores[own] == scores[best]].tolist()
             }
-            agrees = _gist(notation.write_move(self.moves[rows[i]])) in equals
+            agrees = _move_class(notation.write_move(self.moves[rows[i]])) in equals
             marks.append(None if agrees else notation.write_move(int(turn.moves[best])))
         return marks
 
@@ -87,7 +84,7 @@ class Review:
         }
 
 
-def _gist(move: str) -> tuple[str, ...]:
+def _move_class(move: str) -> tuple[str, ...]:
     """A move without its Guandan suits."""
     declared, _, cards = move.partition(": ")
     return declared, *(card[1:] for card in cards.split())

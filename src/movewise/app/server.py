@@ -28,13 +28,17 @@ from movewise.app.tables import Table
 from movewise.app.trainer import Trainer
 from movewise.core.addresses import is_loopback
 from movewise.core.errors import MovewiseError, UserError, quote
+from movewise.core.files import describe_fault
+from movewise.core.machine import thread_count
 from movewise.core.settings import read_pairs
 from movewise.interop.llm import ChooserOptions
 
 _SWEEP_SECONDS = 60
 
 
-def create_app(runs: Path, token: str | None = None, llm: str | None = None) -> FastAPI:
+def create_app(
+    runs: Path, token: str | None = None, llm: str | None = None, threads: int | None = None
+) -> FastAPI:
     shelf, tables, reviews = Shelf(runs, llm), Store[Table]("table"), Store[Review]("review")
 
     async def sweep() -> None:
@@ -56,10 +60,10 @@ def create_app(runs: Path, token: str | None = None, llm: str | None = None) -> 
         routes.advice_routes(shelf),
         routes.table_routes(shelf, tables),
         routes.review_routes(shelf, tables, reviews),
-        routes.run_routes(Trainer(shelf)),
+        routes.run_routes(Trainer(shelf, threads)),
     ):
         app.include_router(router, prefix="/api")
-    for kind in (MovewiseError, RequestValidationError, HTTPException):
+    for kind in (MovewiseError, OSError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _explain)
     mimetypes.add_type("text/javascript", ".js")  # Windows's registry often says text/plain
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))
@@ -77,6 +81,8 @@ def _explain(_: Request, error: Exception) -> Response:
         return refusal(
             400, f"{quote('.'.join(map(str, fault['loc'][1:3])) or 'the JSON body')}: {fault['msg']}."
         )
+    if isinstance(error, OSError):  # such as a full disk
+        return refusal(500, describe_fault(error))
     return refusal(400, str(error))
 
 
@@ -88,9 +94,14 @@ def ui(
     runs: str | Path = "runs",
     token: str | None = None,
     llm: str | None = None,
+    threads: int | None = None,
     on_listening: Callable[[str], None] | None = None,
 ) -> None:
-    """Serve the app until Ctrl-C. `llm` holds the options of the agent `llm`, such as "url=...,model=..."."""
+    """Serve the app until Ctrl-C. `llm` holds the options of the agent `llm`, such as "url=...,model=...".
+
+    `threads` is for each run that the app starts.
+    """
+    threads = None if threads is None else thread_count(threads)
     if not token and not is_loopback(host):
         raise UserError(f"Listening on {host} lets others use this machine, so it needs --token SECRET.")
     if token and not re.fullmatch(r"[A-Za-z0-9._~-]{8,200}", token):
@@ -111,7 +122,7 @@ def ui(
         )  # or each answer waits 40 ms for an ACK
         shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
         url = f"http://{shown}:{listener.getsockname()[1]}/"
-        app = create_app(Path(runs), token, llm)
+        app = create_app(Path(runs), token, llm, threads)
         logging.getLogger("movewise").info(
             "Movewise is at %s%s (Ctrl-C stops it)", url, "?token=..." * bool(token)
         )

@@ -2,16 +2,18 @@
 
 import contextlib
 import itertools
+import math
 import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
 from movewise.api import plans
 from movewise.app.shelf import Shelf
+from movewise.core.children import last_line, utf8_environment
 from movewise.core.errors import UserError, quote
 from movewise.core.files import check_folder_name
 from movewise.core.machine import usable_cores
@@ -19,12 +21,19 @@ from movewise.core.registry import find_game
 from movewise.learn.run import Run
 
 _MOST_AT_ONCE = 4
-_MOST_POINTS = 400  # of a curve
+_MOST_POINTS = 300  # of a curve
+
+
+def _thinned(places: Sequence[int]) -> Sequence[int]:
+    """At most `_MOST_POINTS` of them, evenly spread, with the last among them."""
+    return places[:: -max(1, math.ceil(len(places) / _MOST_POINTS))]
 
 
 class Trainer:
-    def __init__(self, shelf: Shelf) -> None:
+    def __init__(self, shelf: Shelf, threads: int | None) -> None:
         self.shelf, self._lock = shelf, threading.Lock()
+        cores = usable_cores()
+        self._threads = threads or cores - (cores > 2)  # with cores to spare, one is the page's
         self._children: dict[str, tuple[subprocess.Popen[bytes], IO[bytes], str]] = {}
 
     def start(
@@ -69,12 +78,11 @@ class Trainer:
 
     def details(self, name: str) -> dict[str, Any]:
         run = self.shelf.runs().get(name) if name in self._children else self.shelf.run(name)
+        summary = self._summary(name, run)  # first, so that a run shown as finished has all its rows
         rows = run.metrics() if run else []
-        stride = max(1, len(rows) // _MOST_POINTS)
-        shown = [
-            row for i, row in enumerate(rows, 1) if i % stride == 0 or i == len(rows) or "strength" in row
-        ]
-        return {**self._summary(name, run), "metrics": shown}
+        checks = [i for i, row in enumerate(rows) if "strength" in row]
+        shown = {*_thinned(range(len(rows))), *_thinned(checks)}
+        return {**summary, "metrics": [rows[i] for i in sorted(shown)]}
 
     def _summary(self, name: str, run: Run | None) -> dict[str, Any]:
         child = self._children.get(name)
@@ -103,11 +111,11 @@ class Trainer:
         return child is not None and child[0].poll() is None
 
     def _error(self, name: str) -> str | None:
-        if not (child := self._children.get(name)) or not child[0].poll():
-            return None
-        child[1].seek(0)
-        lines = child[1].read().decode(errors="replace").strip().splitlines()
-        return lines[-1] if child[0].returncode > 0 and lines else "The process was killed. Resume it."
+        with self._lock:  # two requests must not read the log at once
+            if not (child := self._children.get(name)) or not child[0].poll():
+                return None
+            error = last_line(child[1])
+        return error if child[0].returncode > 0 and error else "The process was killed. Resume it."
 
     def _path(self, name: str) -> Path:
         return self.shelf.folder.resolve() / name
@@ -127,8 +135,7 @@ class Trainer:
         if sum(map(self._is_alive, self._children)) >= _MOST_AT_ONCE:
             raise UserError(f"{_MOST_AT_ONCE} runs are training already. Stop one first.")
         budget = [f"--minutes={minutes}"] if plans.read_budget(minutes, None) else []
-        threads = max(1, usable_cores() - (usable_cores() > 2))  # with cores to spare, one is the page's
-        command = [sys.executable, "-m", "movewise", "train", game, "--no-eval", f"--threads={threads}"]
+        command = [sys.executable, "-m", "movewise", "train", game, "--no-eval", *budget, *flags]
         detached: dict[str, Any] = {"start_new_session": True}
         if sys.platform == "win32":
             detached = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
@@ -136,6 +143,11 @@ class Trainer:
             self._children.pop(name)[1].close()
         log = tempfile.TemporaryFile("a+b")  # noqa: SIM115 - it lives as long as the child's entry
         process = subprocess.Popen(
-            [*command, *budget, *flags], stdin=subprocess.DEVNULL, stdout=log, stderr=log, **detached
+            [*command, f"--threads={self._threads}"],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            env=utf8_environment(),
+            **detached,
         )
         self._children[name] = process, log, game

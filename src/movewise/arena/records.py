@@ -5,12 +5,13 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, Field, ValidationError
 
 from movewise.arena.play import Match, Played
+from movewise.core.arrays import States
 from movewise.core.errors import IllegalError, UserError, quote
 from movewise.core.game import RUNNING
 from movewise.core.model import check_format
@@ -39,9 +40,17 @@ class GameRecord(BaseModel):
     moves: list[str]
 
 
+class Moment(NamedTuple):
+    """The move just played, if any, and the state that it left."""
+
+    seat: int | None
+    move: int | None
+    states: States  # of one game; the next moment changes it in place
+
+
 @dataclass(frozen=True)
 class Frame:
-    """A moment of a replay: the move just played, if any, and the state that it left."""
+    """A moment as text."""
 
     seat: int | None
     move: str | None
@@ -119,8 +128,8 @@ def _json_lines(file: io.BufferedReader, name: str) -> Iterator[tuple[int, Any]]
             raise UserError(f"{name}, line {number}: {error}") from None
 
 
-def frames(record: GameRecord) -> Iterator[Frame]:
-    """Play a record again under the rules, checking each move."""
+def moments(record: GameRecord) -> Iterator[Moment]:
+    """Play a record again under the rules, checking each move. The first moment is the start."""
     spec = find_game(record.game)
     game = spec.make(record.rules)
     notation = spec.notation(game)
@@ -131,7 +140,7 @@ def frames(record: GameRecord) -> Iterator[Frame]:
     states = game.reset(game_keys(record.seed, "report", record.deal, 1))
     if notation.snapshot(states[0]) != record.start:
         raise UserError("The record is damaged: its seed and deal do not give its start.")
-    yield Frame(None, None, record.start, notation.draw(states[0]))
+    yield Moment(None, None, states)
     for number, text in enumerate(record.moves, 1):
         seat, move = int(states["seat"][0]), notation.read_move(text)
         try:
@@ -140,6 +149,15 @@ def frames(record: GameRecord) -> Iterator[Frame]:
             raise IllegalError(
                 f"The record is damaged: move {number}, {quote(text)}, is not legal."
             ) from None
-        yield Frame(seat, notation.write_move(move), notation.snapshot(states[0]), notation.draw(states[0]))
+        yield Moment(seat, move, states)
     if states["status"][0] == RUNNING or notation.snapshot(states[0]) != record.end:
         raise UserError("The record is damaged: its moves do not lead to its end.")
+
+
+def frames(record: GameRecord) -> Iterator[Frame]:
+    """Each moment of a record as text, made only when it is asked for."""
+    spec = find_game(record.game)
+    notation = spec.notation(spec.make(record.rules))
+    for seat, move, states in moments(record):
+        written = None if move is None else notation.write_move(move)
+        yield Frame(seat, written, notation.snapshot(states[0]), notation.draw(states[0]))

@@ -52,7 +52,7 @@ def evaluate(
 
 
 def print_evaluation(evaluation: Mapping[str, Any]) -> None:
-    """An evaluation's JSON as a table, with a column for each opponent."""
+    """An evaluation's JSON as a grid, with a column for each opponent."""
     results = evaluation["results"]
     alone = results[0]["opponent"] is None
     title = f"{evaluation['agent']} at {evaluation['game']}: {conditions(evaluation)}"
@@ -76,7 +76,7 @@ def verify(
     games: Annotated[int, Option(help="How many games to check.")] = 1000,
     agent: Annotated[str, Option("--agent", metavar="AGENT", help="Who plays every seat.")] = "random",
     seed: flags.Seed = 0,
-    threads: flags.Threads = None,  # taken as everywhere, but the referee is plain Python and uses one
+    threads: flags.UnusedThreads = None,
     rule: flags.Rules = None,
     as_json: flags.Json = False,
 ) -> None:

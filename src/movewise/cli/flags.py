@@ -1,8 +1,12 @@
 """Arguments and flags that several commands share."""
 
+import logging
+from collections.abc import Iterable
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
+
+from movewise.core.machine import thread_count
 
 
 def _named_game(game: str | None) -> str | None:
@@ -12,6 +16,28 @@ def _named_game(game: str | None) -> str | None:
 
         return load_game(game)
     return game
+
+
+def unused(context: Context, names: Iterable[str], when: str) -> None:
+    """Warn of each of these flags that the user gave. `when` completes "it has no effect ..."."""
+    for name in names:
+        if (source := context.get_parameter_source(name)) and source.name == "COMMANDLINE":
+            _warn(name, when)
+
+
+def _unused_threads(threads: int | None) -> None:
+    if threads is not None:
+        thread_count(threads)
+        _warn("threads", "on this command")
+
+
+def _unused_seed(seed: int | None) -> None:
+    if seed is not None:
+        _warn("seed", "on this command")
+
+
+def _warn(name: str, when: str) -> None:
+    logging.getLogger("movewise").warning(f"--{name} has no effect {when}.")
 
 
 GameName = Annotated[
@@ -26,6 +52,11 @@ Workers = Annotated[
 ]
 Seed = Annotated[int, Option("--seed", help="The same seed gives the same games.")]
 Threads = Annotated[int | None, Option("--threads", help="By default, the cores this process may use.")]
+# Scripts may pass --seed and --threads to commands that have no use for them.
+UnusedSeed = Annotated[int | None, Option("--seed", help="Has no effect here.", callback=_unused_seed)]
+UnusedThreads = Annotated[
+    int | None, Option("--threads", help="Has no effect here.", callback=_unused_threads)
+]
 Rules = Annotated[list[str] | None, Option("--rule", metavar="KEY=VALUE", help="Change a rule. Repeatable.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 

@@ -1,16 +1,22 @@
 """The commands `list`, `replay`, `export` and `bench`."""
 
+import itertools
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 import movewise
 from movewise.cli import flags, output
 from movewise.core.display import cell
 from movewise.core.errors import UserError
+
+if TYPE_CHECKING:
+    from movewise.arena.records import GameRecord
+
+_CHECKED_AHEAD = 1000  # moves played before a replay prints, so that a damaged short game prints nothing
 
 
 def list_games(game: flags.AnyGame = None, as_json: flags.Json = False) -> None:
@@ -68,6 +74,7 @@ def _print_game(game: Mapping[str, Any]) -> None:
 
 
 def replay(
+    context: Context,
     file: Annotated[Path, Argument(metavar="FILE", help="A file from `eval --record`.")],
     number: Annotated[int, Option("--game", help="Which game of the file, from 1.")] = 1,
     delay: Annotated[float, Option(help="Seconds between moves.")] = 0.0,
@@ -79,19 +86,33 @@ def replay(
     """Show a recorded game in the terminal, or draw it as a GIF."""
     if not 0 <= delay <= 3600:
         raise UserError(f"--delay must be from 0 to 3600 seconds, not {delay}.")
-    game = movewise.replay(file, number, gif=gif, delay=delay)
     if as_json:
-        output.print_json(game)
+        flags.unused(context, () if gif else ("delay",), "with --json")
+        output.print_json(movewise.replay(file, number, gif=gif, delay=delay))
         return
+    from movewise.api.replays import draw_gif
+    from movewise.arena.records import read_record
+
+    record = read_record(file, number)
     if gif:
-        output.say(f"Drew {game['length']:,} moves in {gif}.")
-        return
-    output.say(f"{game['game']}, seed {game['seed']}, deal {game['deal']}: {', '.join(game['players'])}")
-    for count, frame in enumerate(game["frames"]):
-        seat = frame["seat"]
-        who = f"seat {seat} ({game['players'][seat]}): " if count and len(game["players"]) > 1 else ""
-        output.say(f"\n{count}. {who}{frame['move']}" if count else "\nStart")
-        output.say(frame["picture"])
+        draw_gif(record, gif, delay)
+        output.say(f"Drew {record.length:,} moves in {gif}.")
+    else:
+        _print_replay(record, delay)
+
+
+def _print_replay(record: "GameRecord", delay: float) -> None:
+    from movewise.arena.records import frames
+
+    later, players = frames(record), record.players
+    first = list(itertools.islice(later, _CHECKED_AHEAD))
+    output.say(f"{record.game}, seed {record.seed}, deal {record.deal}: {', '.join(players)}")
+    for count, frame in enumerate(itertools.chain(first, later)):
+        who = (
+            "" if frame.seat is None or len(players) == 1 else f"seat {frame.seat} ({players[frame.seat]}): "
+        )
+        output.say(f"\n{count}. {who}{frame.move}" if count else "\nStart")
+        output.say(frame.picture)
         time.sleep(delay)
 
 

@@ -1,4 +1,4 @@
-"""The commands `moves` and `advise`, for people (flags, a table) and for programs (JSON Lines)."""
+"""The commands `moves` and `advise`, for people (flags in, a grid out) and for programs (JSON Lines)."""
 
 import contextlib
 import functools
@@ -26,8 +26,8 @@ def moves(
     context: Context,
     game: flags.GameName,
     stdin: Stdin = False,
-    seed: flags.Seed = 0,
-    threads: flags.Threads = None,
+    seed: flags.UnusedSeed = None,
+    threads: flags.UnusedThreads = None,
     rule: flags.Rules = None,
     as_json: flags.Json = False,
 ) -> None:
@@ -48,7 +48,7 @@ def advise(
     ] = False,
     stdin: Stdin = False,
     seed: flags.Seed = 0,
-    threads: flags.Threads = None,
+    threads: flags.UnusedThreads = None,
     rule: flags.Rules = None,
     as_json: flags.Json = False,
 ) -> None:

@@ -18,8 +18,8 @@ def ui(
     token: Annotated[
         str | None, Option(envvar="MOVEWISE_TOKEN", help="A secret that clients must show.")
     ] = None,
-    seed: flags.Seed = 0,
-    threads: flags.Threads = None,
+    seed: flags.UnusedSeed = None,
+    threads: Annotated[int | None, Option(help="For each run that the app starts.")] = None,
     as_json: flags.Json = False,
 ) -> None:
     """Play, watch, train and review in the browser."""
@@ -30,5 +30,6 @@ def ui(
         runs=runs,
         token=token,
         llm=llm,
+        threads=threads,
         on_listening=(lambda url: output.print_json({"url": url})) if as_json else None,
     )

@@ -6,6 +6,7 @@ Only then are the older files removed. docs/formats.md describes each file.
 
 import contextlib
 import itertools
+import threading
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -22,6 +23,7 @@ from movewise.learn.metrics import read_rows, row_bytes
 
 FORMAT = 1
 _LOCK, _STOP = ".lock", ".stop"
+_PROBING = threading.Lock()  # `is_live` takes the run's lock, so two at once would each see a writer
 
 Stored = TypeVar("Stored", bound=BaseModel)
 
@@ -142,7 +144,7 @@ class Run:
     def is_live(self) -> bool:
         """Whether some process is training this run."""
         try:
-            with filelock.FileLock(self.path / _LOCK, timeout=0.02, poll_interval=0.005):
+            with _PROBING, filelock.FileLock(self.path / _LOCK, timeout=0.02, poll_interval=0.005):
                 return False
         except OSError as error:  # a folder that we may only read is not being trained either
             return isinstance(error, filelock.Timeout)

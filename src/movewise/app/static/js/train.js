@@ -95,7 +95,11 @@ function speeds({ metrics }) {
   return figures(Object.entries(pairs).map(([name, value]) => [t(name), number(value)]));
 }
 
-async function runView(signal, name) {
+/** What tells, from the list of runs alone, that a run which is not training has changed. */
+const stamp = (run) => `${status(run)} ${run.latest?.number}`;
+
+async function runView(signal, name, listed) {
+  let shown;
   const [head, numbers, charts, show] = [h(".heading"), h(".figures"), h(".charts"), h(".show")];
   const stop = busy(async () => {
     await api("runs/stop", { name });
@@ -105,6 +109,7 @@ async function runView(signal, name) {
 
   async function refresh() {
     const run = await api(`runs/details?name=${encodeURIComponent(name)}`);
+    shown = run;
     whenChanged(head, [status(run), run.recipe], () => [
       h("div", {}, h("h1", {}, name), h("p.note", {}, badge(run), [run.game && t(run.game), run.recipe].filter(Boolean).join(" · "))),
       run.live
@@ -118,16 +123,19 @@ async function runView(signal, name) {
   }
 
   await refresh();
-  repeat(signal, 1000, refresh);
+  repeat(signal, 1000, async () => {
+    if (shown.live || (listed.has(name) && listed.get(name) !== stamp(shown))) await refresh();
+  });
   return h("section.panel", {}, head, numbers, h(".progress", {}, charts, show));
 }
 
 export async function trainPage(signal, name) {
-  const list = h(".runs");
+  const [list, listed] = [h(".runs"), new Map()];
   const entry = (run) => h("a", { href: address(run.name), "aria-current": run.name === name && "page" }, h("b", {}, run.name), h("small", {}, badge(run), run.game && t(run.game)));
   repeat(signal, 2000, async () => {
     const { runs } = await api("runs");
+    for (const run of runs) listed.set(run.name, stamp(run));
     whenChanged(list, runs.map((run) => [run.name, status(run)]), () => (runs.length ? runs.map(entry) : h("p.note", {}, t("no_runs"))));
   });
-  return h(".training", {}, h("aside", {}, h("a.button", { href: "#/train" }, `+ ${t("new_run")}`), list), name ? await runView(signal, name) : await newRun());
+  return h(".training", {}, h("aside", {}, h("a.button", { href: "#/train" }, `+ ${t("new_run")}`), list), name ? await runView(signal, name, listed) : await newRun());
 }
