@@ -14,7 +14,7 @@ from helpers import COMMAND, cli_here, refusal, train_tiny
 from scipy import stats
 
 import movewise
-from movewise.api.reports import formats, plots, tables
+from movewise.api.reports import formats, plots, sheets
 from movewise.api.reports.groups import Group, study_groups
 from movewise.api.studies import runner
 from movewise.api.studies.design import read_study
@@ -64,8 +64,8 @@ def test_a_studys_report_is_one_page_with_its_files_beside_it(study, tmp_path, c
     assert "no effect on a study, which was measured on 20 games" in caplog.text
     page = Path(written["report"]).read_text("utf-8")
     names = {
-        f"{table}.{kind}"
-        for table in ("differences", "baselines", "settings")
+        f"{sheet}.{kind}"
+        for sheet in ("differences", "baselines", "settings")
         for kind in ("md", "csv", "tex")
     }
     names |= {f"curves-{along}.{kind}" for along in ("steps", "minutes") for kind in ("png", "svg")}
@@ -179,18 +179,18 @@ def test_the_bundled_studies_are_sound():
 def test_a_difference_has_welchs_interval():
     one, other = [1.0, 2.0, 3.0], [5.0, 6.0, 7.0]
     wanted = stats.ttest_ind(one, other, equal_var=False).confidence_interval()
-    assert (tables.welch(one, other).low, tables.welch(one, other).high) == pytest.approx(wanted, abs=1e-3)
-    assert tables.welch(one, other[:1]).low is None
+    assert (sheets.welch(one, other).low, sheets.welch(one, other).high) == pytest.approx(wanted, abs=1e-3)
+    assert sheets.welch(one, other[:1]).low is None
 
 
 def test_a_name_stays_text_in_every_format():
-    table = tables.Table("t", "t", ["name", "n"], [["=1+1 | <b> & 100%_\\x", -2]])
-    assert formats.as_csv(table).splitlines()[1] == "'=1+1 | <b> & 100%_\\x,-2"
-    assert r"=1+1 \| \<b\> \& 100%\_\\x" in formats.as_markdown(table)
+    sheet = sheets.Sheet("t", "t", ["name", "n"], [["=1+1 | <b> & 100%_\\x", -2]])
+    assert formats.as_csv(sheet).splitlines()[1] == "'=1+1 | <b> & 100%_\\x,-2"
+    assert r"=1+1 \| \<b\> \& 100%\_\\x" in formats.as_markdown(sheet)
     assert r"\textbar{} \textless{}b\textgreater{} \& 100\%\_\textbackslash{}x & -2" in formats.as_latex(
-        table
+        sheet
     )
-    assert "&lt;b&gt; &amp;" in formats.as_html(table)
+    assert "&lt;b&gt; &amp;" in formats.as_html(sheet)
 
 
 def test_without_a_chinese_font_a_plot_numbers_the_name(monkeypatch):

@@ -44,12 +44,16 @@ def read_config(spec: GameSpec, config: str | Path) -> Choices:
     return choices_in(read_toml(path), str(path))
 
 
-def choices_in(table: dict[str, Any], where: str) -> Choices:
-    """The choices of a TOML table, which is used up."""
-    recipe, rules, settings = table.pop("recipe", None), table.pop("rules", {}), table.pop("settings", {})
+def choices_in(section: dict[str, Any], where: str) -> Choices:
+    """The choices of a section of a TOML file, which is used up."""
+    recipe, rules, settings = (
+        section.pop("recipe", None),
+        section.pop("rules", {}),
+        section.pop("settings", {}),
+    )
     if not (isinstance(recipe, str | None) and isinstance(rules, dict) and isinstance(settings, dict)):
         raise UserError(f"In {where}, `recipe` must be a name, and [rules] and [settings] must be tables.")
-    return Choices(recipe, rules, {**table, **settings})
+    return Choices(recipe, rules, {**section, **settings})
 
 
 def find_recipe(spec: GameSpec, name: str | None) -> tuple[str, Recipe]:

@@ -65,7 +65,7 @@ def print_evaluation(evaluation: Mapping[str, Any]) -> None:
         [name, *(estimate(column[name]) for _, column in columns), *[figure.get("max")] * alone]
         for name, figure in results[0]["metrics"].items()
     ]
-    output.print_table(title, ["", *(name for name, _ in columns), *["max"] * alone], rows)
+    output.print_grid(title, ["", *(name for name, _ in columns), *["max"] * alone], rows)
     for name, value in evaluation["statistics"].items():
         output.say(f"{name}: {cell(value)}")
     output.say(f"{evaluation['decisions']:,} moves in {evaluation['seconds']:.2f} s.")

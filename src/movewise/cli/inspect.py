@@ -28,7 +28,7 @@ def list_games(game: flags.AnyGame = None, as_json: flags.Json = False) -> None:
         rows = [
             [g["name"], g["summary"], _names(g["agents"]), _names(g["recipes"])] for g in catalog["games"]
         ]
-        output.print_table("Games", ["game", "", "agents", "recipes"], rows)
+        output.print_grid("Games", ["game", "", "agents", "recipes"], rows)
         output.say(f"\nFor rule options and settings: {output.command('list', 'GAME')}")
     else:
         _print_game(catalog["games"][0])
@@ -41,7 +41,7 @@ def _names(entries: Sequence[Mapping[str, Any]]) -> str:
 def _print_game(game: Mapping[str, Any]) -> None:
     def print_fields(title: str, fields: Sequence[Mapping[str, Any]]) -> None:
         if fields:
-            output.print_table(
+            output.print_grid(
                 f"\n{title}", ["name", "default", ""], (list(field.values()) for field in fields)
             )
 
@@ -50,7 +50,7 @@ def _print_game(game: Mapping[str, Any]) -> None:
     if game["eval_rules"]:
         output.say(f"`eval` starts from: {cell(game['eval_rules'])}")
     positions = ([f"--{key}", text] for key, text in game["position"].items())
-    output.print_table("\nA position, for `moves` and `advise`", ["flag", ""], positions)
+    output.print_grid("\nA position, for `moves` and `advise`", ["flag", ""], positions)
     agents = (
         [
             agent["name"],
@@ -59,7 +59,7 @@ def _print_game(game: Mapping[str, Any]) -> None:
         ]
         for agent in game["agents"]
     )
-    output.print_table("\nAgents (NAME:OPTION=VALUE,...)", ["name", "", "options"], agents)
+    output.print_grid("\nAgents (NAME:OPTION=VALUE,...)", ["name", "", "options"], agents)
     for recipe in game["recipes"]:
         default = ", the default" * recipe["default"]
         print_fields(
@@ -68,7 +68,7 @@ def _print_game(game: Mapping[str, Any]) -> None:
     if game["configs"]:
         output.say(f"\nBundled configurations (--config NAME): {', '.join(game['configs'])}")
     if game["studies"]:
-        output.print_table(
+        output.print_grid(
             "\nStudies (ablate --study NAME)", ["name", ""], (list(s.values()) for s in game["studies"])
         )
 
@@ -147,7 +147,7 @@ def bench(
     if as_json:
         output.print_json(report)
         return
-    output.print_table(
+    output.print_grid(
         cell(report["machine"]),
         ["game", "random moves/s, 1 thread", "recipe", f"training steps/s, {report['threads']} threads"],
         (

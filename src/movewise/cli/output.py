@@ -29,7 +29,7 @@ _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 def console(stderr: bool = False) -> Console:
-    """A console that does not squeeze tables when its output is a file or a pipe."""
+    """A console that does not squeeze a grid when its output is a file or a pipe."""
     width = None if (sys.stderr if stderr else sys.stdout).isatty() else 200
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
 
@@ -47,14 +47,14 @@ def print_json(value: Mapping[str, Any]) -> None:
     print(json.dumps(value), flush=True)
 
 
-def print_table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def print_grid(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     say(title)
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for header in headers:
-        table.add_column(Text(printable(header)), overflow="fold")
+        grid.add_column(Text(printable(header)), overflow="fold")
     for row in rows:
-        table.add_row(*(Text(printable(cell(value))) for value in row))
-    console().print(table)
+        grid.add_row(*(Text(printable(cell(value))) for value in row))
+    console().print(grid)
 
 
 def command(*words: object) -> str:

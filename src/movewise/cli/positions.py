@@ -152,4 +152,4 @@ def _print_answer(answer: Mapping[str, Any]) -> None:
 
 def _print_rows(title: str, rows: list[dict[str, Any]]) -> None:
     headers = list(dict.fromkeys(key for row in rows for key in row))
-    output.print_table(title, headers, ([row.get(key) for key in headers] for row in rows))
+    output.print_grid(title, headers, ([row.get(key) for key in headers] for row in rows))

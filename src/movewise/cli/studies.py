@@ -85,4 +85,4 @@ def _print_variants(variants: Sequence[Mapping[str, Any]]) -> None:
         [v["name"], v["seeds"], estimate(v["result"]), estimate(v["difference"]), v["verdict"]]
         for v in variants
     )
-    output.print_table("Means with 95% intervals.", ["", "seeds", "result", "difference", ""], rows)
+    output.print_grid("Means with 95% intervals.", ["", "seeds", "result", "difference", ""], rows)

@@ -1,4 +1,4 @@
-"""The command `train`: a live bar, then a table against the baselines and what to try next."""
+"""The command `train`: a live bar, then the results against the baselines and what to try next."""
 
 import contextlib
 import sys
@@ -36,7 +36,7 @@ def train(
     device: Annotated[str, Option(metavar="auto|cpu|cuda|mps", help="Where networks train.")] = "auto",
     ray: flags.Ray = None,
     workers: flags.Workers = None,
-    no_eval: Annotated[bool, Option("--no-eval", help="Skip the closing table.")] = False,
+    no_eval: Annotated[bool, Option("--no-eval", help="Skip the closing results.")] = False,
     seed: Annotated[int | None, Option(help="By default 0, or the resumed run's.")] = None,
     threads: flags.Threads = None,
     rule: flags.Rules = None,
@@ -140,7 +140,7 @@ def _print_evaluations(spec: "GameSpec", evaluations: list["movewise.Evaluation"
         print_evaluation(evaluations[0].to_json())
         return
     figures = {evaluation.agent: evaluation.results[0].metrics[spec.headline] for evaluation in evaluations}
-    output.print_table(
+    output.print_grid(
         f"The same {conditions(evaluations[0].to_json())}",
         ["agent", spec.headline, "max"],
         [[agent, estimate(figure.to_json()), figure.max] for agent, figure in figures.items()],

@@ -1,1 +1,1 @@
-"""Reports on runs and studies: `groups` gathers them, `tables` and `plots` show them, `page` writes."""
+"""Reports on runs and studies: `groups` gathers them, `sheets` and `plots` show them, `page` writes."""

@@ -1,11 +1,11 @@
-"""A table as HTML, Markdown, CSV and LaTeX. In each, a user's text stays text."""
+"""A sheet as HTML, Markdown, CSV and LaTeX. In each, a user's text stays text."""
 
 import csv
 import html
 import io
 import re
 
-from movewise.api.reports.tables import Cell, Table
+from movewise.api.reports.sheets import Cell, Sheet
 from movewise.arena.intervals import Estimate
 from movewise.core.display import cell, estimate
 
@@ -20,7 +20,7 @@ _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "*": "{*}"} 
 }
 
 
-def _texts(table: Table) -> list[list[str]]:
+def _texts(sheet: Sheet) -> list[list[str]]:
     def text(value: Cell) -> str:
         shown = (
             estimate(value.to_json())
@@ -31,11 +31,11 @@ def _texts(table: Table) -> list[list[str]]:
         )
         return " ".join(shown.split())
 
-    return [[text(name) for name in table.headers], *([text(value) for value in row] for row in table.rows)]
+    return [[text(name) for name in sheet.headers], *([text(value) for value in row] for row in sheet.rows)]
 
 
-def as_html(table: Table) -> str:
-    head, *body = ([html.escape(text) for text in row] for row in _texts(table))
+def as_html(sheet: Sheet) -> str:
+    head, *body = ([html.escape(text) for text in row] for row in _texts(sheet))
     rows = ["<tr>" + "".join(f"<td>{text}</td>" for text in row) + "</tr>" for row in body]
     return (
         "<table><tr>"
@@ -46,18 +46,18 @@ def as_html(table: Table) -> str:
     )
 
 
-def as_markdown(table: Table) -> str:
+def as_markdown(sheet: Sheet) -> str:
     special = re.compile(r"[\\`*\[\]<>|&~$]|(?<!\w)_|_(?!\w)")
-    head, *body = ([special.sub(r"\\\g<0>", text) for text in row] for row in _texts(table))
+    head, *body = ([special.sub(r"\\\g<0>", text) for text in row] for row in _texts(sheet))
     return "".join(f"| {' | '.join(row)} |\n" for row in (head, ["---"] * len(head), *body))
 
 
-def as_latex(table: Table) -> str:
+def as_latex(sheet: Sheet) -> str:
     head, *body = (
-        " & ".join(text.translate(str.maketrans(_LATEX)) for text in row) + r" \\" for row in _texts(table)
+        " & ".join(text.translate(str.maketrans(_LATEX)) for text in row) + r" \\" for row in _texts(sheet)
     )
     lines = [
-        f"\\begin{{tabular}}{{{'l' * len(table.headers)}}}",
+        f"\\begin{{tabular}}{{{'l' * len(sheet.headers)}}}",
         r"\toprule",
         head,
         r"\midrule",
@@ -69,7 +69,7 @@ def as_latex(table: Table) -> str:
     )
 
 
-def as_csv(table: Table) -> str:
+def as_csv(sheet: Sheet) -> str:
     """With a byte order mark, for Excel. An estimate takes three columns."""
 
     def inert(value: Cell) -> Cell:
@@ -80,14 +80,14 @@ def as_csv(table: Table) -> str:
         )
         return f"'{value}" if formula else value
 
-    wide = [any(isinstance(row[i], Estimate) for row in table.rows) for i in range(len(table.headers))]
+    wide = [any(isinstance(row[i], Estimate) for row in sheet.rows) for i in range(len(sheet.headers))]
     writer = csv.writer(text := io.StringIO())
     writer.writerow(
         inert(name + end)
-        for name, three in zip(table.headers, wide, strict=True)
+        for name, three in zip(sheet.headers, wide, strict=True)
         for end in ("", " low", " high")[: 1 + 2 * three]
     )
-    for row in table.rows:
+    for row in sheet.rows:
         writer.writerow(
             part
             for v in row

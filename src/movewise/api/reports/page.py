@@ -1,4 +1,4 @@
-"""One self-contained page, with its plots and tables beside it as files."""
+"""One self-contained page, with its plots and sheets beside it as files."""
 
 import base64
 import html
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from movewise.api.evaluation import evaluate
-from movewise.api.reports import formats, plots, tables
+from movewise.api.reports import formats, plots, sheets
 from movewise.api.reports.groups import Group, Trial, run_groups, study_groups
 from movewise.api.studies.design import FILE, stored_study
 from movewise.core.display import conditions
@@ -57,11 +57,11 @@ def report(
     first = groups[0].trials[0]
     spec = find_game(first.info.game)
     metric = spec.headline + (f" against {spec.baselines[-1]}" if spec.game.seats > 1 else "")
-    shown = [tables.against_baselines([*groups, *_baselines(spec, first, threads)]), tables.training(groups)]
+    shown = [sheets.against_baselines([*groups, *_baselines(spec, first, threads)]), sheets.training(groups)]
     if len(every) > 1:
-        shown.insert(0, tables.comparison(every, metric))
+        shown.insert(0, sheets.comparison(every, metric))
     files = {
-        f"{table.name}.{kind}": write(table).encode() for table in shown for kind, write in _FORMATS.items()
+        f"{sheet.name}.{kind}": write(sheet).encode() for sheet in shown for kind, write in _FORMATS.items()
     }
     for along in ("minutes", "steps"):
         files |= {
@@ -80,7 +80,7 @@ def report(
     return {
         "report": (folder / "index.html").as_posix(),
         "files": sorted(files),
-        "variants": tables.differences(every),
+        "variants": sheets.differences(every),
     }
 
 
@@ -104,13 +104,13 @@ def _baselines(spec: GameSpec, like: Trial, threads: int | None) -> list[Group]:
 
 
 def _page(
-    title: str, summary: str, groups: list[Group], shown: list[tables.Table], files: dict[str, bytes]
+    title: str, summary: str, groups: list[Group], shown: list[sheets.Sheet], files: dict[str, bytes]
 ) -> str:
     def paragraph(text: str) -> str:
         return f"<p>{html.escape(text)}</p>" if text else ""
 
-    def section(table: tables.Table) -> str:
-        return f"<h2>{html.escape(table.title)}</h2>\n<div>{formats.as_html(table)}</div>"
+    def section(sheet: sheets.Sheet) -> str:
+        return f"<h2>{html.escape(sheet.title)}</h2>\n<div>{formats.as_html(sheet)}</div>"
 
     renamed = [
         f"{label} is {g.name}"

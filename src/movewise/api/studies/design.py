@@ -72,10 +72,10 @@ def read_study(spec: GameSpec, study: str | Path | None, changes: dict[str, Any]
         (path,) = known.values()
     elif not path.suffix and not path.is_file():
         raise unknown(f"{spec.name} study", str(study or ""), known)
-    table = read_toml(path)
+    section = read_toml(path)
     if changes.keys() & {"minutes", "steps"}:
-        table |= {"minutes": None, "steps": None}
-    file = _File.read({**table, **changes, "rules": table.get("rules", {})}, "study key")
+        section |= {"minutes": None, "steps": None}
+    file = _File.read({**section, **changes, "rules": section.get("rules", {})}, "study key")
     file = file.model_copy(update={"rules": {**file.rules, **changes.get("rules", {})}})
     if file.game not in (None, spec.name):
         raise UserError(f"{path} is a study of {file.game}, not of {spec.name}.")
@@ -105,9 +105,9 @@ def read_study(spec: GameSpec, study: str | Path | None, changes: dict[str, Any]
     )
 
 
-def _stages(spec: GameSpec, shared: plans.Choices, table: dict[str, Any]) -> list[Stage]:
-    before = table.pop("pretrain", None)
-    last = _stage(spec, shared, table)
+def _stages(spec: GameSpec, shared: plans.Choices, section: dict[str, Any]) -> list[Stage]:
+    before = section.pop("pretrain", None)
+    last = _stage(spec, shared, section)
     if before is None:
         return [last]
     share = before.pop("share", 0.5) if isinstance(before, dict) else None
@@ -119,10 +119,10 @@ def _stages(spec: GameSpec, shared: plans.Choices, table: dict[str, Any]) -> lis
     return [first.model_copy(update={"share": share}), last.model_copy(update={"share": 1 - share})]
 
 
-def _stage(spec: GameSpec, shared: plans.Choices, table: dict[str, Any]) -> Stage:
+def _stage(spec: GameSpec, shared: plans.Choices, section: dict[str, Any]) -> Stage:
     """The study's settings hold only for its own recipe."""
-    config = table.pop("config", None)
-    own = plans.choices_in(table, "it")
+    config = section.pop("config", None)
+    own = plans.choices_in(section, "it")
     own = own if config is None else own.over(plans.read_config(spec, str(config)))
     name, recipe = plans.find_recipe(spec, own.recipe or shared.recipe)
     own = own.over(shared if name == shared.recipe else plans.Choices(name, shared.rules, {}))

@@ -13,7 +13,7 @@ from movewise.api import userfiles
 from movewise.api.bench import training_speed
 from movewise.api.clusters import cluster_at, threads_or_workers
 from movewise.api.reports.groups import study_groups
-from movewise.api.reports.tables import differences
+from movewise.api.reports.sheets import differences
 from movewise.api.studies import job as jobs
 from movewise.api.studies.design import FILE, Study, read_study, stored_study
 from movewise.api.studies.results import RESULT, stored_result

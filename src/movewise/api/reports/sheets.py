@@ -1,4 +1,7 @@
-"""A report's tables. With several seeds an interval is over the seeds, and with one it is over the games."""
+"""A report's sheets: rows of figures under headers.
+
+With several seeds an interval is over the seeds, and with one it is over the games.
+"""
 
 import math
 from collections.abc import Sequence
@@ -14,7 +17,7 @@ Cell = str | int | float | Estimate | None
 
 
 @dataclass(frozen=True)
-class Table:
+class Sheet:
     name: str  # of its files
     title: str
     headers: list[str]
@@ -78,12 +81,12 @@ def differences(groups: Sequence[Group]) -> list[dict[str, Any]]:
     return rows
 
 
-def comparison(groups: Sequence[Group], metric: str) -> Table:
+def comparison(groups: Sequence[Group], metric: str) -> Sheet:
     rows: list[list[Cell]] = [
         [row["name"], row["seeds"], Estimate(**row["result"]), Estimate(**row["difference"]), row["verdict"]]
         for row in differences(groups)
     ]
-    return Table(
+    return Sheet(
         "differences",
         f"Differences from {groups[0].name}",
         ["name", "seeds", metric, "difference", "verdict"],
@@ -91,7 +94,7 @@ def comparison(groups: Sequence[Group], metric: str) -> Table:
     )
 
 
-def against_baselines(groups: Sequence[Group]) -> Table:
+def against_baselines(groups: Sequence[Group]) -> Sheet:
     """Every metric, so for DouDizhu each role too."""
     results = groups[0].trials[0].evaluation["results"]
     alone, metrics = results[0]["opponent"] is None, list(results[0]["metrics"])
@@ -105,10 +108,10 @@ def against_baselines(groups: Sequence[Group]) -> Table:
         for i, result in enumerate(results)
     ]
     title = "Results beside the baselines" if alone else "Results against the baselines"
-    return Table("baselines", title, ["name", *["opponent"] * (not alone), *metrics], rows)
+    return Sheet("baselines", title, ["name", *["opponent"] * (not alone), *metrics], rows)
 
 
-def training(groups: Sequence[Group]) -> Table:
+def training(groups: Sequence[Group]) -> Sheet:
     """The budget, the machine and every setting. What all groups share is written once."""
     columns = []
     for group in groups:
@@ -125,4 +128,4 @@ def training(groups: Sequence[Group]) -> Table:
     for key in dict.fromkeys(key for column in columns for key in column):
         values: list[Cell] = [column.get(key) for column in columns]
         rows.append([key, values[0], *("same" if value == values[0] else value for value in values[1:])])
-    return Table("settings", "Training, versions and machine", ["", *(group.name for group in groups)], rows)
+    return Sheet("settings", "Training, versions and machine", ["", *(group.name for group in groups)], rows)
