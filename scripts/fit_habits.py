@@ -19,11 +19,11 @@ PLACES = np.array([[power(rank, level) for rank in range(WILD)] + [WILD] for lev
 def endgames(agent: movewise.Agent) -> np.ndarray:
     """A sample of the choices at which somebody holds 12 cards or fewer, and nobody is out."""
     states, kept = GAME.reset(movewise.game_keys(1, "train", 0, DEALS)), []
-    chance = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     while len(rows := np.flatnonzero(states["public"]["out"] == 0)):
         turn = GAME.turn(states, rows)
         late = (turn.counts > 1) & (turn.views["public"]["left"].min(axis=1) <= 12)
-        kept.append(states.take(rows[late & (chance.random(len(rows)) < SHARE)]))
+        kept.append(states.take(rows[late & (rng.random(len(rows)) < SHARE)]))
         GAME.apply(states, rows, movewise.choose(agent, turn))
     return np.concatenate(kept, dtype=states.dtype)
 

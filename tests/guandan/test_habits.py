@@ -1,4 +1,4 @@
-"""The swaps that make imagined hands tidy."""
+"""The swaps that make imagined hands look like real ones."""
 
 import numpy as np
 import pytest
@@ -16,9 +16,9 @@ GAME = movewise.make_game("guandan")
 
 def imagined(states):
     worlds = GAME.sample(GAME.turn(states).views, movewise.game_keys(1, "train", 0, len(states)))
-    tidied = worlds.copy()
-    habits.adjust_deal(tidied)
-    return worlds, tidied
+    adjusted = worlds.copy()
+    habits.adjust_deal(adjusted)
+    return worlds, adjusted
 
 
 def test_swaps_keep_the_cards_the_view_and_what_tribute_showed():
@@ -28,13 +28,13 @@ def test_swaps_keep_the_cards_the_view_and_what_tribute_showed():
     )
     for _ in range(12):
         GAME.step(states, movewise.choose(rule, GAME.turn(states)))
-    worlds, tidied = imagined(states)
-    assert (tidied["hands"] != worlds["hands"]).any(axis=(1, 2)).all()
-    assert (GAME.turn(tidied).views == GAME.turn(states).views).all()
-    assert (tidied["hands"].sum(axis=1) == states["hands"].sum(axis=1)).all()
-    assert (COUNT[tidied["hands"]].sum(axis=2) == states["public"]["left"]).all()
+    worlds, adjusted = imagined(states)
+    assert (adjusted["hands"] != worlds["hands"]).any(axis=(1, 2)).all()
+    assert (GAME.turn(adjusted).views == GAME.turn(states).views).all()
+    assert (adjusted["hands"].sum(axis=1) == states["hands"].sum(axis=1)).all()
+    assert (COUNT[adjusted["hands"]].sum(axis=2) == states["public"]["left"]).all()
     gifts = 0
-    for state, dealt in zip(tidied, worlds, strict=True):
+    for state, dealt in zip(adjusted, worlds, strict=True):
         for seat in set(range(4)) - {state["seat"]}:
             if (gift := known_card(state["public"], seat)) != PASS:
                 rank, _, card = part_of(gift, 0)
@@ -54,11 +54,11 @@ def test_short_imagined_hands_hold_bombs_about_as_often_as_real_ones():
         & (left <= 10)
         & (left.min(axis=1) > 0)[:, None]
     )
-    real, dealt, tidied = (
+    real, dealt, adjusted = (
         (COUNT[s["hands"]].max(axis=2) >= 4)[short].mean() for s in (states, *imagined(states))
     )
     assert dealt < real / 4
-    assert tidied == pytest.approx(real, abs=0.1)
+    assert adjusted == pytest.approx(real, abs=0.1)
 
 
 @pytest.mark.parametrize(

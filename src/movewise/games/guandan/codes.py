@@ -16,7 +16,7 @@ import numpy as np
 
 from movewise.core.arrays import Array
 from movewise.core.bits import as_int64, count_bits, highest_bit, lowest_bit
-from movewise.core.kernel import kernel
+from movewise.core.kernel import inline_kernel, kernel
 
 RANKS, SUITS = "23456789TJQKABR", "SHCD"
 TEN, ACE, SMALL_JOKER, BIG_JOKER, WILD = 8, 12, 13, 14, 15
@@ -31,14 +31,39 @@ PASS, SINGLE, PAIR, TRIPS, FULL_HOUSE, STRAIGHT, TUBE, PLATE, BOMB, FLUSH, KINGS
 PARTS = np.array([0, 1, 1, 1, 2, 5, 3, 2, 1, 5, 2, 1, 1])  # by kind
 SIZES = np.array([0, 1, 2, 3, 5, 5, 6, 6, 4, 5, 4, 1, 1])  # a bomb may be larger
 
-#: For a rank's byte: how many cards it holds, and a bit for each suit that it holds.
-COUNT = np.array([sum(byte >> 2 * suit & 3 for suit in range(4)) for byte in range(256)])
-SUITS_HELD = np.array([sum(bool(byte >> 2 * suit & 3) << suit for suit in range(4)) for byte in range(256)])
+_COPIES = np.arange(256)[:, None] >> 2 * np.arange(4) & 3  # by a rank's byte and suit
+#: For a rank's byte: how many cards it holds, and a bit for each suit that it holds, or holds twice.
+COUNT = _COPIES.sum(axis=1)
+SUITS_HELD, SUITS_DOUBLED = ((least <= _COPIES) @ (1 << np.arange(4)) for least in (1, 2))
 
 ONES = 0x111111111111111  # the lowest bit of each rank's nibble
 JOKERS = 0xFF << 4 * SMALL_JOKER
 #: The five ranks of each straight, weakest first, as the lowest bits of their nibbles.
 WINDOWS = np.array([sum(1 << 4 * ((start + i) % 13) for i in range(5)) for start in range(-1, 9)])
+
+
+@kernel
+def one_card(suit: int) -> int:
+    """A rank's byte that holds one card of this suit."""
+    return 1 << 2 * suit
+
+
+@kernel
+def copies_of(byte: int, suit: int) -> int:
+    """How many cards of a suit a rank's byte holds."""
+    return byte >> 2 * suit & 3
+
+
+@kernel
+def same_suit(byte: int, card: int) -> int:
+    """The part of a rank's byte that has the suit of `card`, a byte with one card."""
+    return byte & 3 * card
+
+
+@kernel
+def lowest_card(byte: int) -> int:
+    """One card of a rank's byte, of the first suit that it holds."""
+    return one_card(lowest_bit(byte) >> 1)
 
 
 @kernel
@@ -49,21 +74,31 @@ def shape_of(kind: int, key: int, size: int, pair: int) -> int:
 
 @kernel
 def with_wilds(move: int, wilds: int, level: int) -> int:
+    """A move that had no wilds, with this many."""
     return move | wilds << 44 | level << 40 if wilds else move
 
 
 @kernel
+def with_part(move: int, part: int, byte: int) -> int:
+    """The move with these natural cards as one of its parts."""
+    return move & ~(255 << 8 * part) | byte << 8 * part
+
+
+@kernel
 def kind_of(move: int) -> int:
-    return move >> 58
+    """One of PASS, SINGLE and so on."""
+    return move >> 58 & 15
 
 
 @kernel
 def size_of(move: int) -> int:
+    """How many cards the move has."""
     return move >> 54 & 15
 
 
 @kernel
 def key_of(move: int) -> int:
+    """The rank that names the move: that of a set, of a full house's triple or of a chain's first card."""
     return move >> 50 & 15
 
 
@@ -75,6 +110,7 @@ def pair_of(move: int) -> int:
 
 @kernel
 def wilds_of(move: int) -> int:
+    """How many of the move's cards are wilds."""
     return move >> 44 & 3
 
 
@@ -87,19 +123,27 @@ def wild_rank(move: int) -> int:
 @kernel
 def part_of(move: int, part: int) -> tuple[int, int, int]:
     """A part's rank, the number of cards that it needs, and the byte of its natural cards."""
-    kind, rank, suits = kind_of(move), key_of(move), move >> 8 * part & 255
+    kind, rank, byte = kind_of(move), key_of(move), move >> 8 * part & 255
     if kind == FULL_HOUSE:
-        return (pair_of(move), 2, suits) if part else (rank, 3, suits)
+        return (pair_of(move), 2, byte) if part else (rank, 3, byte)
     if kind == KINGS:
-        return SMALL_JOKER + part, 2, suits
+        return SMALL_JOKER + part, 2, byte
     if PARTS[kind] == 1:
-        return rank, size_of(move), suits
-    return (rank + part) % 13, 2 if kind == TUBE else 3 if kind == PLATE else 1, suits
+        return rank, size_of(move), byte
+    rank += part  # after the ace comes the 2
+    return rank - 13 if rank > ACE else rank, 2 if kind == TUBE else 3 if kind == PLATE else 1, byte
+
+
+@kernel
+def is_ordinary(move: int) -> bool:
+    """Whether the move is a play, and not a bomb."""
+    return PASS < kind_of(move) < BOMB
 
 
 @kernel
 def is_bomb(move: int) -> bool:
-    return BOMB <= kind_of(move) <= KINGS
+    """Straight flushes and four jokers are bombs too."""
+    return tier(move) > 0
 
 
 @kernel
@@ -120,22 +164,33 @@ def rank_at(place: int, level: int) -> int:
     return level if place == ACE else place + 1 if level <= place < ACE else place
 
 
+def _heights() -> Array:
+    """By level, kind and key: see `height`."""
+    level, kind, key = np.indices((13, 16, 16))
+    powers = np.where(key == level, ACE, key - ((level < key) & (key <= ACE)))
+    return np.where(np.isin(kind, (STRAIGHT, TUBE, PLATE, FLUSH)), (key + 1) % 13, powers).astype(np.int8)
+
+
+def _tiers() -> Array:
+    """By kind and size: see `tier`."""
+    tiers = np.zeros((16, 16), np.int8)
+    tiers[BOMB, 4:11], tiers[FLUSH], tiers[KINGS] = (1, 2, 4, 5, 6, 7, 8), 3, 9
+    return tiers
+
+
+_HEIGHTS, _TIERS = _heights(), _tiers()
+
+
 @kernel
 def height(move: int, level: int) -> int:
     """Where a move stands among those of its kind and size. A sequence from the ace is the lowest."""
-    kind = kind_of(move)
-    if STRAIGHT <= kind <= PLATE or kind == FLUSH:
-        return (key_of(move) + 1) % 13
-    return power(key_of(move), level)
+    return as_int64(_HEIGHTS[level, kind_of(move), key_of(move)])
 
 
 @kernel
 def tier(move: int) -> int:
     """0 for an ordinary play; then bombs of 4 and 5, straight flushes, bombs of 6 to 10, four jokers."""
-    kind, size = kind_of(move), size_of(move)
-    if kind == BOMB:
-        return size - 3 if size <= 5 else size - 2
-    return 3 if kind == FLUSH else 9 if kind == KINGS else 0
+    return as_int64(_TIERS[kind_of(move), size_of(move)])
 
 
 @kernel
@@ -146,7 +201,7 @@ def beats(move: int, top: int, level: int) -> bool:
     return kind_of(move) == kind_of(top) and height(move, level) > height(top, level)
 
 
-@kernel
+@inline_kernel
 def add_cards(cards: Array, move: int, times: int) -> None:
     """Add a move's cards to a set. With `times` -1, take them away."""
     for part in range(PARTS[kind_of(move)]):
@@ -155,29 +210,29 @@ def add_cards(cards: Array, move: int, times: int) -> None:
     cards[WILD] += times * wilds_of(move)
 
 
-@kernel
+@inline_kernel
 def squeeze(cards: Array) -> tuple[int, int]:
     """The natural cards as two words. Each rank's nibble has its count in one, and its suits in the other."""
     counts = suits = 0
     for rank in range(15):
-        counts |= COUNT[cards[rank]] << 4 * rank
-        suits |= SUITS_HELD[cards[rank]] << 4 * rank
+        counts |= at_rank(COUNT[cards[rank]], rank)
+        suits |= at_rank(SUITS_HELD[cards[rank]], rank)
     return counts, suits
 
 
-@kernel
+@inline_kernel
 def squeeze_without(cards: Array, counts: int, suits: int, move: int) -> tuple[int, int]:
     """What `squeeze(cards)`, given as `counts` and `suits`, becomes once `move` is played."""
     for part in range(PARTS[kind_of(move)]):
         rank, _, taken = part_of(move, part)
-        if taken:
-            counts -= COUNT[taken] << 4 * rank
-            suits ^= (SUITS_HELD[cards[rank]] ^ SUITS_HELD[cards[rank] - taken]) << 4 * rank
+        counts -= at_rank(COUNT[taken], rank)
+        suits -= at_rank(SUITS_HELD[cards[rank]] - SUITS_HELD[cards[rank] - taken], rank)
     return counts, suits
 
 
 @kernel
 def count_of(counts: int, rank: int) -> int:
+    """One rank's nibble."""
     return counts >> 4 * rank & 15
 
 
@@ -206,13 +261,14 @@ def ranks_from(ranks: int, first: int) -> int:
 
 
 @kernel
-def cards_of_rank(count: int, rank: int) -> int:
-    """The counts of so many cards of one rank."""
-    return count << 4 * rank
+def at_rank(nibble: int, rank: int) -> int:
+    """The word that has this in one rank's nibble, and nothing else."""
+    return nibble << 4 * rank
 
 
 @kernel
 def has_four_jokers(counts: int) -> bool:
+    """Whether the counts show two of each joker."""
     return counts & JOKERS == 2 * (ONES & JOKERS)
 
 
@@ -228,6 +284,12 @@ def by_power(counts: int, level: int) -> int:
 def ranks_in_suit(suits: int, suit: int) -> int:
     """The ranks that are held in one suit, from the second word of `squeeze`."""
     return suits >> suit & ONES
+
+
+@kernel
+def ranks_in_any_suit(suits: int) -> int:
+    """The ranks that are held at all, from the second word of `squeeze`."""
+    return (suits | suits >> 1 | suits >> 2 | suits >> 3) & ONES
 
 
 @kernel
@@ -251,6 +313,15 @@ def _window_sums(counts: int, length: int) -> int:
 def runs_with(ranks: int, least: int) -> int:
     """The `WINDOWS` that hold `least` or more of these ranks, as the lowest bits of ten nibbles."""
     return ranks_with(_window_sums(ranks, 5), least)
+
+
+@kernel
+def flush_starts(suits: int, wilds: int) -> int:
+    """The `WINDOWS` in which some suit makes a straight flush, with the help of so many wilds."""
+    starts = 0
+    for suit in range(4):
+        starts |= runs_with(ranks_in_suit(suits, suit), 5 - wilds)
+    return starts
 
 
 @kernel

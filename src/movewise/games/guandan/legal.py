@@ -7,8 +7,8 @@ of those the ones that straight flushes need least.
 import numpy as np
 
 from movewise.core.arrays import Array, Ints, Record, Views
-from movewise.core.bits import as_int64, count_bits, lowest_bit
-from movewise.core.kernel import kernel
+from movewise.core.bits import as_int64, count_bits, lowest_bit, without_lowest
+from movewise.core.kernel import inline_kernel, kernel
 from movewise.core.turn import grown
 from movewise.games.guandan.codes import (
     BACK,
@@ -21,37 +21,50 @@ from movewise.games.guandan.codes import (
     JOKERS,
     KINGS,
     NEEDS,
-    ONES,
     PAIR,
     PARTS,
     PASS,
+    PLATE,
     SHAPES,
     SINGLE,
     SMALL_JOKER,
     STRAIGHT,
+    SUITS_DOUBLED,
+    SUITS_HELD,
     TEN,
     TRIBUTE,
     WILD,
     WINDOWS,
     beats,
+    copies_of,
     count_of,
+    flush_starts,
+    has_four_jokers,
+    height,
+    in_suit,
     is_one_suit,
     key_of,
     kind_of,
+    lowest_rank,
+    one_card,
     part_of,
     rank_at,
+    ranks_in_suit,
     ranks_with,
     runs_with,
+    same_suit,
     shape_of,
     size_of,
     squeeze,
     stairs,
     wilds_of,
+    with_part,
     with_wilds,
 )
 from movewise.games.guandan.state import PAYING, PLAYING
 
 _MOST_SHAPES = len(SHAPES) + 13 * 7 + len(WINDOWS) + 2  # with bombs, straight flushes, four jokers and pass
+_PAIR_CHOICES = 15  # for a full house's triple: any other rank, or two wilds
 MOST_REDUCED = _MOST_SHAPES + 3 * len(WINDOWS)  # a straight flush may come in each suit
 
 
@@ -71,51 +84,55 @@ def _is_declarable(move: int, level: int) -> bool:
 
 @kernel
 def _flush_cards(suits: int, wilds: int) -> tuple[int, int, int]:
-    """The cards in straight flushes that need no wild, one and two, as far as the hand has wilds."""
+    """The cards in straight flushes that need no wild, one at most and two at most, if the hand has those."""
     none = one = two = 0
     for suit in range(4):
-        held = suits >> suit & ONES
+        held = ranks_in_suit(suits, suit)
         starts = runs_with(held, 5 - wilds)
         while starts:
-            window = WINDOWS[lowest_bit(starts) // 4]
-            starts &= starts - 1
-            cards, missing = (held & window) << suit, 5 - count_bits(held & window)
-            none |= cards if missing == 0 else 0
-            one |= cards if missing == 1 else 0
-            two |= cards if missing == 2 else 0
+            ranks, starts = held & WINDOWS[lowest_rank(starts)], without_lowest(starts)
+            none |= in_suit(ranks, suit) if count_bits(ranks) == 5 else 0
+            one |= in_suit(ranks, suit) if count_bits(ranks) >= 4 else 0
+            two |= in_suit(ranks, suit)
     return none, one, two
 
 
-@kernel
+@inline_kernel
+def _list_ordinary(counts: int, wilds: int, level: int, top: int, shapes: Ints, count: int) -> int:
+    """Append the ordinary shapes that beat `top` and that the hand can fill. Returns the new count."""
+    held, lowest = stairs(counts), -1 if top == PASS else height(top, level)
+    first, last = (SINGLE, PLATE) if top == PASS else (kind_of(top), min(kind_of(top), PLATE))
+    for kind in range(first, last + 1):
+        # The full houses of one triple stand together, and are skipped together if the hand lacks it.
+        together = _PAIR_CHOICES if kind == FULL_HOUSE else FIRST_SHAPE[kind + 1] - FIRST_SHAPE[kind]
+        for start in range(FIRST_SHAPE[kind], FIRST_SHAPE[kind + 1], together):
+            if kind == FULL_HOUSE and count_of(counts, key_of(SHAPES[start])) + wilds < 3:
+                continue
+            for i in range(start, start + together):
+                shapes[count], missing = SHAPES[i], NEEDS[i] & ~held
+                fits = (count_bits(missing) <= wilds) & (missing & JOKERS == 0)
+                count += fits & (height(SHAPES[i], level) > lowest)
+    return count
+
+
+@inline_kernel
 def _list_plays(counts: int, suits: int, wilds: int, level: int, top: int, shapes: Ints) -> int:
     """Put the shapes that beat `top` and that the hand can fill in `shapes`, and return how many."""
-    shapes[0], count = PASS, int(top != PASS)
-    lowest, highest = (
-        (SINGLE, BOMB) if top == PASS else (min(kind_of(top), BOMB), min(kind_of(top) + 1, BOMB))
-    )
-    held = stairs(counts)
-    for i in range(FIRST_SHAPE[lowest], FIRST_SHAPE[highest]):
-        missing = NEEDS[i] & ~held
-        if count_bits(missing) <= wilds and not missing & JOKERS and beats(SHAPES[i], top, level):
-            shapes[count] = SHAPES[i]
-            count += 1
+    shapes[0] = PASS
+    count = _list_ordinary(counts, wilds, level, top, shapes, int(top != PASS))
     ranks = ranks_with(counts & ~JOKERS, 4 - wilds)
     while ranks:
-        rank = lowest_bit(ranks) // 4
-        ranks -= 1 << 4 * rank
+        rank, ranks = lowest_rank(ranks), without_lowest(ranks)
         for size in range(4, count_of(counts, rank) + wilds + 1):
             shapes[count] = shape_of(BOMB, rank, size, 0)
             count += beats(shapes[count], top, level)
-    starts = 0
-    for suit in range(4):
-        starts |= runs_with(suits >> suit & ONES, 5 - wilds)
+    starts = flush_starts(suits, wilds)
     while starts:
-        start = lowest_bit(starts) // 4
-        starts &= starts - 1  # borrowing clears just the lowest bit
+        start, starts = lowest_rank(starts), without_lowest(starts)
         shapes[count] = shape_of(FLUSH, (start + 12) % 13, 5, 0)
         count += beats(shapes[count], top, level)
     shapes[count] = shape_of(KINGS, BIG_JOKER, 4, 0)
-    return count + (counts >> 4 * SMALL_JOKER == 0x22)
+    return count + has_four_jokers(counts)
 
 
 @kernel
@@ -130,7 +147,7 @@ def list_gifts(hand: Array, level: int, stage: int, shapes: Ints) -> int:
     return count
 
 
-@kernel
+@inline_kernel
 def _list_shapes(view: Record, shapes: Ints) -> tuple[int, int, int]:
     """Fills `shapes`. Returns their number, the wilds that may go into them, and the hand's suits."""
     public, wilds = view.public, as_int64(view.hand[WILD])
@@ -146,15 +163,14 @@ def _cheapest(held: int, count: int, rank: int, flushes: tuple[int, int, int]) -
     """Up to `count` cards of a rank's byte: second copies first, and those of a finished flush last."""
     if COUNT[held] <= count:
         return held
+    none, one, two = count_of(flushes[0], rank), count_of(flushes[1], rank), count_of(flushes[2], rank)
     rest = held
     for _ in range(count):
-        cheapest, least = 0, 9
-        for suit in range(4):
-            copies, card = rest >> 2 * suit & 3, 1 << 4 * rank + suit
-            worth = 4 if flushes[0] & card else 3 if flushes[1] & card else 2 if flushes[2] & card else 1
-            if copies and worth * (2 - copies) < least:
-                cheapest, least = suit, worth * (2 - copies)
-        rest -= 1 << 2 * cheapest
+        suits = SUITS_HELD[rest]  # each line keeps the cheaper of these suits, if there is one
+        suits = suits & ~none or suits
+        suits = suits & ~one or suits
+        suits = suits & ~two or suits
+        rest -= one_card(lowest_bit(SUITS_DOUBLED[rest] or suits))
     return held - rest
 
 
@@ -165,7 +181,7 @@ def _best_fill(view: Record, shape: int, flushes: tuple[int, int, int]) -> int:
         rank, width, _ = part_of(shape, part)
         if rank != WILD:
             suits = _cheapest(as_int64(view.hand[rank]), width, rank, flushes)
-            move |= suits << 8 * part
+            move = with_part(move, part, suits)
             wilds -= COUNT[suits]
     return with_wilds(move, wilds, as_int64(view.public.level))
 
@@ -175,25 +191,26 @@ def _break_flush(view: Record, move: int, flushes: tuple[int, int, int]) -> int:
     """Change one card of a straight that came out in one suit: for another suit, or else for a wild."""
     for part in range(5):
         rank, _, card = part_of(move, part)
-        others = as_int64(view.hand[rank]) & ~(3 * card)
+        held = as_int64(view.hand[rank])
+        others = held - same_suit(held, card)
         if others:
-            return move + (_cheapest(others, 1, rank, flushes) - card << 8 * part)
-    return with_wilds(move & ~255, 1, as_int64(view.public.level)) if view.hand[WILD] else move
+            return with_part(move, part, _cheapest(others, 1, rank, flushes))
+    return with_wilds(with_part(move, 0, 0), 1, as_int64(view.public.level)) if view.hand[WILD] else move
 
 
-@kernel
+@inline_kernel
 def _add_flushes(view: Record, shape: int, suits: int, moves: Ints, count: int) -> int:
     """A straight flush for each set of ranks that some suit holds."""
     window = WINDOWS[(key_of(shape) + 1) % 13]
     for suit in range(4):
-        held = suits >> suit & window
+        held = ranks_in_suit(suits, suit) & window
         wanted = count_bits(held) + view.hand[WILD] >= 5
         for earlier in range(suit):
-            wanted &= suits >> earlier & window != held
+            wanted &= ranks_in_suit(suits, earlier) & window != held
         if wanted:
             move = with_wilds(shape, 5 - count_bits(held), as_int64(view.public.level))
             for part in range(5):
-                move |= (held >> 4 * part_of(shape, part)[0] & 1) << 8 * part + 2 * suit
+                move = with_part(move, part, count_of(held, part_of(shape, part)[0]) * one_card(suit))
             moves[count] = move
             count += 1
     return count
@@ -236,7 +253,7 @@ def _list_parts(view: Record, shape: int, wilds: int, choices: Ints) -> int:
         for suits in range(held + 1):
             within = fewest <= COUNT[suits] <= width
             for suit in range(4):
-                within &= suits >> 2 * suit & 3 <= held >> 2 * suit & 3
+                within &= copies_of(suits, suit) <= copies_of(held, suit)
             if within:
                 count += 1
                 choices[part, count] = suits
@@ -264,7 +281,7 @@ def all_moves(views: Views) -> tuple[Ints, Ints]:
                     for part in range(PARTS[kind_of(shape)]):
                         suits = choices[part, 1 + digits % choices[part, 0]]
                         digits //= choices[part, 0]
-                        move |= suits << 8 * part
+                        move = with_part(move, part, suits)
                         natural += COUNT[suits]
                     move = with_wilds(move, used, level)
                     if natural + used == size_of(shape) and (move == PASS or _is_declarable(move, level)):

@@ -12,7 +12,7 @@ from movewise.core.kernel import kernel
 from movewise.core.randomness import draw, draw_below, shuffle
 from movewise.core.settings import Settings
 from movewise.core.text import plain
-from movewise.games.guandan.codes import ACE, HEARTS, LEVELS, PASS, WILD, add_cards, size_of
+from movewise.games.guandan.codes import ACE, HEARTS, LEVELS, PASS, WILD, add_cards, one_card, size_of
 from movewise.games.guandan.legal import all_moves, reduced_moves
 from movewise.games.guandan.sampling import sample
 from movewise.games.guandan.state import (
@@ -144,7 +144,7 @@ def _deal(state: Record) -> None:
         if card == 4 * state.public.level + HEARTS:
             state.hands[i % 4, WILD] += 1
         else:
-            state.hands[i % 4, card // 4] += 1 << 2 * (card % 4)
+            state.hands[i % 4, card // 4] += one_card(card % 4)
 
 
 @kernel

@@ -3,7 +3,7 @@
 import numpy as np
 
 from movewise.core.arrays import Array, Record, States, Views
-from movewise.core.bits import as_int64, lowest_bit
+from movewise.core.bits import as_int64
 from movewise.core.kernel import kernel
 from movewise.core.randomness import draw_below
 from movewise.games.guandan.codes import (
@@ -14,9 +14,12 @@ from movewise.games.guandan.codes import (
     WILD,
     key_of,
     kind_of,
+    lowest_card,
     part_of,
     power,
     rank_at,
+    same_suit,
+    with_part,
 )
 from movewise.games.guandan.legal import list_gifts
 from movewise.games.guandan.state import PAYING, PLAYING, fill_unseen
@@ -32,7 +35,7 @@ def known_card(public: Record, seat: int) -> int:
     rank, _, card = part_of(gift, 0)
     given_on = kind_of(gift) == TRIBUTE and public.gifts[seat] and key_of(public.gifts[seat]) == rank
     gone = public.played[seat, rank] | (part_of(public.gifts[seat], 0)[2] if given_on else 0)
-    return PASS if gone & 3 * card else gift
+    return PASS if same_suit(gone, card) else gift
 
 
 @kernel
@@ -80,24 +83,18 @@ def sample(views: Views, states: States) -> None:
         for seat in range(4):
             room[seat] = 0 if seat == view.seat else public.left[seat]
             rank, _, card = part_of(known_card(public, seat), 0)
-            if room[seat] and unseen[rank] & 3 * card:
+            if room[seat] and same_suit(as_int64(unseen[rank]), card):
                 state.hands[seat, rank] += card
                 unseen[rank] -= card
                 room[seat] -= 1
         for place in range(16):
             rank = WILD if place == 15 else rank_at(14 - place, level)
             for left in range(COUNT[unseen[rank]]):
-                card = _lowest_card(as_int64(unseen[rank]))
+                card = lowest_card(as_int64(unseen[rank]))
                 unseen[rank] -= card
                 _place(state, room, rank, card, -1 - 8 * place - left)  # deals count up from 0
         stage = as_int64(public.stage)
         if stage != PLAYING and view.seat != giver(public, stage, 0):
             hand = state.hands[giver(public, stage, 0)]
             shape = shapes[draw_below(state.key, -200, list_gifts(hand, level, stage, shapes))]
-            state.held_back = shape | _lowest_card(as_int64(hand[key_of(shape)]))
-
-
-@kernel
-def _lowest_card(suits: int) -> int:
-    """One card of a rank's byte: the lowest set bit, moved to the bottom of its suit's two bits."""
-    return 1 << (lowest_bit(suits) & ~1)
+            state.held_back = with_part(shape, 0, lowest_card(as_int64(hand[key_of(shape)])))

@@ -12,7 +12,7 @@ import numpy as np
 
 from movewise.core.arrays import Record
 from movewise.core.bits import as_int64, count_bits, highest_bit, lowest_bit, only_lowest, without_lowest
-from movewise.core.kernel import kernel
+from movewise.core.kernel import inline_kernel, kernel
 from movewise.games.guandan.codes import (
     ACE,
     BOMB,
@@ -21,17 +21,17 @@ from movewise.games.guandan.codes import (
     JOKERS,
     NEEDS,
     PAIR,
-    PARTS,
     PLATE,
     SINGLE,
     SIZES,
     SMALL_JOKER,
     STRAIGHT,
     TRIPS,
+    TUBE,
     WILD,
     WINDOWS,
+    at_rank,
     by_power,
-    cards_of_rank,
     chain_starts,
     count_of,
     counts_of_stairs,
@@ -57,6 +57,8 @@ _ANY_SUIT = -1
 _BOMB_BURDEN, _LARGER_BURDEN, _FLUSH_BURDEN, _KINGS_BURDEN = -13.0, -2.0, -18.0, -24.0
 # How far under the heaviest burden a play lies when nobody can answer it. A chain is more often bombed.
 _HEAVIEST, _UNBEATEN_SET, _UNBEATEN_CHAIN = 10.0, 19.0, 12.0
+#: For a hand of up to six cards: how many kinds, from PASS on, are small enough for it.
+_KINDS_WITHIN = np.searchsorted(SIZES[:BOMB], np.arange(7), side="right")
 
 PLANNER = np.dtype(
     [
@@ -65,9 +67,9 @@ PLANNER = np.dtype(
         ("unseen", "u1", (16,)),
         ("threats", "f4", (BOMB, 16)),  # by kind and height: the answers that opponents are expected to hold
         ("share", "f8"),  # for which `probabilities` was filled
-        ("probabilities", "f4", (4, 16)),  # by width and count: to hold `width` or more of so many cards
+        ("probabilities", "f8", (4, 16)),  # by width and count: to hold `width` or more of so many cards
         ("with_wilds", "f8", (4, 16)),  # the same when wilds may help
-        ("ladder", "f8", (16,)),  # the same by rank, for one width, from the ace as lowest card
+        ("answers", "f8", (BOMB, 16)),  # one rival's part of the threats
         # What sets weigh against those rivals.
         ("weighed", "?"),
         ("burdens", "f8", (16, 4)),  # by power and width; 0 for the width 0
@@ -128,47 +130,63 @@ def add_rival(planner: Record, counts: int, wilds: int, left: int, share: float)
     planner.weighed = False
     if left == 0:
         return
-    probabilities, with_wilds, threats = planner.probabilities, planner.with_wilds, planner.threats
-    if share != planner.share:
-        planner.share = share
-        for count in range(1, 11):
-            probabilities[0, count - 1] = 1
-            for width in range(1, 4):
-                fewer, enough = probabilities[width - 1, count - 1], probabilities[width, count - 1]
-                probabilities[width, count] = share * fewer + (1 - share) * enough
-    for width in range(1, 4):
-        for count in range(9):  # players seldom spend a wild on an ordinary play
-            mixed = 0.75 * probabilities[width, count] + 0.25 * probabilities[width, count + wilds]
-            with_wilds[width, count] = np.float32(mixed)
+    _fill_probabilities(planner, wilds, share)
+    plain, helped, answers = planner.probabilities, planner.with_wilds, planner.answers
     ordered, singles, pairs, trips = by_power(counts, planner.level), 0.0, 0.0, 0.0
     for place in range(14, -1, -1):
+        answers[SINGLE, place], answers[PAIR, place] = singles, pairs
+        answers[TRIPS, place] = answers[FULL_HOUSE, place] = trips
         count = count_of(ordered, place)
-        threats[SINGLE, place] += singles
-        threats[PAIR, place] += pairs
-        threats[TRIPS, place] += trips
-        if left >= SIZES[FULL_HOUSE]:
-            threats[FULL_HOUSE, place] += trips
-        singles += with_wilds[1, count] if place == ACE else probabilities[1, count]
-        if left >= 2:
-            pairs += with_wilds[2, count] if place < SMALL_JOKER else probabilities[2, count]
-        if left >= 3:
-            trips += with_wilds[3, count] if place < SMALL_JOKER else probabilities[3, count]
-    for kind in range(STRAIGHT, PLATE + 1):
-        if left < SIZES[kind]:
-            break
-        width, above = kind - FULL_HOUSE, 0.0
-        for place in range(14):
-            rank = place - 1 if place else ACE
-            count = count_of(counts, rank)  # a wild alone stands for no single but the level's
-            planner.ladder[place] = with_wilds[width, count] * (
-                (count > 0) | (width > 1) | (rank == planner.level)
-            )
-        for start in range(14 - PARTS[kind], -1, -1):
-            threats[kind, start] += above
-            probability = 1.0
-            for part in range(PARTS[kind]):
-                probability *= planner.ladder[start + part]
-            above += probability
+        singles += helped[1, count] if place == ACE else plain[1, count]
+        pairs += helped[2, count] if place < SMALL_JOKER else plain[2, count]
+        trips += helped[3, count] if place < SMALL_JOKER else plain[3, count]
+    _count_chains(planner, counts, STRAIGHT, 1, 5)
+    _count_chains(planner, counts, TUBE, 2, 3)
+    _count_chains(planner, counts, PLATE, 3, 2)
+    threats, added = planner.threats.flat, answers.flat
+    for i in range(16 * _KINDS_WITHIN[min(left, 6)]):
+        threats[i] += added[i]
+
+
+@inline_kernel
+def _fill_probabilities(planner: Record, wilds: int, share: float) -> None:
+    """The probabilities that a rival holds one, two or three of so many cards, without and with wilds."""
+    plain = planner.probabilities
+    if share != planner.share:
+        planner.share, one, two, three = share, 0.0, 0.0, 0.0
+        for count in range(1, 11):
+            three = _rounded(share * two + (1 - share) * three)
+            two = _rounded(share * one + (1 - share) * two)
+            one = _rounded(share + (1 - share) * one)
+            plain[1, count], plain[2, count], plain[3, count] = one, two, three
+    for width in range(1, 4):
+        for count in range(9):  # players seldom spend a wild on an ordinary play
+            more = np.uint64(count + wilds)  # unsigned, so that Numba need not allow for a negative index
+            mixed = 0.75 * plain[width, count] + 0.25 * plain[width, more]
+            planner.with_wilds[width, count] = _rounded(mixed)
+
+
+@inline_kernel
+def _count_chains(planner: Record, counts: int, kind: int, width: int, length: int) -> None:
+    """For each height of a kind of chain, the higher ones that a rival is expected to hold."""
+    one = two = three = four = above = 0.0  # the probabilities of the next four ranks up
+    for start in range(13, -1, -1):
+        rank = start - 1 if start else ACE
+        count = count_of(counts, rank)
+        probability = planner.with_wilds[width, count]
+        if width == 1:  # a wild alone stands for no single but the level's
+            probability *= (count > 0) | (rank == planner.level)
+        planner.answers[kind, start] = above
+        if start <= 14 - length:
+            whole = probability * one * (two if length > 2 else 1.0)
+            above += whole * three * four if length > 3 else whole
+        one, two, three, four = probability, one, two, three
+
+
+@kernel
+def _rounded(number: float) -> float:
+    """To float32's precision, which the stored models' features were computed with."""
+    return np.float64(np.float32(number))
 
 
 @kernel
@@ -205,10 +223,8 @@ def plan(planner: Record, counts: int, suits: int, wilds: int) -> Split:
     while depth:
         depth -= 1
         chosen, waiting = planner.stack[depth, 0], planner.stack[depth, 1]
-        rest, limit = (
-            _take_chains(planner, chosen, counts, suits, wilds)[0],
-            planner.stack_burdens[depth] + _SLACK,
-        )
+        rest = _take_chains(planner, chosen, counts, suits, wilds)[0]
+        limit = planner.stack_burdens[depth] + _SLACK
         later = 0  # only later chains may join a set, so that none is tried twice
         while waiting:
             chain = highest_bit(waiting)
@@ -228,7 +244,7 @@ def plan(planner: Record, counts: int, suits: int, wilds: int) -> Split:
 
 @kernel
 def _burden_of(threat: float, unbeaten: float) -> float:
-    return float(np.float32(_HEAVIEST - unbeaten / (1 + 0.5 * threat)))
+    return _rounded(_HEAVIEST - unbeaten / (1 + 0.5 * threat))
 
 
 @kernel
@@ -239,10 +255,10 @@ def _weigh_sets(planner: Record) -> None:
         beaten = 0
         for place in range(15):
             planner.burdens[place, width] = _burden_of(planner.threats[width, place], _UNBEATEN_SET)
-            beaten |= cards_of_rank(int(planner.threats[width, place] > 0), place)
+            beaten |= at_rank(int(planner.threats[width, place] > 0), place)
         planner.beaten[width] = beaten
     for place in range(15):
-        heavy_pairs |= cards_of_rank(int(planner.burdens[place, PAIR] > 0), place)
+        heavy_pairs |= at_rank(int(planner.burdens[place, PAIR] > 0), place)
     planner.heavy_pairs, planner.weighed = heavy_pairs, True
 
 
@@ -343,7 +359,7 @@ def _carry_pair(planner: Record, pairs: int, singles: int) -> int:
     return pairs - (pair if pair == pairs | singles else pair & planner.heavy_pairs)
 
 
-@kernel
+@inline_kernel
 def _split_sets(planner: Record, counts: int, wilds: int) -> Split:
     """Split cards without chains. Wilds make bombs where they can, and triples carry the lowest pairs."""
     kings = int(has_four_jokers(counts))
@@ -365,7 +381,7 @@ def _split_sets(planner: Record, counts: int, wilds: int) -> Split:
         elif bombs:
             larger += 1
         else:
-            singles += cards_of_rank(1, ACE)  # a plain level card
+            singles += at_rank(1, ACE)  # a plain level card
         wilds -= 1
     # The first two triples take no loop, since its end is hard to predict.
     pairs = _carry_pair(planner, pairs, singles) if trips else pairs

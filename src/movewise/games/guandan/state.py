@@ -3,8 +3,8 @@
 import numpy as np
 
 from movewise.core.arrays import Array, Record
-from movewise.core.kernel import kernel
-from movewise.games.guandan.codes import BIG_JOKER, HEARTS, SMALL_JOKER, SPADES, WILD
+from movewise.core.kernel import inline_kernel, kernel
+from movewise.games.guandan.codes import BIG_JOKER, HEARTS, SMALL_JOKER, SPADES, WILD, one_card
 
 HAND_SIZE = 27
 MOST_PLAYS = 4 * HAND_SIZE
@@ -72,16 +72,16 @@ def seat_of(turn: int) -> int:
     return turn & 3
 
 
-@kernel
+@inline_kernel
 def fill_pack(cards: Array, level: int) -> None:
     """Make `cards` all 108."""
     for rank in range(SMALL_JOKER):
         cards[rank] = 0b10101010  # two of each suit
-    cards[SMALL_JOKER], cards[BIG_JOKER], cards[WILD] = 2 << 2 * SPADES, 2 << 2 * HEARTS, 2
-    cards[level] -= 2 << 2 * HEARTS
+    cards[SMALL_JOKER], cards[BIG_JOKER], cards[WILD] = 2 * one_card(SPADES), 2 * one_card(HEARTS), 2
+    cards[level] -= 2 * one_card(HEARTS)
 
 
-@kernel
+@inline_kernel
 def fill_unseen(cards: Array, view: Record) -> None:
     """Make `cards` those that are neither played nor in the player's own hand."""
     fill_pack(cards, view.public.level)

@@ -30,6 +30,7 @@ from movewise.games.guandan.codes import (
     height,
     highest_rank,
     is_bomb,
+    is_ordinary,
     kind_of,
     lowest_rank,
     pair_of,
@@ -42,6 +43,7 @@ from movewise.games.guandan.codes import (
     tier,
     wilds_of,
 )
+from movewise.games.guandan.recipes.standings import split_of, thread_standings, update_standing
 from movewise.games.guandan.splits import Split
 from movewise.games.guandan.state import LED, PASSED, PLAYING, seat_of
 from movewise.learn.features import FeatureTable, Field
@@ -255,7 +257,7 @@ def _put_play(row: Array, view: Record, planner: Record, move: int, rest: int) -
     put_steps(row, MOVE.height, place)
     put_steps(row, MOVE.tier, tier(move) - 1)
     put_steps(row, MOVE.wilds_spent, wilds_of(move))
-    threat = splits.threat_to(planner, move) if PASS < kind < BOMB else 0.0
+    threat = splits.threat_to(planner, move) if is_ordinary(move) else 0.0
     put_steps(
         row, MOVE.threat, int(threat > 0) + int(threat > 0.3) + int(threat > 0.8) + int(min(threat, 6) / 2)
     )
@@ -297,36 +299,32 @@ def encode_turn(views: Views, moves: Ints, offsets: Ints, planners: Array) -> tu
 
 
 @inline_kernel
-def _put_hand(block: Array, split: Split, counts: int, wilds: int) -> None:
-    """Another player's hand, whose `counts` stand in the order of power."""
-    _put_split(block, _HIDDEN_HAND.split, split)
+def _put_hand(block: Array, standing: Record, seat: int) -> None:
+    """Another player's hand."""
+    counts = by_power(standing.counts[seat], as_int64(standing.level))
+    _put_split(block, _HIDDEN_HAND.split, split_of(standing, seat))
     _put_cards(block, _HIDDEN_HAND.cards, counts, 2)
-    put_steps(block, _HIDDEN_HAND.wilds, wilds)
+    put_steps(block, _HIDDEN_HAND.wilds, as_int64(standing.wilds[seat]))
     large = count_bits(ranks_with(counts, 5)) + count_bits(ranks_with(counts, 6))
     put_steps(block, _HIDDEN_HAND.large_bombs, large)
 
 
-@kernel
 def encode_hidden(states: States, planners: Array) -> Array:
     """A `HIDDEN` row for each state, for the critic alone: what all four hands really are."""
-    rows, planner = np.zeros((len(states), HIDDEN.size), np.uint8), planners[0]
+    return _hidden_rows(states, planners, thread_standings())
+
+
+@kernel
+def _hidden_rows(states: States, planners: Array, standings: Array) -> Array:
+    rows = np.zeros((len(states), HIDDEN.size), np.uint8)
     for i in range(len(states)):
         state, row = states[i], rows[i]
-        level, top = as_int64(state.public.level), state.public.top
-        for side in range(2):  # partners have the same rivals
-            splits.forget_rivals(planner, level)
-            for step in range(1 - side, 4, 2):
-                seat = (state.seat + step) % 4
-                hand, left = state.hands[seat], as_int64(state.public.left[seat])
-                splits.add_rival(planner, squeeze(hand)[0], as_int64(hand[WILD]), left, 1.0)
-            answers = int(splits.threat_to(planner, top) + 0.9) if PASS < kind_of(top) < BOMB else 0
-            put_steps(row, HIDDEN.own_side_answers if side else HIDDEN.opponents_answers, answers)
-            for step in range(side, 4, 2):
-                hand = state.hands[(state.seat + step) % 4]
-                (counts, suits), wilds = squeeze(hand), as_int64(hand[WILD])
-                split = splits.plan(planner, counts, suits, wilds)
-                if step == 0:
-                    _put_split(row, HIDDEN.true_split, split)
-                else:
-                    _put_hand(row[_HAND_BLOCKS[step - 1].start :], split, by_power(counts, level), wilds)
+        seat, standing = as_int64(state.seat), standings[state.key % np.uint64(len(standings))]
+        update_standing(standing, state, planners[0])
+        _put_split(row, HIDDEN.true_split, split_of(standing, seat))
+        if is_ordinary(state.public.top):
+            put_steps(row, HIDDEN.opponents_answers, int(standing.threat[seat % 2] + 0.9))
+            put_steps(row, HIDDEN.own_side_answers, int(standing.threat[1 - seat % 2] + 0.9))
+        for step in range(1, 4):
+            _put_hand(row[_HAND_BLOCKS[step - 1].start :], standing, (seat + step) % 4)
     return rows
