@@ -10,6 +10,13 @@ for game in pkgutil.iter_modules(movewise.games.__path__, "movewise.games."):
         if not module.name.endswith(".recipes"):
             importlib.import_module(module.name)
 """
+ADVICE = """
+from movewise.cli.main import app
+for agent in ("net", "best"):
+    app(["advise", "tetris", "--board", "###..#....", "--piece=T", "--agent", agent], standalone_mode=False)
+for agent in ("ntuple", "best"):
+    app(["advise", "2048", "--board", "2 4 0 0" + " / 0 0 0 0" * 3, "--agent", agent], standalone_mode=False)
+"""
 
 
 def modules_after(program):
@@ -26,3 +33,9 @@ def test_a_game_without_its_recipes_imports_no_learner():
     assert [
         name for name in modules if name.startswith(("movewise.learn", "torch")) or ".recipes" in name
     ] == []
+
+
+def test_the_shipped_agents_of_the_board_games_play_without_pytorch():
+    modules = modules_after(ADVICE)
+    assert "movewise.games.tetris.recipes.survival.native" in modules
+    assert "torch" not in modules

@@ -1,5 +1,6 @@
 """Runs, models and records as the first release stored them. Never write the files in data/ again."""
 
+import dataclasses
 import json
 import shutil
 
@@ -8,6 +9,8 @@ import released
 from released import DATA, RELEASE, stored
 
 import movewise
+from movewise.api.agents import model_of
+from movewise.core.model import save_model
 
 ADVICE = json.loads((DATA / "advice.json").read_text("utf-8"))
 POSITIONS, SCORES, INPUTS = stored("positions.json"), stored("scores.json"), stored("inputs.json")
@@ -57,6 +60,15 @@ def test_a_stored_model_gives_the_scores_that_it_gave(name):
     assert {move["move"]: move["score"] for move in advice["moves"]} == pytest.approx(
         before["scores"], rel=1e-4, abs=1e-5
     )
+
+
+@pytest.mark.parametrize("name", ADVICE)
+@pytest.mark.parametrize(("version", "message"), [(0, "version 0"), (99, "Upgrade")])
+def test_a_model_whose_features_have_no_encoder_is_refused(tmp_path, name, version, message):
+    model = dataclasses.replace(model_of(DATA / name, None), features_version=version)
+    save_model(model, path := tmp_path / "model.safetensors")
+    with pytest.raises(movewise.UserError, match=message):
+        movewise.load_agent(movewise.make_game(model.game, ADVICE[name]["rules"]), path)
 
 
 @pytest.mark.parametrize("game", ["2048", "tetris", "guandan"])

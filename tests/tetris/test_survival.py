@@ -11,7 +11,11 @@ import movewise
 from movewise.core.recipe import Setup
 from movewise.core.registry import find_game
 from movewise.games.tetris import SPEC
+from movewise.games.tetris.pieces import UNKNOWN
+from movewise.games.tetris.recipes.survival import player
 from movewise.games.tetris.recipes.survival.inputs import BoardEncoder
+from movewise.games.tetris.recipes.survival.native import NativeSafety
+from movewise.games.tetris.search import SearchOptions
 
 RESEARCH = {"height": 10, "topout": "overflow", "preview": 0}
 # By piece, IOTSZJL: the steps between neighbouring columns on which it lies flush.
@@ -106,3 +110,32 @@ def test_danger_counts_the_free_rows_of_the_real_board():
 def test_best_does_not_use_the_network_beside_a_tower_that_hides_the_surface(tower, player):
     position = {"board": ["#........."] * (tower - 1) + ["######..##"], "piece": "O", "next": "I"}
     assert scores("best", {}, **position) == scores(f"{player}:depth=1,beam=3,danger=4", {}, **position)
+
+
+@pytest.mark.parametrize(("columns", "width"), [(4, 9), (10, 64), (14, 150)])
+def test_the_network_in_kernels_gives_the_scores_of_pytorch(columns, width):
+    game = SPEC.make({**RESEARCH, "width": columns})
+    plan = player.blueprint(game, {"width": width}, None)
+    network, turn = plan.network(None), game.turn(running_states(game, games=8, plies=8))
+    native = plan.agent(plan.model(game, network))
+    assert isinstance(native.runner, NativeSafety)
+    np.testing.assert_allclose(native.score(turn), plan.play(network).score(turn), atol=1e-5)
+
+
+def test_a_model_keeps_its_encoder_when_a_newer_one_exists(monkeypatch):
+    class Newer(BoardEncoder):
+        version = 2
+
+    monkeypatch.setitem(player.ENCODERS, 2, Newer)
+    game = SPEC.make(RESEARCH)
+    plan = player.blueprint(game, {"width": 8}, None)
+    newer = player.load(game, plan.model(game, plan.network(None)), SearchOptions())
+    assert (type(newer.encoder), type(movewise.load_agent(game, "net").encoder)) == (Newer, BoardEncoder)
+
+
+def test_positions_with_and_without_a_shown_piece_are_searched_together():
+    game = SPEC.make()
+    agent, turn = movewise.load_agent(game, "dt10:depth=2"), game.turn(running_states(game, 3, 4, "dt10"))
+    turn.views["queue"][::2, 1] = UNKNOWN
+    alone = np.concatenate([agent.score(turn.select(np.array([row]))) for row in range(len(turn))])
+    np.testing.assert_allclose(agent.score(turn), alone, atol=1e-3)

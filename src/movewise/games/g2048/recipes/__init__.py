@@ -67,6 +67,6 @@ RECIPES: Mapping[str, Recipe] = {
     ),
 }
 MODELS: Mapping[str, ModelSpec] = {
-    storage.KIND: ModelSpec(_load, storage.VERSION, SearchOptions),
+    storage.KIND: ModelSpec(_load, max(storage.NETWORKS), SearchOptions),
     KIND: ModelSpec(_load_transformer, task.BoardEncoder.version, SearchOptions),
 }

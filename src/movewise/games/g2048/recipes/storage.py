@@ -16,8 +16,10 @@ from movewise.core.kernel import kernel
 from movewise.core.model import Model
 from movewise.games.g2048.networks import MOST_CELLS, Network
 from movewise.games.g2048.rules import Game2048
+from movewise.learn.observation import encoder_for
 
 KIND, VERSION = "ntuple", 1
+NETWORKS = {1: Network}  # by `features_version`: an n-tuple network reads the board itself
 _LONGEST_SKIP = 255
 _HEADER_BYTES = 8192  # left for the header and the card when a model must fit a size
 _LARGEST = 1e30  # of a stored number: sums of these still fit a float32
@@ -79,7 +81,7 @@ def read_network(model: Model) -> Network:
         config = _Config.model_validate(model.config)
     except ValidationError as error:
         raise _damaged(f"its setting {error.errors()[0]['loc'][0]!r} is missing or wrong") from None
-    network = Network.blank(config.tuples, config.base)
+    network = encoder_for(NETWORKS, model).blank(config.tuples, config.base)
     places = read_places(model, network)
     weights = model.tensor("weights", places.shape, np.floating)
     if not float(np.abs(weights).max(initial=0)) * config.scale <= _LARGEST:

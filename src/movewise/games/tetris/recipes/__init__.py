@@ -16,12 +16,16 @@ from movewise.games.tetris.agents import LinearAgent
 from movewise.games.tetris.planner import Planner, PlannerOptions
 from movewise.games.tetris.recipes import encoders, evolution
 from movewise.games.tetris.recipes.best import NET, BestOptions, make_best
+from movewise.games.tetris.recipes.placing import AFTERSTATE_ENCODERS, CELL_ENCODERS
 from movewise.games.tetris.recipes.presses import PressTetris
 from movewise.games.tetris.recipes.settings import AfterstateSettings, ImitateSettings, TetrisDQNSettings
-from movewise.games.tetris.recipes.survival import inputs
+from movewise.games.tetris.recipes.survival import player
 from movewise.games.tetris.recipes.survival.settings import KIND, SurvivalSettings
 from movewise.games.tetris.rules import Tetris
 from movewise.games.tetris.search import SearchOptions, searching
+from movewise.learn.observation import encoder_for
+
+_LINEAR_AGENTS = {1: LinearAgent}  # by `features_version`: a linear agent computes its own features
 
 
 def _teacher(game: Tetris) -> Agent:
@@ -35,7 +39,7 @@ def _build_q(kind: str, setup: Setup[Any]) -> Learner:
 
     game = setup.game
     assert isinstance(game, Tetris)
-    blueprint = getattr(networks, kind)(game, setup.config)
+    blueprint = getattr(networks, kind)(game, setup.config, setup.model)
     if blueprint.config.get("actions") == "keys":
         if setup.settings.demonstrations:
             raise UserError("The planner demonstrates placements, not keys. Set demonstrations=0.")
@@ -59,7 +63,7 @@ def _build_imitate(setup: Setup[ImitateSettings]) -> Learner:
     assert isinstance(setup.game, Tetris)
     if setup.config.get("actions") == "keys":
         raise UserError("The planner teaches placements, and that network presses keys. Start from another.")
-    return imitation(setup, _teacher(setup.game), placer(setup.game, setup.config))
+    return imitation(setup, _teacher(setup.game), placer(setup.game, setup.config, setup.model))
 
 
 def _build_survival(setup: Setup[SurvivalSettings]) -> Learner:
@@ -68,22 +72,15 @@ def _build_survival(setup: Setup[SurvivalSettings]) -> Learner:
     return learner(setup)
 
 
-def _load_survival(game: Tetris, model: Model, options: SearchOptions) -> Agent:
-    from movewise.games.tetris.recipes.survival.network import load
-
-    return load(game, model, options)
-
-
 def _load_linear(game: Tetris, model: Model, options: SearchOptions) -> Agent:
-    return searching(
-        LinearAgent(game, model.tensor("weights", (len(features.FEATURES),), np.floating)), options
-    )
+    agent = encoder_for(_LINEAR_AGENTS, model)
+    return searching(agent(game, model.tensor("weights", (len(features.FEATURES),), np.floating)), options)
 
 
 def _load_network(game: Tetris, model: Model, _options: object) -> Agent:
     from movewise.games.tetris.recipes.networks import placer, valuer
 
-    return (placer if model.kind == "placer" else valuer)(game, model.config).agent(model)
+    return (placer if model.kind == "placer" else valuer)(game, model.config, model).agent(model)
 
 
 _RESEARCH = {"height": 10, "topout": "overflow", "preview": 0}
@@ -126,10 +123,10 @@ RECIPES: Mapping[str, Recipe] = {
     ),
 }
 MODELS: Mapping[str, ModelSpec] = {
-    evolution.KIND: ModelSpec(_load_linear, features.VERSION, SearchOptions),
-    KIND: ModelSpec(_load_survival, inputs.VERSION, SearchOptions),
-    "placer": ModelSpec(_load_network, encoders.VERSION),
-    "valuer": ModelSpec(_load_network, encoders.VERSION),
+    evolution.KIND: ModelSpec(_load_linear, max(_LINEAR_AGENTS), SearchOptions),
+    KIND: ModelSpec(player.load, max(player.ENCODERS), SearchOptions),
+    "placer": ModelSpec(_load_network, max(CELL_ENCODERS)),
+    "valuer": ModelSpec(_load_network, max(AFTERSTATE_ENCODERS)),
 }
 AGENTS: Mapping[str, AgentSpec | Alias] = {
     "net": Alias("The shipped network, without search; for 10 columns", NET),

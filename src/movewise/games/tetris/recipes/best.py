@@ -11,6 +11,7 @@ from movewise.core.model import load_model
 from movewise.core.turn import Turn
 from movewise.games.tetris.agents import PUBLISHED, LinearAgent, explain_board
 from movewise.games.tetris.recipes.survival.inputs import hides_surface
+from movewise.games.tetris.recipes.survival.player import load
 from movewise.games.tetris.rules import Tetris
 from movewise.games.tetris.search import Beam, Danger, Depth, SearchOptions, searching
 
@@ -24,8 +25,6 @@ class BestOptions(SearchOptions):
 
 
 def make_best(game: Tetris, options: SearchOptions) -> Agent:
-    from movewise.games.tetris.recipes.survival.network import load
-
     model, linear = load_model(NET), searching(LinearAgent(game, *PUBLISHED["dt10"]), options)
     if game.rules.width != model.config["board_width"]:
         return linear

@@ -9,17 +9,24 @@ from torch import Tensor, nn
 
 from movewise.core.agent import Agent, choose
 from movewise.core.arrays import Floats
-from movewise.core.errors import UserError
+from movewise.core.model import Model
 from movewise.core.turn import Turn
 from movewise.games.tetris.agents import explain_board
 from movewise.games.tetris.pieces import MAX_WIDTH, PIECES
 from movewise.games.tetris.recipes.encoders import AfterstateEncoder, CellEncoder
+from movewise.games.tetris.recipes.placing import (
+    AFTERSTATE_ENCODERS,
+    CELL_ENCODERS,
+    PlacingAgent,
+    trained_board,
+)
 from movewise.games.tetris.recipes.presses import PressTetris, press_each
 from movewise.games.tetris.recipes.settings import DQNShape, ValuerShape
 from movewise.games.tetris.rules import Tetris
 from movewise.learn.agents import NetworkAgent
 from movewise.learn.blueprint import Blueprint
 from movewise.learn.networks import Inputs, Network, floats, stack
+from movewise.learn.observation import encoder_for
 
 _EXPERTS, _CHANNELS = 4, 16
 
@@ -86,11 +93,6 @@ class Valuer(Network):
         return inputs.moves[:, 0] + value[:, 0].float()
 
 
-class PlacingAgent(NetworkAgent):
-    def explain(self, turn: Turn) -> list[dict[str, Any]]:
-        return explain_board(turn)
-
-
 class PressingAgent(Agent):
     """Presses keys in its head until the piece locks. The nearer a placement is to there, the better."""
 
@@ -115,13 +117,13 @@ class PressingAgent(Agent):
         return explain_board(turn)
 
 
-def placer(game: Tetris, config: Mapping[str, Any]) -> Blueprint[Network]:
+def placer(game: Tetris, config: Mapping[str, Any], stored: Model | None) -> Blueprint[Network]:
     """The placer that a model's config, or a recipe's settings, describe."""
     shape, board = (
         DQNShape.among({"actions": "placements", **config}),
         trained_board(game, config, "width", "height"),
     )
-    encoder = CellEncoder(game.rules.width, game.rules.height, shape.actions == "keys")
+    encoder = encoder_for(CELL_ENCODERS, stored)(game.rules.width, game.rules.height, shape.actions == "keys")
 
     def play(network: Network) -> Agent:
         if encoder.presses:
@@ -134,9 +136,9 @@ def placer(game: Tetris, config: Mapping[str, Any]) -> Blueprint[Network]:
     )
 
 
-def valuer(game: Tetris, config: Mapping[str, Any]) -> Blueprint[Network]:
+def valuer(game: Tetris, config: Mapping[str, Any], stored: Model | None) -> Blueprint[Network]:
     """The valuer that a model's config, or a recipe's settings, describe. It plays at any height."""
-    shape, encoder = ValuerShape.among(config), AfterstateEncoder(game.rules.width)
+    shape, encoder = ValuerShape.among(config), encoder_for(AFTERSTATE_ENCODERS, stored)(game.rules.width)
     return Blueprint(
         "valuer",
         {**shape.model_dump(), **trained_board(game, config, "width")},
@@ -144,12 +146,3 @@ def valuer(game: Tetris, config: Mapping[str, Any]) -> Blueprint[Network]:
         lambda: Valuer(encoder, shape),
         lambda network: PlacingAgent(game, encoder, network),
     )
-
-
-def trained_board(game: Tetris, config: Mapping[str, Any], *rules: str) -> dict[str, int]:
-    """The sizes of the board that a network depends on. A stored one plays no others."""
-    sizes = {f"board_{rule}": getattr(game.rules, rule) for rule in rules}
-    if any(config.get(name, size) != size for name, size in sizes.items()):
-        cure = " ".join(f"--rule {rule}={config.get(f'board_{rule}')}" for rule in rules)
-        raise UserError(f"This network was trained on another size of board. Use {cure}.")
-    return sizes

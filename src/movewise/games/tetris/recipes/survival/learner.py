@@ -14,7 +14,8 @@ from torch.nn.functional import mse_loss
 from movewise.core.arrays import Array, Floats, Views
 from movewise.core.recipe import Learner, Setup, Work
 from movewise.core.turn import best_of_each, best_places, gather_segments, keyless
-from movewise.games.tetris.recipes.survival.network import Safety, blueprint, mean_safety
+from movewise.games.tetris.recipes.survival.network import Safety
+from movewise.games.tetris.recipes.survival.player import blueprint, mean_safety
 from movewise.games.tetris.recipes.survival.settings import SurvivalSettings
 from movewise.games.tetris.rules import Tetris
 from movewise.learn.descent import Teammate
@@ -27,7 +28,7 @@ ROUNDS = 64  # in one call of `iterate`
 
 def learner(setup: Setup[SurvivalSettings]) -> Learner:
     assert isinstance(setup.game, Tetris)
-    plan = blueprint(setup.game, setup.config)
+    plan = blueprint(setup.game, setup.config, setup.model)
     return NetworkLearner(setup, plan, lambda network, member: Survivor(setup, network, member, plan.encoder))
 
 
@@ -58,13 +59,13 @@ class Survivor(Worker[Safety, SurvivalSettings]):
 
     def _play(self) -> Work:
         """Remember each board with its target, and then place one more piece on it."""
-        views, chances, offsets = self.game.outcomes(self.boards)
+        views, probabilities, offsets = self.game.outcomes(self.boards)
         turn = keyless(views, *self.game.legal(views))
         rows = self.encoder.observe(turn).moves
         with torch.no_grad(), self.computing():
             scores: Floats = self.network(self.network.tensor(rows)).numpy(force=True)
         safeties = best_of_each(scores, turn.offsets, 0.0).clip(min=0)  # a lost game has a safety of 0
-        targets = mean_safety(safeties, chances, offsets) - np.log(self.settings.discount)
+        targets = mean_safety(safeties, probabilities, offsets) - np.log(self.settings.discount)
         self.replay.add(np.rec.fromarrays([self.rows, targets], self.lesson))
 
         luck = self.rng.gumbel(size=len(views))  # the highest of noisy logits is a draw by their softmax

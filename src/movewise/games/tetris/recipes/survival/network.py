@@ -1,20 +1,7 @@
 """The network. Its output is a board's *safety*: minus the logarithm of its discounted chance of losing."""
 
-from collections.abc import Mapping
-from typing import Any
-
-import numpy as np
 from torch import Tensor, nn
 
-from movewise.core.agent import Agent
-from movewise.core.arrays import Floats, Ints, Views
-from movewise.core.model import Model
-from movewise.games.tetris.recipes.networks import PlacingAgent, trained_board
-from movewise.games.tetris.recipes.survival.inputs import BoardEncoder
-from movewise.games.tetris.recipes.survival.settings import KIND, Board, Shape
-from movewise.games.tetris.rules import Tetris
-from movewise.games.tetris.search import PieceTree, Search, SearchOptions
-from movewise.learn.blueprint import Blueprint
 from movewise.learn.networks import Inputs, Network, stack
 
 
@@ -29,51 +16,3 @@ class Safety(Network):
 
     def scores(self, inputs: Inputs) -> Tensor:
         return self.forward(inputs.moves)
-
-
-def mean_safety(safeties: Floats, probabilities: Floats, offsets: Ints) -> Floats:
-    """The safety before chance acts. It is the risks that average, so the worst piece counts the most."""
-    means: Floats = -np.logaddexp.reduceat(np.log(probabilities) - safeties, offsets[:-1])
-    return means
-
-
-class SafetyTree(PieceTree):
-    lost = -1.0  # below any safety
-    margin = 0.5  # the network seldom errs by more
-    most_positions = 400  # so that their inputs stay in the cache
-
-    def __init__(self, guide: Agent, encoder: BoardEncoder, options: SearchOptions) -> None:
-        super().__init__(guide, options)
-        self.encoder = encoder
-
-    def window(self, views: Views) -> Views:
-        return self.encoder.window(views)
-
-    def average(self, values: Floats, probabilities: Floats, offsets: Ints) -> Floats:
-        return mean_safety(values, probabilities, offsets)
-
-
-def load(game: Tetris, model: Model, options: SearchOptions) -> Agent:
-    """A stored network's player, under a search if the options ask for one."""
-    plan = blueprint(game, model.config)
-    assert isinstance(plan.encoder, BoardEncoder)
-    agent = plan.agent(model)
-    return Search(SafetyTree(agent, plan.encoder, options), options) if options.deepest else agent
-
-
-def board_of(game: Tetris, config: Mapping[str, Any]) -> Board:
-    """The board that a stored network was trained on, or that a new one will be."""
-    return Board.among({"board_height": game.rules.height, **config, **trained_board(game, config, "width")})
-
-
-def blueprint(game: Tetris, config: Mapping[str, Any]) -> Blueprint[Safety]:
-    """The network that a model's config, or the recipe's settings, describe."""
-    shape, board = Shape.among(config), board_of(game, config)
-    encoder = BoardEncoder(board.board_width, board.board_height)
-    return Blueprint(
-        KIND,
-        {**shape.model_dump(), **board.model_dump()},
-        encoder,
-        lambda: Safety(encoder.size, shape.width),
-        lambda network: PlacingAgent(game, encoder, network),
-    )
