@@ -85,6 +85,18 @@ def test_a_gpu_trains_a_model_for_the_cpu_or_is_refused(tmp_path, game, recipe, 
         )
 
 
+@pytest.mark.parametrize("asked", [{"threads": 2}, {"threads": 2, "workers": 3}])
+def test_only_one_worker_drives_mps(tmp_path, monkeypatch, caplog, asked):
+    def build(_spec, _recipe, setup, _cluster):
+        raise LookupError(setup.device, setup.workers)
+
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    monkeypatch.setattr("movewise.api.training._learner", build)
+    with pytest.raises(LookupError) as built:
+        train_tiny(out=tmp_path, device="mps", **asked)
+    assert (built.value.args, "Using one worker" in caplog.text) == (("mps", 1), True)
+
+
 def test_tensorboard_shows_a_run_and_its_resumption(tmp_path):
     train_tiny(out=tmp_path)
     train_tiny(resume=tmp_path)

@@ -10,6 +10,7 @@ from pydantic import Field
 from movewise.api.userfiles import load_class
 from movewise.core.agent import Agent, RandomAgent
 from movewise.core.errors import UserError, quote, unknown
+from movewise.core.extras import may_need_pytorch
 from movewise.core.game import Game
 from movewise.core.model import Model, load_model
 from movewise.core.registry import AgentSpec, Alias, GameSpec, find_game
@@ -65,6 +66,7 @@ def load_agent(game: Game[Any], agent: AgentLike) -> Agent:
     return build_agent(game, agent, {})
 
 
+@may_need_pytorch("This agent")
 def build_agent(game: Game[Any], agent: str | Path, chosen: Mapping[str, Any]) -> Agent:
     """A built-in agent or a model's, with further options. It never runs a Python file."""
     spec = find_game(game.name)

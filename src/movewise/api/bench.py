@@ -1,5 +1,6 @@
 """This machine's speeds."""
 
+import logging
 import tempfile
 from collections.abc import Callable
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from movewise.api.evaluation import evaluate
 from movewise.api.training import train
 from movewise.core.errors import UserError
+from movewise.core.extras import NoPyTorchError
 from movewise.core.machine import describe_machine, thread_count
 from movewise.core.registry import find_game, game_names
 
@@ -32,10 +34,13 @@ def bench(
         played = evaluate(spec.name, "random", vs=vs, games=games, seed=seed, threads=1)
         result: dict[str, Any] = {"game": spec.name, "moves_per_second": played.decisions / played.seconds}
         if spec.recipes:
-            result |= {
-                "recipe": next(iter(spec.recipes)),
-                "steps_per_second": training_speed(spec.name, seconds, seed=seed, threads=threads),
-            }
+            try:
+                speed = training_speed(spec.name, seconds, seed=seed, threads=threads)
+                result |= {"recipe": next(iter(spec.recipes)), "steps_per_second": speed}
+            except NoPyTorchError:
+                logging.getLogger("movewise").warning(
+                    "Training %s is not timed: it needs PyTorch.", spec.name
+                )
         results.append(result)
         if on_progress:
             on_progress(len(results), len(specs))

@@ -9,7 +9,7 @@ from movewise.api.agents import load_agent, model_of
 from movewise.core.agent import Agent, RandomAgent, choose
 from movewise.core.arrays import Array
 from movewise.core.errors import UserError
-from movewise.core.extras import require
+from movewise.core.extras import may_need_pytorch, require
 from movewise.core.files import new_file
 from movewise.core.game import Game
 from movewise.core.randomness import KeyStream
@@ -18,8 +18,11 @@ from movewise.core.turn import Turn
 from movewise.learn.agents import NetworkAgent
 
 
+@may_need_pytorch("Exporting")
 def export(agent: str | Path, out: str | Path | None = None, *, game: str | None = None) -> dict[str, Any]:
     """Write an agent's network as ONNX, checked in onnxruntime. A built-in name needs its `game`."""
+    import torch  # noqa: F401 - first, since without it the advice to install the extra would not help
+
     require("onnx", "onnx", "onnxscript", "onnxruntime")
     from movewise.interop import onnx
 
@@ -46,6 +49,7 @@ def export(agent: str | Path, out: str | Path | None = None, *, game: str | None
     }
 
 
+@may_need_pytorch("Exporting")
 def network_inputs(agent: Agent, turn: Turn) -> dict[str, Array]:
     """What an agent's exported network takes for a turn, by name."""
     player = _network_agent(agent)

@@ -141,6 +141,15 @@ def threads_and_workers(recipe: Recipe, threads: int | None, workers: int | None
     return workers, workers
 
 
+def workers_on(device: str, workers: int | None) -> int | None:
+    """The workers that a device can take. Each is a thread, and PyTorch cannot share `mps` among threads."""
+    if device != "mps":
+        return workers
+    if workers != 1:
+        logging.getLogger("movewise").warning("Using one worker, because only one thread may drive mps.")
+    return 1
+
+
 def fitted_to_memory(settings: RecipeSettings, workers: int, asked: bool) -> int:
     """The number of workers that the free memory holds. A number that the user `asked` for is never lowered.
 

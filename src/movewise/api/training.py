@@ -15,6 +15,7 @@ from movewise.arena.match import run_match, warm_up
 from movewise.arena.play import Match
 from movewise.core.agent import Agent
 from movewise.core.errors import UserError
+from movewise.core.extras import may_need_pytorch
 from movewise.core.machine import describe_machine, thread_count
 from movewise.core.model import Model
 from movewise.core.recipe import Learner, Recipe, Setup
@@ -41,6 +42,7 @@ class Trained:
         return {**vars(self), "run": self.run.as_posix()}
 
 
+@may_need_pytorch("Training a network")
 def train(
     game: str,
     *,
@@ -96,6 +98,7 @@ def train(
         if model:
             checked = plans.fitted_to_model(checked, model, asked)
         cluster = stack.enter_context(cluster_at(ray, workers))
+        workers = plans.workers_on(device, workers)
         counted = workers is not None or cluster is not None
         threads, workers = plans.threads_and_workers(chosen, threads, cluster.workers if cluster else workers)
         if ray is None or ray.strip() == "local":  # the memory of other machines is not ours to know
