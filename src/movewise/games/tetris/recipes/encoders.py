@@ -2,19 +2,43 @@
 
 import numpy as np
 
-from movewise.core.arrays import Array, Bools, Floats, Ints, Views
-from movewise.core.kernel import kernel
+from movewise.core.arrays import Array, Bools, Floats, Ints, Record, Views
+from movewise.core.bits import as_int64
+from movewise.core.kernel import inline_kernel, kernel
 from movewise.core.turn import Turn
 from movewise.games.tetris.board import column_height, landing_row, lock, stack_height
-from movewise.games.tetris.features import board_features, count_holes, step_up
+from movewise.games.tetris.features import count_holes, step_up
 from movewise.games.tetris.keys import falling_pose
 from movewise.games.tetris.pieces import COLUMN_BITS, MAX_WIDTH, PIECES, WIDTH
 from movewise.games.tetris.recipes.presses import PRESSES
 from movewise.games.tetris.recipes.settings import RewardSettings
+from movewise.games.tetris.recipes.usual import USUAL, put_usual
+from movewise.learn.features import FeatureTable, Field
 from movewise.learn.observation import Encoder, Observation
+from movewise.learn.rows import put_choice, put_number
 
 VERSION = 1
 LINE_REWARDS = np.array([0, 1, 3, 6, 10], np.float32)
+
+#: A move's row is `AFTERSTATE`, and then `AFTERSTATE_COLUMN` for each column from the left.
+AFTERSTATE = FeatureTable(
+    ("line_reward", 1, "The reward for the lines that the move clears"),
+    ("usual", USUAL, "Divided by 8"),
+    ("stack_height", 1, "The height of the highest column, divided by 8"),
+)
+AFTERSTATE_COLUMN = FeatureTable(
+    ("height", 1, "The column's height, divided by 8"),
+    ("step_up", 1, "Half the step up to the column on its right, up to 2"),
+    ("step_down", 1, "Half the step down to the column on its right, up to 2"),
+)
+
+
+def cell_features(width: int, height: int) -> FeatureTable:
+    """The row of a decision, for a network that reads the cells."""
+    return FeatureTable(
+        ("cells", width * height, "Whether each cell is full, column by column from the floor"),
+        ("piece", len(PIECES), "Which piece is to be placed"),
+    )
 
 
 class CellEncoder(Encoder):
@@ -23,13 +47,14 @@ class CellEncoder(Encoder):
     version = VERSION
 
     def __init__(self, width: int, height: int, presses: bool) -> None:
-        self.size, self.presses = width * height + len(PIECES), presses
+        self.features, self.presses = cell_features(width, height), presses
+        self.size = self.features.size
         inside = (np.arange(MAX_WIDTH) + WIDTH[:, None] <= width).ravel()
         self.output_of = np.arange(PRESSES) if presses else np.cumsum(inside) - 1
         self.outputs = int(self.output_of[-1]) + 1
 
     def observe(self, turn: Turn) -> Observation:
-        cells = _cells(turn.views, self.size, self.presses)
+        cells = _cells(turn.views, self.size, self.features.cells, self.features.piece, self.presses)
         return Observation(cells, self.output_of[turn.moves][:, None], turn.offsets)
 
 
@@ -39,10 +64,10 @@ class AfterstateEncoder(Encoder):
     version = VERSION
 
     def __init__(self, width: int) -> None:
-        self.size = 8 + 3 * width
+        self.size = AFTERSTATE.size - AFTERSTATE.line_reward.width + AFTERSTATE_COLUMN.size * width
 
     def observe(self, turn: Turn) -> Observation:
-        rows = _afterstates(turn.views, turn.moves, turn.offsets, 1 + self.size)
+        rows = _afterstates(turn.views, turn.moves, turn.offsets, AFTERSTATE.line_reward.width + self.size)
         return Observation(np.zeros((len(turn), 1), np.uint8), rows, turn.offsets)
 
 
@@ -80,18 +105,18 @@ def _faults(views: Views) -> Ints:
 
 
 @kernel
-def _cells(views: Views, size: int, with_piece: bool) -> Array:
+def _cells(views: Views, size: int, cells: Field, piece: Field, with_piece: bool) -> Array:
     rows = np.zeros((len(views), size), np.uint8)
     for i in range(len(views)):
-        view = views[i]
+        view, inputs = views[i], rows[i]
         shape, column, row = falling_pose(view)
         for x in range(view.width):
             bits = view.columns[x]
             if with_piece and 0 <= x - column < WIDTH[shape]:
                 bits |= COLUMN_BITS[shape, x - column] << row
             for y in range(min(column_height(bits), view.height)):
-                rows[i, x * view.height + y] = bits >> y & 1
-        rows[i, view.width * view.height + view.queue[0]] = 1
+                put_number(inputs, cells, x * view.height + y, bits >> y & 1)
+        put_choice(inputs, piece, as_int64(view.queue[0]))
     return rows
 
 
@@ -102,16 +127,19 @@ def _afterstates(views: Views, moves: Ints, offsets: Ints, size: int) -> Floats:
         for j in range(offsets[i], offsets[i + 1]):
             scratch[0] = views[i]
             after, shape, column = scratch[0], moves[j] // MAX_WIDTH, moves[j] % MAX_WIDTH
-            rows[j, 0] = LINE_REWARDS[
-                min(lock(after, shape, column, landing_row(after, shape, column))[0], 4)
-            ]
-            for k, feature in enumerate(board_features(after, True)):
-                rows[j, 1 + k] = feature / 8
-            rows[j, 1] -= after.height / 4  # what an empty board has
-            rows[j, 2] -= after.width / 8
-            rows[j, 8] = stack_height(after) / 8
-            for x in range(after.width):
-                step = step_up(after, x) if x + 1 < after.width else 0
-                rows[j, 9 + 3 * x] = column_height(after.columns[x]) / 8
-                rows[j, 10 + 3 * x], rows[j, 11 + 3 * x] = min(max(step, 0), 4) / 2, min(max(-step, 0), 4) / 2
+            lines = lock(after, shape, column, landing_row(after, shape, column))[0]
+            _put_afterstate(rows[j], after, lines)
     return rows
+
+
+@inline_kernel
+def _put_afterstate(row: Floats, board: Record, lines: int) -> None:
+    put_number(row, AFTERSTATE.line_reward, 0, LINE_REWARDS[min(lines, 4)])
+    put_usual(row, AFTERSTATE.usual, board, 8)
+    put_number(row, AFTERSTATE.stack_height, 0, stack_height(board) / 8)
+    for x in range(board.width):
+        block = row[AFTERSTATE.size + AFTERSTATE_COLUMN.size * x :]
+        step = step_up(board, x) if x + 1 < board.width else 0
+        put_number(block, AFTERSTATE_COLUMN.height, 0, column_height(board.columns[x]) / 8)
+        put_number(block, AFTERSTATE_COLUMN.step_up, 0, min(max(step, 0), 4) / 2)
+        put_number(block, AFTERSTATE_COLUMN.step_down, 0, min(max(-step, 0), 4) / 2)

@@ -6,16 +6,30 @@ import numpy as np
 
 from movewise.core.arrays import Bools, Floats, Ints, Record, Views
 from movewise.core.bits import as_int64, count_bits
-from movewise.core.kernel import kernel
+from movewise.core.kernel import inline_kernel, kernel
 from movewise.core.turn import Turn
 from movewise.games.tetris.board import column_height, landing_row, lock, stack_height
-from movewise.games.tetris.features import board_features, holes_of
+from movewise.games.tetris.features import holes_of
 from movewise.games.tetris.pieces import FOOT, MAX_WIDTH, PIECE, PIECES, WIDTH
+from movewise.games.tetris.recipes.usual import USUAL, put_usual
+from movewise.learn.features import FeatureTable
 from movewise.learn.observation import Encoder, Observation
+from movewise.learn.rows import put_number
 
 VERSION = 1
-_WHOLE, _EACH = 16, 4  # inputs for the whole board, and for each column
-_PIECE_COUNT = len(PIECES)
+#: A move's row is `BOARD`, and then `COLUMN` for each column from the left.
+BOARD = FeatureTable(
+    ("usual", USUAL, "Divided by 4"),
+    ("stack_height", 1, "The height of the highest column, divided by 4, less 1"),
+    ("top_hole", 1, "The height of the highest hole, divided by 4"),
+    ("flush_pieces", len(PIECES), "For each piece: whether it can lie flush somewhere"),
+)
+COLUMN = FeatureTable(
+    ("height", 1, "The column's height, divided by 4, less 1"),
+    ("cover", 1, "Half the cells over its highest hole"),
+    ("step_up", 1, "Half the step up from the column on its left, up to 2"),
+    ("step_down", 1, "Half the step down from the column on its left, up to 2"),
+)
 _HEADROOM = 4  # rows kept free in a window, so that any piece fits
 _CLIFF = 3  # no shape lies flush across a step this high, so all such steps are alike
 
@@ -24,7 +38,7 @@ class BoardEncoder(Encoder):
     version = VERSION
 
     def __init__(self, width: int, height: int) -> None:
-        self.size, self.height = _WHOLE + _EACH * width, height
+        self.size, self.height = BOARD.size + COLUMN.size * width, height
 
     def observe(self, turn: Turn) -> Observation:
         rows = np.empty((len(turn.moves), self.size), np.float32)
@@ -78,34 +92,26 @@ def _flush_pieces() -> Ints:
 _FLUSH = _flush_pieces()
 
 
-@kernel
-def _describe(board: Record, rows: Floats, j: int, raised: int) -> None:
-    """For each column: its height, the step up or down from its left, and the cells over its top hole.
-
-    For the board: the seven usual features, its height and that of its top hole, and the pieces that can lie
-    flush somewhere. `raised` is added to heights, so that a lower board has its ceiling in the same place.
-    """
+@inline_kernel
+def _describe(board: Record, row: Floats, raised: int) -> None:
+    """Write one row. `raised` is added to heights, so that a lower board's ceiling is in the same place."""
     last = column_height(board.columns[0]) + _CLIFF  # a step down by a cliff stands for the wall
     code = flush = tallest = top_hole = 0
     for x in range(board.width):
         height, hole = column_height(board.columns[x]), column_height(holes_of(board.columns[x]))
-        step, at = height - last, _WHOLE + _EACH * x
+        step, last = height - last, height
         code = (code << 3 | min(max(step, -_CLIFF), _CLIFF) + _CLIFF) & 511
-        flush, tallest, top_hole, last = (
-            flush | _FLUSH[code],
-            max(tallest, height),
-            max(top_hole, hole),
-            height,
-        )
-        rows[j, at], rows[j, at + 1] = (height + raised) / 4 - 1, (height - hole) * (hole > 0) / 2
-        rows[j, at + 2], rows[j, at + 3] = min(max(step, 0), 4) / 2, min(max(-step, 0), 4) / 2
-    for k, feature in enumerate(board_features(board, True)):
-        rows[j, k] = feature / 4
-    rows[j, 0] -= board.height / 2  # what an empty board has
-    rows[j, 1] -= board.width / 4
-    rows[j, 7], rows[j, 8] = (tallest + raised) / 4 - 1, top_hole / 4
-    for piece in range(_PIECE_COUNT):
-        rows[j, 9 + piece] = count_bits(flush & 1 << piece)
+        flush, tallest, top_hole = flush | _FLUSH[code], max(tallest, height), max(top_hole, hole)
+        block = row[BOARD.size + COLUMN.size * x :]
+        put_number(block, COLUMN.height, 0, (height + raised) / 4 - 1)
+        put_number(block, COLUMN.cover, 0, (height - hole) * (hole > 0) / 2)
+        put_number(block, COLUMN.step_up, 0, min(max(step, 0), 4) / 2)
+        put_number(block, COLUMN.step_down, 0, min(max(-step, 0), 4) / 2)
+    put_usual(row, BOARD.usual, board, 4)
+    put_number(row, BOARD.stack_height, 0, (tallest + raised) / 4 - 1)
+    put_number(row, BOARD.top_hole, 0, top_hole / 4)
+    for piece in range(BOARD.flush_pieces.width):
+        put_number(row, BOARD.flush_pieces, piece, count_bits(flush & 1 << piece))
 
 
 @kernel
@@ -117,6 +123,6 @@ def _describe_moves(views: Views, moves: Ints, offsets: Ints, height: int, rows:
         for j in range(offsets[i], offsets[i + 1]):
             shape, column = moves[j] // MAX_WIDTH, moves[j] % MAX_WIDTH
             lock(after, shape, column, landing_row(view, shape, column))
-            _describe(after, rows, j, height - as_int64(view.height))
+            _describe(after, rows[j], height - as_int64(view.height))
             for x in range(MAX_WIDTH):
                 after.columns[x] = view.columns[x]
