@@ -87,7 +87,7 @@ DECISION = FeatureTable(
     ("top_height", 14, "Where the move to beat stands among its kind, in steps"),
     ("top_tier", 3, "How large a bomb the move to beat is, in steps from five cards"),
     ("top_seat", 3, "Whether the next player, the partner or the previous player made the move to beat"),
-    ("gift_taker", 2, "In a tribute or a return: whether its taker is known to be an opponent (second)"),
+    ("gift_taker", 2, "In a return: it goes to the partner, or to an opponent. In a tribute: the team"),
 )
 MOVE = FeatureTable(
     ("rest_plays", 5, "How few plays empty what the move leaves, in steps from 4 down to 0"),
