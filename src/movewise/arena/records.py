@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from movewise.arena.play import Match, Played
 from movewise.core.arrays import States
-from movewise.core.errors import IllegalError, UserError, quote
+from movewise.core.errors import IllegalError, NotationError, UserError, quote
 from movewise.core.game import RUNNING
 from movewise.core.model import check_format
 from movewise.core.notation import Notation
@@ -142,10 +142,10 @@ def moments(record: GameRecord) -> Iterator[Moment]:
         raise UserError("The record is damaged: its seed and deal do not give its start.")
     yield Moment(None, None, states)
     for number, text in enumerate(record.moves, 1):
-        seat, move = int(states["seat"][0]), notation.read_move(text)
         try:
+            seat, move = int(states["seat"][0]), notation.read_move(text)
             game.step(states, np.array([move]))
-        except IllegalError:
+        except (IllegalError, NotationError):
             raise IllegalError(
                 f"The record is damaged: move {number}, {quote(text)}, is not legal."
             ) from None
