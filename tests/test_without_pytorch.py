@@ -14,7 +14,7 @@ WORKING = [
     "list doudizhu",
     "advise doudizhu --hand 3455",
     "eval guandan net --vs random --games 1",
-    "eval tetris dt10 --games 1 --rule max_pieces=3",
+    "eval tetris best --games 1 --rule max_pieces=3",
     "train 2048 --steps 50 --no-eval --out ntuple",
     "bench doudizhu --seconds 0.01",
 ]
@@ -24,6 +24,7 @@ REFUSED = {
     "export net --game doudizhu": "Exporting",
     "eval doudizhu attention-1.safetensors": "This agent",
     "eval guandan two-stage-1.safetensors": "This agent",
+    "eval tetris placer-1.safetensors": "This agent",
     "eval 2048 transformer-1.safetensors": "This agent",
 }
 SCRIPT = """
