@@ -38,18 +38,22 @@ class BeamTree(ViewTree):
 
 
 def beam_scores(tree: BeamTree, turn: Turn, depths: Ints) -> Floats:
-    """A score for each move, looking as many moves further as its position's depth.
+    """A score for each move, looking as many moves further as its position's depth."""
+    scores = tree.guide.score(turn)
+    rivals = np.diff(_beam(scores, turn.offsets, 2, tree.margin)[1])
+    return deepen(tree, turn, scores, depths * (rivals > 1))  # a clear choice needs no search
+
+
+def deepen(tree: BeamTree, turn: Turn, scores: Floats, depths: Ints) -> Floats:
+    """Replace the guide's scores with those of a search, in place.
 
     The moves outside the beam keep the guide's order, below all of those in it.
     """
-    scores = tree.guide.score(turn)
-    rivals = np.diff(_beam(scores, turn.offsets, 2, tree.margin)[1])
-    depths = depths * (rivals > 1)  # a clear choice needs no search
     places, offsets = _beam(scores, turn.offsets, tree.width, tree.margin)
     beam = keyless(turn.views, turn.moves[places], offsets)
     for depth in set(depths.tolist()) - {0}:
-        rows = np.flatnonzero(depths == depth)
-        values = move_values(tree, beam.select(rows), depth - 1)
+        (rows,) = (depths == depth).nonzero()
+        values = move_values(tree, beam if len(rows) == len(beam) else beam.select(rows), depth - 1)
         _put_on_top(scores, turn.offsets, places, offsets, rows, values)
     return scores
 

@@ -14,8 +14,7 @@ from movewise.games.tetris.agents import LinearAgent
 from movewise.games.tetris.board import stack_height
 from movewise.games.tetris.pieces import PIECES, UNKNOWN
 from movewise.games.tetris.rules import Tetris
-from movewise.search.beam import BeamTree, beam_scores
-from movewise.search.expectimax import move_values
+from movewise.search.beam import BeamTree, beam_scores, deepen
 
 # A searched move is worth the value of the position that it leaves, plus its own features by these shares.
 # Those of the board count little, since the deeper board shows them again.
@@ -103,8 +102,7 @@ class Search(Agent):
         return self.tree.guide.explain(turn)
 
     def warm_up(self, turn: Turn) -> None:
-        self.score(turn)
-        move_values(self.tree, turn, 1)
+        deepen(self.tree, turn, self.tree.guide.score(turn), _depths(turn.views, 2, 0))
 
 
 def searching(agent: LinearAgent, options: SearchOptions) -> Agent:
