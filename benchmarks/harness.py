@@ -14,9 +14,9 @@ import psutil
 COMMAND = [sys.executable, "-m", "movewise"]
 
 
-def movewise_json(*arguments: object) -> dict:
+def movewise_json(*arguments: object, **options) -> dict:
     """Run a command with `--json`. Its answer gains `peak_bytes`, the most memory it was seen to hold."""
-    process = psutil.Popen([*COMMAND, *map(str, arguments), "--json"], stdout=subprocess.PIPE)
+    process = psutil.Popen([*COMMAND, *map(str, arguments), "--json"], stdout=subprocess.PIPE, **options)
     peak = 0
     while True:
         try:
