@@ -21,7 +21,8 @@ def fit(kind, steps, state=None, shares=1):
             [part.flatten() for part in torch.autograd.grad(loss(layer, step), layer.parameters())]
         )
         for share in range(shares):
-            optimiser.step(gradient, 0.05 * (1 - step / max(steps, 200)), share)
+            optimiser.gradient(share).copy_(gradient)
+            optimiser.step(0.05 * (1 - step / max(steps, 200)), share)
     return optimiser, (layer(STEPS) - TARGETS).square().mean().item()
 
 
@@ -70,12 +71,13 @@ def test_a_gradient_of_zero_changes_nothing():
     optimiser = Optimiser(torch.nn.Linear(24, 8), make_block=soap.soap_block)
     before = optimiser.weights.clone()
     for _ in range(soap.FIRST_TURN + 1):
-        optimiser.step(torch.zeros_like(before), 0.1)
+        optimiser.step(0.1)
     assert torch.equal(optimiser.weights, before)
 
 
 def test_a_gradient_that_is_not_finite_is_left_for_the_training_loop_to_report():
     optimiser = Optimiser(torch.nn.Linear(24, 8), make_block=soap.soap_block)
     for _ in range(soap.FIRST_TURN):
-        optimiser.step(torch.full_like(optimiser.weights, np.nan), 0.1)
+        optimiser.gradient().fill_(np.nan)
+        optimiser.step(0.1)
     assert optimiser.weights.isnan().all()

@@ -39,9 +39,10 @@ class Turn:
 
 def take_records(records: Array, rows: Ints) -> Array:
     """`records.take(rows)`. NumPy holds the interpreter lock while it copies records, but not plain bytes."""
-    if not records.flags.c_contiguous:
+    if not (records.flags.c_contiguous and records.ndim == 1):
         return records.take(rows)
-    return records.view(np.uint8).reshape(-1, records.itemsize).take(rows, axis=0).view(records.dtype)[:, 0]
+    taken = np.ndarray((len(records), records.itemsize), np.uint8, records).take(rows, axis=0)
+    return np.ndarray(len(rows), records.dtype, taken)
 
 
 def keyless(views: Views, moves: Ints, offsets: Ints) -> Turn:
@@ -93,13 +94,13 @@ def best_of_each(scores: Floats, offsets: Ints, lost: float) -> Floats:
 
 
 @kernel
-def average_of_each(values: Floats, chances: Floats, offsets: Ints) -> Floats:
+def average_of_each(values: Floats, probabilities: Floats, offsets: Ints) -> Floats:
     """The expected value of each segment."""
     averages = np.empty(len(offsets) - 1, np.float32)
     for i in range(len(averages)):
         total = 0.0
         for outcome in range(offsets[i], offsets[i + 1]):
-            total += chances[outcome] * values[outcome]
+            total += probabilities[outcome] * values[outcome]
         averages[i] = total
     return averages
 

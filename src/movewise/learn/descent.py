@@ -36,7 +36,6 @@ class Descent:
         make_block = soap_block if setup.settings.optimiser == "soap" else Block
         self.optimiser = Optimiser(network, setup.state, team.size, make_block)
         self._gradients = self.optimiser.weights.new_zeros((team.size, len(self.optimiser.weights)))
-        self._means = torch.empty_like(self._gradients)
 
     def join(self, network: SomeNetwork, thread: int) -> tuple[SomeNetwork, Teammate]:
         """A thread's copy of the network, which has the shared weights and that thread's gradient."""
@@ -51,12 +50,12 @@ class Descent:
     def _step(self, thread: int, learning_rate: float) -> None:
         self.team.wait()
         # Every thread adds up the whole gradient, in the same order. That is cheaper than one more wait.
-        total, count = torch.sum(self._gradients, dim=0, out=self._means[thread]), self.team.size
+        total, count = torch.sum(self._gradients, dim=0, out=self.optimiser.gradient(thread)), self.team.size
         if self.cluster:
             self.cluster.average(total)
         length = torch.linalg.vector_norm(total).item() / count
         total *= min(1.0, self.longest / (length + 1e-12)) / count
-        self.optimiser.step(total, learning_rate, thread)
+        self.optimiser.step(learning_rate, thread)
         if self.cluster and self.optimiser.steps % DRIFT_PERIOD == 0:
             self.cluster.average(self.optimiser.weights)
         self.team.wait()

@@ -14,12 +14,14 @@ from movewise.core.arrays import Array
 from movewise.core.errors import UserError
 
 MEAN_DECAY, VARIANCE_DECAY, EPSILON = 0.9, 0.99, 1e-6
+SMALL = 2048  # weights. A share reads and moves its small blocks all at once, since each call takes time
 
 
 class Block:
     """One parameter of the network, with Adam's running mean and variance of its gradient."""
 
-    direction: Tensor  # the gradient, and then the step. These three are views of its share's vectors
+    gradient: Tensor  # these four are views of its share's vectors
+    direction: Tensor  # the gradient as Adam sees it, and then Adam's step
     mean: Tensor
     variance: Tensor
 
@@ -31,12 +33,12 @@ class Block:
         """Of a step, to balance the shares."""
         return self.weights.numel()
 
-    def read(self, gradient: Tensor, steps: int) -> None:
-        """Set `direction` from this parameter's gradient. `steps` counts this call's, from 1."""
-        self.direction.copy_(gradient)
+    def read(self, steps: int) -> None:
+        """Set `direction` from `gradient`. `steps` counts from 1, and starts again on resuming."""
+        self.direction.copy_(self.gradient)
 
     def move(self, length: float) -> None:
-        """Add `length` times `direction` to the weights."""
+        """Move the weights by `length` times `direction`."""
         self.weights.add_(self.direction, alpha=length)
 
     def moments(self) -> tuple[Tensor, Tensor]:
@@ -47,13 +49,21 @@ class Block:
 class _Share:
     """Some blocks, whose moments lie side by side so that each line of Adam is one operation."""
 
-    def __init__(self, blocks: list[Block], like: Tensor) -> None:
-        self.blocks, self.steps, sizes = blocks, 0, [block.weights.numel() for block in blocks]
-        self.direction, self.mean, self.variance = vectors = [like.new_zeros(sum(sizes)) for _ in range(3)]
+    def __init__(self, blocks: list[Block], weights: Tensor) -> None:
+        self.steps, self.gradient = 0, torch.zeros_like(weights)
+        small = [block for block in blocks if type(block) is Block and block.weights.numel() <= SMALL]
+        self.large = [block for block in blocks if block not in small]
+        ordered = [*small, *self.large]
+        sizes = [block.weights.numel() for block in ordered]
+        self.direction, self.mean, self.variance = vectors = [weights.new_zeros(sum(sizes)) for _ in range(3)]
         for block, *parts in zip(
-            blocks, *(vector.split_with_sizes(sizes) for vector in vectors), strict=True
+            ordered, *(vector.split_with_sizes(sizes) for vector in vectors), strict=True
         ):
             block.direction, block.mean, block.variance = (part.view_as(block.weights) for part in parts)
+            block.gradient = self.gradient[block.span].view_as(block.weights)
+        places = [torch.arange(block.span.start, block.span.stop) for block in small]
+        self.small_places = torch.cat([torch.arange(0), *places]).to(weights.device)
+        self.small_direction = self.direction[: len(self.small_places)]
 
 
 class Optimiser:
@@ -85,12 +95,17 @@ class Optimiser:
         """Over the run's whole life."""
         return self._earlier_steps + self._shares[0].steps
 
-    def step(self, gradient: Tensor, learning_rate: float, share: int = 0) -> None:
-        """Move one share of the weights. The flat `gradient` is that of all of them."""
+    def gradient(self, share: int = 0) -> Tensor:
+        """Where a share reads the flat gradient of all the weights. Fill it before each step."""
+        return self._shares[share].gradient
+
+    def step(self, learning_rate: float, share: int = 0) -> None:
+        """Move one share of the weights."""
         own = self._shares[share]
         own.steps += 1
-        for block in own.blocks:
-            block.read(gradient[block.span].view_as(block.weights), own.steps)
+        torch.index_select(own.gradient, 0, own.small_places, out=own.small_direction)
+        for block in own.large:
+            block.read(own.steps)
         # Both moments start at 0, and these corrections make up for that.
         mean_correction, variance_correction = (
             1 - decay ** (self._earlier_steps + own.steps) for decay in (MEAN_DECAY, VARIANCE_DECAY)
@@ -99,8 +114,10 @@ class Optimiser:
         own.variance.lerp_(own.direction.square_(), 1 - VARIANCE_DECAY)
         spread = torch.sqrt(own.variance, out=own.direction).add_(EPSILON * math.sqrt(variance_correction))
         torch.div(own.mean, spread, out=own.direction)
-        for block in own.blocks:
-            block.move(-learning_rate * math.sqrt(variance_correction) / mean_correction)
+        length = -learning_rate * math.sqrt(variance_correction) / mean_correction
+        self.weights.index_add_(0, own.small_places, own.small_direction, alpha=length)
+        for block in own.large:
+            block.move(length)
 
     def state(self) -> dict[str, Array]:
         """What to pass back in, to go on from here. It is plain Adam's, so a run may change its optimiser."""

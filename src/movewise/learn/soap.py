@@ -28,7 +28,7 @@ class _TurnedBlock(Block):
 
     def __init__(self, start: int, weights: Tensor) -> None:
         super().__init__(start, weights)
-        self.left, self.right = (torch.eye(size, device=weights.device) for size in weights.shape)
+        self._set_axes(*(torch.eye(size, device=weights.device) for size in weights.shape))
         self.covariances = torch.zeros_like(self.left), torch.zeros_like(self.right)
         self.half_turned, self.next_turn = torch.empty_like(weights), FIRST_TURN
 
@@ -36,18 +36,19 @@ class _TurnedBlock(Block):
     def cost(self) -> int:
         return self.weights.numel() * sum(self.weights.shape) // 32
 
-    def read(self, gradient: Tensor, steps: int) -> None:
+    def read(self, steps: int) -> None:
+        gradient = self.gradient
         if steps % WATCH_PERIOD == 0:
             for covariance, side in zip(self.covariances, (gradient, gradient.T), strict=True):
                 covariance.addmm_(side, side.T, beta=MEMORY)
         if steps == self.next_turn:
             self.next_turn += min(steps, LONGEST_TURN_PERIOD)
             self._renew_axes()
-        torch.mm(torch.mm(self.left.T, gradient, out=self.half_turned), self.right, out=self.direction)
+        torch.mm(torch.mm(self.left_back, gradient, out=self.half_turned), self.right, out=self.direction)
 
     def move(self, length: float) -> None:
         self.weights.addmm_(
-            torch.mm(self.left, self.direction, out=self.half_turned), self.right.T, alpha=length
+            torch.mm(self.left, self.direction, out=self.half_turned), self.right_back, alpha=length
         )
 
     def moments(self) -> tuple[Tensor, Tensor]:
@@ -62,7 +63,10 @@ class _TurnedBlock(Block):
             return  # the run has diverged, and the training loop will say so
         left, right = map(_principal_axes, self.covariances)
         self.mean.copy_(left.T @ self.left @ self.mean @ self.right.T @ right)
-        self.left, self.right = left, right
+        self._set_axes(left, right)
+
+    def _set_axes(self, left: Tensor, right: Tensor) -> None:
+        self.left, self.right, self.left_back, self.right_back = left, right, left.T, right.T
 
 
 def _principal_axes(covariance: Tensor) -> Tensor:

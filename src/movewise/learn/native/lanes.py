@@ -79,7 +79,7 @@ def load_flat(_typing: Any, array: Any, index: Any) -> Any:
     """`array.flat[index : index + 64]`, from an array of uint8 or float32 of any shape."""
 
     def write(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        items = builder.load(_address(context, builder, array, *arguments, LANES), align=1)
+        items = builder.load(_address(context, builder, array, arguments[0], arguments[1], LANES), align=1)
         return builder.uitofp(items, _VECTOR) if array.dtype == types.uint8 else items
 
     return _LANES(array, types.int64), write
@@ -90,7 +90,7 @@ def broadcast(_typing: Any, array: Any, index: Any) -> Any:
     """`array.flat[index]` in every lane."""
 
     def write(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        item = builder.load(_address(context, builder, array, *arguments, 1), align=4)
+        item = builder.load(_address(context, builder, array, arguments[0], arguments[1], 1), align=4)
         return _in_every_lane(builder, builder.extract_element(item, cgutils.int32_t(0)))
 
     return _LANES(array, types.int64), write

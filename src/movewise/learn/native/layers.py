@@ -56,11 +56,11 @@ class Weights(NamedTuple):
 
 
 class Units(NamedTuple):
-    """All panels, for `count` examples. Example `i` of panel `p` is row `p * count + i`."""
+    """All panels, for so many examples. Example `i` of panel `p` is row `p * examples + i`."""
 
     values: Floats
     masks: Array
-    count: int
+    examples: int
 
 
 @inline_kernel
@@ -201,10 +201,10 @@ def write_gradient(weights: Weights, sums: Floats, flat: Floats) -> None:
 @kernel
 def read_outputs(units: Units, panel: int, width: int) -> Floats:
     """The first `width` units from `panel` on, as a row for each example."""
-    outputs = np.empty((units.count, width), np.float32)
-    for i in range(units.count):
+    outputs = np.empty((units.examples, width), np.float32)
+    for i in range(units.examples):
         for j in range(width):
-            outputs[i, j] = units.values[(panel + j // LANES) * units.count + i, j % LANES]
+            outputs[i, j] = units.values[(panel + j // LANES) * units.examples + i, j % LANES]
     return outputs
 
 

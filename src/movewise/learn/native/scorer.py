@@ -63,7 +63,7 @@ class NativeScorer:
         self._plan = _Plan(*panels, critic_tile, head_tile, logit_tile, encoder.goals, seats)
         self.shapes = tower.shapes | moves.shapes
         self._weights = tower.weights(order or self.shapes), moves.weights(order or self.shapes)
-        self._sums = tuple(blank_rows(len(weights.by_input)) for weights in self._weights)
+        self._sums = blank_rows(len(self._weights[0].by_input)), blank_rows(len(self._weights[1].by_input))
 
     def read(self, parameters: Floats) -> None:
         """Take the weights of a flat vector."""
@@ -84,8 +84,9 @@ class NativeScorer:
         ):
             raise ValueError("An observation needs one row for each decision, and one for each move.")
         units = self._tower.room("tower", count), self._head.room("head", len(seen.moves))
+        decisions, moves, critic_rows = map(kernel_rows, rows, self.sizes)
         log_probs, public_value, values = _forward(
-            self._plan, *self._weights, *units, *map(kernel_rows, rows, self.sizes), seen.offsets
+            self._plan, *self._weights, *units, decisions, moves, critic_rows, seen.offsets
         )
         return Outputs(log_probs, public_value, None if hidden is None else values), units
 
@@ -116,7 +117,7 @@ def _forward(
     hidden: Array,
     offsets: Ints,
 ) -> tuple[Floats, Floats, Floats]:
-    count = by_decision.count
+    count = by_decision.examples
     layers.put_inputs(by_decision, 0, decisions)
     layers.forward(tower, 0, plan.critic_tile, by_decision)
     values = np.empty((0, 0), np.float32)
@@ -128,7 +129,7 @@ def _forward(
     layers.put_inputs(by_move, 0, moves)
     layers.forward(head, 0, plan.head_tile, by_move)
     for panel in range(plan.joined - plan.move):  # joined = relu(move * (1 + gate) + context)
-        own, joined = (plan.move + panel) * by_move.count, (plan.joined + panel) * by_move.count
+        own, joined = (plan.move + panel) * by_move.examples, (plan.joined + panel) * by_move.examples
         for i in range(count):
             context = load(by_decision.values, (plan.context + panel) * count + i)
             gate = load(by_decision.values, (plan.gate + panel) * count + i) if plan.gate >= 0 else zeros()
@@ -138,10 +139,10 @@ def _forward(
                 layers.put(by_move, joined + j, where_positive(total, total))
     layers.forward(head, plan.head_tile, plan.logit_tile, by_move)
 
-    logits = np.zeros(by_move.count, np.float32)
+    logits = np.zeros(by_move.examples, np.float32)
     for number in range(plan.logit_tile, len(head.tiles)):  # a layer with one output is a dot product
-        weights, last = load(head.by_output, number * LANES), head.tiles[number].source * by_move.count
-        for j in range(by_move.count):
+        weights, last = load(head.by_output, number * LANES), head.tiles[number].source * by_move.examples
+        for j in range(by_move.examples):
             logits[j] += sum_lanes(load(by_move.values, last + j) * weights)
     _log_softmax(logits, offsets)
     public_value = layers.read_outputs(by_decision, plan.public_value, plan.goals)
@@ -181,11 +182,11 @@ def _backward(
     gradient: Floats,
 ) -> None:
     """The steps of `_forward`, from the last to the first."""
-    count = by_decision.count
+    count = by_decision.examples
     for number in range(plan.logit_tile, len(head.tiles)):
-        weights, last = load(head.by_output, number * LANES), head.tiles[number].source * by_move.count
+        weights, last = load(head.by_output, number * LANES), head.tiles[number].source * by_move.examples
         total, top = zeros(), number * TILE_ROWS
-        for j in range(by_move.count):
+        for j in range(by_move.examples):
             store(head_deltas, last + j, broadcast(by_logit, j) * weights)
             total = total + broadcast(by_logit, j) * load(by_move.values, last + j)
         store(head_sums, top + LANES, total)  # this layer has no biases, so their row is free to pass through
@@ -194,7 +195,7 @@ def _backward(
     layers.backward(head, plan.head_tile, plan.logit_tile, by_move, head_deltas, head_sums)
 
     for panel in range(plan.joined - plan.move):
-        own, joined = (plan.move + panel) * by_move.count, (plan.joined + panel) * by_move.count
+        own, joined = (plan.move + panel) * by_move.examples, (plan.joined + panel) * by_move.examples
         for i in range(count):
             gate = load(by_decision.values, (plan.gate + panel) * count + i) if plan.gate >= 0 else zeros()
             by_context = by_gate = zeros()

@@ -42,17 +42,28 @@ def new_ledger(slots: int, games: int, goals: int, seats: int) -> Ledger:
     def real(*shape: int) -> Floats:
         return np.zeros(shape, np.float32)
 
-    by_slot = whole(slots), whole(slots), whole(slots), real(slots), whole(slots)
-    by_goal = real(slots, goals, seats), real(slots, goals, seats)
-    by_game = whole(games), whole(games, seats), whole(games, seats), real(games, goals, seats)
-    return Ledger(*by_slot, *by_goal, *by_game, np.zeros(2))
+    return Ledger(
+        seats=whole(slots),
+        goals=whole(slots),
+        picks=whole(slots),
+        log_probs=real(slots),
+        following=whole(slots),
+        values=real(slots, goals, seats),
+        rewards=real(slots, goals, seats),
+        open=whole(games),
+        latest=whole(games, seats),
+        served=whole(games, seats),
+        earned=real(games, goals, seats),
+        finished=np.zeros(2),
+    )
 
 
 def keep_only(ledger: Ledger, slots: Ints, count: int) -> None:
     """Of the `count` decisions, move those of `slots` to the front and forget the rest."""
     renumbered = np.full(count + 1, NONE)  # the last place answers for NONE
     renumbered[slots] = np.arange(len(slots))
-    for column in ledger[: ledger._fields.index("open")]:
+    by_slot = ledger.seats, ledger.goals, ledger.picks, ledger.log_probs, ledger.following
+    for column in (*by_slot, ledger.values, ledger.rewards):
         column[: len(slots)] = column[slots]
     ledger.open[:], ledger.latest[:] = renumbered[ledger.open], renumbered[ledger.latest]
 

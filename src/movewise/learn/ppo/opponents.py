@@ -78,12 +78,13 @@ class Opponents:
     """All of one worker's opponents. Where two claim a move, the first makes it."""
 
     def __init__(self, opponents: Sequence[Opponent], hidden: FeatureTable, keys: KeyStream) -> None:
-        self.all, self._hidden, self._keys = opponents, hidden, keys
+        self.all, self._keys = opponents, keys
+        self._told = hidden.span("opponent") if "opponent" in hidden.names else slice(0)
 
     def answer(self, states: States, turn: Turn, moves: Ints, undecided: Bools) -> None:
         """Write the opponents' moves into `moves`, and take those games out of `undecided`."""
         for opponent in self.all:
-            if len(rows := np.flatnonzero(opponent.its_turn(states) & undecided)):
+            if len(rows := (opponent.its_turn(states) & undecided).nonzero()[0]):
                 asked = turn.select(rows)
                 asked.keys = self._keys.take(len(rows))
                 moves[rows], undecided[rows] = choose(opponent.agent, asked), False
@@ -91,8 +92,8 @@ class Opponents:
     def tell_critic(self, hidden: Array, states: States, rows: Ints) -> None:
         """Write who the opponent is into the hidden rows of the games `rows`. The policy is never told."""
         for opponent in self.all:
-            if opponent.number and "opponent" in self._hidden.names:
-                hidden[opponent.games(states)[rows], self._hidden.span("opponent")] = opponent.number
+            if opponent.number:
+                hidden[opponent.games(states)[rows], self._told] = opponent.number
 
     def renew(self, finished: int) -> None:
         for opponent in self.all:

@@ -1,7 +1,6 @@
 """Playing for PPO. All of a worker's games make one move at a time, and go on from one batch to the next."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -91,7 +90,7 @@ class Rollout:
         turn = self.task.turn(states, rows)
         views, (moves, undecided) = turn.views, _forced_moves(turn.moves, turn.offsets)
         self.opponents.answer(states, turn, moves, undecided)
-        deciding = np.flatnonzero(undecided)
+        deciding = undecided.nonzero()[0]
         if len(deciding) > room:
             deciding, rows = deciding[:room], np.delete(rows, deciding[room:])
         if len(deciding):
@@ -131,7 +130,7 @@ class Rollout:
         moves = turn.moves[drawn]
 
         self._count += len(games)
-        self._seen.append(replace(seen, moves=seen.moves.take(kept, axis=0), offsets=offsets))
+        self._seen.append(Observation(seen.decisions, seen.moves.take(kept, axis=0), offsets, seen.ragged))
         self._hidden.append(hidden)
         for aux in self.aux_losses:
             if (targets := aux.targets(states, turn, moves)) is not None:

@@ -29,7 +29,7 @@ class DouDizhuTask(Task):
         self.play_goal = WINS if settings.objective == "wins" else POINTS
 
     def deal(self, keys: Keys) -> States:
-        return deal(keys, keys / 2.0**64 < self.bidding_share)  # keys are uniform, and hashed before use
+        return deal(keys, keys < self.bidding_share * 2.0**64)  # keys are uniform, and hashed before use
 
     def goal(self, views: Views) -> Ints:
         return np.where(views["public"]["landlord"] == NOBODY, POINTS, self.play_goal)

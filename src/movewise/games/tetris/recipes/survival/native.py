@@ -38,8 +38,8 @@ class NativeSafety:
 @kernel
 def _safeties(weights: Weights, room: Units, output: int, boards: Array) -> Floats:
     safeties = np.empty(len(boards), np.float32)
-    for first in range(0, len(boards), room.count):
-        some = boards[first : first + room.count]
+    for first in range(0, len(boards), room.examples):
+        some = boards[first : first + room.examples]
         units = Units(room.values, room.masks, len(some))
         layers.put_inputs(units, 0, some)
         layers.forward(weights, 0, len(weights.tiles), units)
