@@ -118,3 +118,25 @@ def test_flags_count_over_a_configuration(tmp_path):
     (config := tmp_path / "a.toml").write_bytes(text.encode("utf-16"))
     info = Run(train_tiny(out=tmp_path / "a", config=config).run).info()
     assert (info.settings["clip"], info.settings["width"], info.rules) == (0.1, 8, {"bidding": False})
+
+
+@pytest.mark.parametrize("game", ["doudizhu", "guandan"])
+def test_defaults_follow_the_budget_and_give_way_to_the_user_and_to_a_model(tmp_path, game):
+    def settings(name, **arguments):
+        stop = {"on_progress": lambda _: signal.raise_signal(signal.SIGINT), "threads": 1}
+        small = {"games": 4, "horizon": 2, **arguments.pop("settings", {})}
+        place = {"resume" if arguments.pop("again", False) else "out": tmp_path / name}
+        run = Run(movewise.train(game, settings=small, **place, **stop, **arguments).run)
+        assert (
+            run.model().config["width"] == run.info().settings["width"] and run.info().settings["games"] == 4
+        )
+        return run.info().settings
+
+    assert [settings(str(minutes), minutes=minutes)["width"] for minutes in (0.5, 4, 60)] == [64, 128, 256]
+    assert settings("steps", steps=10**8)["layers"] == 3
+    assert settings("team", minutes=1, workers=3)["width"] == 128
+    assert settings("asked", minutes=60, settings={"width": 16})["width"] == 16
+    before = Run(tmp_path / "0.5").info().settings
+    assert settings("0.5", again=True, minutes=60) == before
+    started = settings("started", minutes=60, init=tmp_path / "0.5")
+    assert (started["width"], started["layers"], started["minibatch"]) == (64, 2, 2048)

@@ -113,6 +113,13 @@ def starting_model(spec: GameSpec, recipe: Recipe, init: str | Path) -> Model:
     return model
 
 
+def fitted_to_budget(settings: RecipeSettings, budget: Budget, workers: int) -> RecipeSettings:
+    """The settings of a new run. What neither the user nor a starting model has set follows the budget."""
+    steps = budget.amount * (1 if budget.unit == "steps" else workers * settings.usual_speed)
+    chosen = settings.model_dump(exclude_unset=True)
+    return settings.read({**settings.for_budget(steps), **chosen}, "setting")
+
+
 def fitted_to_model(settings: RecipeSettings, model: Model, asked: Choices) -> RecipeSettings:
     """The settings that really hold when training starts from a model, whose sizes cannot change.
 

@@ -101,6 +101,9 @@ def train(
         workers = plans.workers_on(device, workers)
         counted = workers is not None or cluster is not None
         threads, workers = plans.threads_and_workers(chosen, threads, cluster.workers if cluster else workers)
+        budget = budget or plans.USUAL_BUDGET
+        if not run:
+            checked = plans.fitted_to_budget(checked, budget, workers)
         if ray is None or ray.strip() == "local":  # the memory of other machines is not ours to know
             workers = plans.fitted_to_memory(checked, workers, counted)
         info = RunInfo(
@@ -110,7 +113,7 @@ def train(
             settings=checked.model_dump(),
             seed=seed or 0,
             init=None if init is None else str(init),
-            budget=budget or plans.USUAL_BUDGET,
+            budget=budget,
             threads=threads,
             workers=workers,
             machine=describe_machine(),

@@ -25,8 +25,27 @@ class RecipeSettings(Settings):
     unstored: ClassVar[Mapping[str, Any]] = {}
     #: The settings to lower when `memory` is more than the machine has.
     memory_settings: ClassVar[tuple[str, ...]] = ()
+    #: Other defaults for shorter and longer runs, by the steps from which they hold, in rising order.
+    by_budget: ClassVar[Mapping[int, Mapping[str, Any]]] = {}
+    #: About a worker's steps in a second. It is fixed, so that a budget gets the same defaults anywhere.
+    usual_speed: ClassVar[float] = 0.0
 
     patience: int = Field(0, ge=0, description="Stop after this many games with no better result; 0: never")
+
+    @classmethod
+    def for_budget(cls, steps: float) -> Mapping[str, Any]:
+        """The defaults that replace the fields' own in a new run of about so many steps."""
+        return next((values for least, values in reversed(cls.by_budget.items()) if steps >= least), {})
+
+    @classmethod
+    def describe(cls) -> list[dict[str, Any]]:
+        varying = {name for values in cls.by_budget.values() for name in values}
+        return [
+            entry | {"help": f"{entry['help']}. The default follows the budget", "follows_budget": True}
+            if entry["name"] in varying
+            else entry
+            for entry in super().describe()
+        ]
 
     def memory(self, workers: int) -> int:
         """About how many bytes these settings take in training, besides Python and its libraries."""

@@ -53,11 +53,15 @@ class NetworkSettings(RecipeSettings):
         """How many decisions each worker keeps at one time."""
         return self.games
 
+    def passing_size(self) -> int:
+        """The bytes for one decision that is passing through the network."""
+        return self.passing_bytes
+
     def memory(self, workers: int) -> int:
         kept = self.kept_decisions()
         # Playing needs no gradient, so it takes about a quarter of the memory that learning does.
         passing = max(min(self.minibatch, kept), self.games // 4)
-        return workers * (kept * self.kept_bytes + passing * self.passing_bytes)
+        return workers * (kept * self.kept_bytes + passing * self.passing_size())
 
 
 class DQNSettings(NetworkSettings):

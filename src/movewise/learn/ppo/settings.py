@@ -14,6 +14,7 @@ GAELambda = Annotated[float, Field(ge=0, le=1, description="0 trusts the critic;
 ValueWeight = Annotated[float, Field(ge=0, description="Weight of the critic's loss")]
 NoPruning = Annotated[float, Field(ge=0, le=0, description="Always 0: this network needs all the moves")]
 PoolShare = Annotated[float, Field(ge=0, le=0.7, description="The share of games against a past version")]
+Gate = Annotated[bool, Field(description="The decision also scales each move's first layer")]
 BalancedDeals = Annotated[bool, Field(description="Skip most deals that one side is likely to win")]
 
 
@@ -54,7 +55,7 @@ class ScorerShape(Settings):
     width: int = Field(128, ge=8, le=2048, description="Units in each layer that runs once a decision")
     layers: int = Field(2, ge=1, le=16, description="The number of those layers")
     head_width: int = Field(64, ge=8, le=1024, description="Units in each of the two that run once a move")
-    gate: bool = Field(False, description="The decision also scales each move's first layer")
+    gate: Gate = False
     drop_features: str = Field("", description="Names of features to keep at 0, with commas between them")
 
     @classmethod
@@ -67,6 +68,17 @@ class ScorerSettings(ScorerShape, SidesSettings):
     optimiser: Optimiser = "soap"
     learning_rate: LearningRate = 3e-3
     sparring: float = Field(0.0, ge=0, le=1, description="The share of games against a built-in baseline")
+
+    def memory(self, workers: int) -> int:
+        """Besides the batch, the weights: the optimiser holds about 8 copies, and each worker 6."""
+        weights = (
+            self.width * (self.width * (self.layers + 1) + 2 * self.head_width + 600) + self.head_width**2
+        )
+        return super().memory(workers) + 4 * weights * (8 + 6 * workers)
+
+    def passing_size(self) -> int:
+        """A value and a delta for each unit: those of the decision, and those of about ten moves."""
+        return 8 * (self.width * (self.layers + 2) + 10 * 3 * self.head_width) + self.passing_bytes
 
     @classmethod
     def fixed_by(cls, config: Mapping[str, Any]) -> dict[str, Any]:

@@ -178,6 +178,7 @@ export default {
   "new_run": "New run",
   "train_how": "Training runs in its own process. You can close this page and come back.",
   "recipe": "Recipe",
+  "by_budget": "Follows the budget",
   "recipe.doudizhu.ppo": "Self-play PPO",
   "recipe.doudizhu.attention": "Attention over the splits of a hand",
   "recipe.guandan.ppo": "Self-play PPO",

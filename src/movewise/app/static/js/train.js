@@ -31,8 +31,10 @@ async function newRun() {
 
   function showSettings(game, name) {
     const recipe = all[game].recipes.find((each) => each.name === name);
-    defaults = Object.fromEntries(recipe.settings.map((setting) => [setting.name, String(setting.default ?? "")]));
-    put(settingFields, recipe.settings.map(({ name, help }) => field(name, h("input", { "data-setting": name, value: defaults[name] }), help)));
+    // A default that follows the budget is not known yet, so its field starts empty.
+    const shown = (setting) => (setting.follows_budget ? "" : String(setting.default ?? ""));
+    defaults = Object.fromEntries(recipe.settings.map((setting) => [setting.name, shown(setting)]));
+    put(settingFields, recipe.settings.map(({ name, help, follows_budget: follows }) => field(name, h("input", { "data-setting": name, value: defaults[name], placeholder: follows ? t("by_budget") : "" }), help)));
   }
 
   function showRecipes(game) {

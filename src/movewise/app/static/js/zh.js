@@ -178,6 +178,7 @@ export default {
   "new_run": "新建训练",
   "train_how": "训练在独立进程中进行，关闭页面也不会中断。",
   "recipe": "训练方法",
+  "by_budget": "随训练时长而定",
   "recipe.doudizhu.ppo": "自博弈 PPO",
   "recipe.doudizhu.attention": "对手牌拆分做注意力",
   "recipe.guandan.ppo": "自博弈 PPO",

@@ -5,7 +5,8 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
-from movewise.learn.ppo.settings import ScorerSettings, SidesSettings
+from movewise.learn.ppo.settings import Entropy, FinalEntropy, GAELambda, Gate, ScorerSettings, SidesSettings
+from movewise.learn.settings import Games, Minibatch
 
 NoBiddingShare = Annotated[float, Field(ge=0, le=1, description="The share of deals without bidding")]
 
@@ -17,7 +18,19 @@ class TaskSettings(SidesSettings):
 
 class DouDizhuSettings(ScorerSettings, TaskSettings):
     unstored: ClassVar[Mapping[str, Any]] = {**ScorerSettings.unstored, "rule_bids": 0.0}
+    usual_speed = 45_000
+    by_budget: ClassVar[Mapping[int, Mapping[str, Any]]] = {
+        0: {"width": 64, "games": 512, "minibatch": 512},
+        5_000_000: {},
+        40_000_000: {"width": 256, "layers": 3, "minibatch": 2048, "learning_rate": 2.5e-3},
+    }
 
+    games: Games = 1024
+    minibatch: Minibatch = 1024
+    gate: Gate = True
+    entropy: Entropy = 0.06
+    final_entropy: FinalEntropy = 0.01
+    gae_lambda: GAELambda = 0.75
     rule_bids: float = Field(
         0.5, ge=0, le=1, description="The share of auctions where rule bids for two seats"
     )

@@ -12,7 +12,7 @@ from movewise.core.registry import ModelSpec
 from movewise.games.guandan.agents import RuleAgent
 from movewise.games.guandan.past import BELIEF_MODEL
 from movewise.games.guandan.recipes.encoders import ENCODERS
-from movewise.games.guandan.recipes.settings import GuandanSettings, TwoStageSettings
+from movewise.games.guandan.recipes.settings import GuandanPPOSettings, GuandanSettings, TwoStageSettings
 from movewise.games.guandan.recipes.task import GuandanTask, shaped_reward
 from movewise.games.guandan.rules import Guandan
 from movewise.learn.blueprint import Blueprint
@@ -88,7 +88,7 @@ def _recipe(
 
 
 RECIPES: Mapping[str, Recipe] = {
-    "ppo": _recipe("Self-play PPO with one softmax over all moves", GuandanSettings, "scorer", ppo_parts),
+    "ppo": _recipe("Self-play PPO with one softmax over all moves", GuandanPPOSettings, "scorer", ppo_parts),
     "two-stage": _recipe(
         "PPO that picks a type and then a move, with an LSTM", TwoStageSettings, "two-stage", two_stage_parts
     ),

@@ -1,9 +1,20 @@
 """The settings of Guandan's recipes."""
 
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
 from pydantic import Field
 
-from movewise.learn.ppo.settings import NoPruning, ScorerSettings, ScorerShape
-from movewise.learn.settings import LearningRate, Optimiser
+from movewise.learn.ppo.settings import (
+    Entropy,
+    FinalEntropy,
+    GAELambda,
+    Gate,
+    NoPruning,
+    ScorerSettings,
+    ScorerShape,
+)
+from movewise.learn.settings import Games, Horizon, LearningRate, Minibatch, Optimiser
 
 
 class GuandanSettings(ScorerSettings):
@@ -11,6 +22,23 @@ class GuandanSettings(ScorerSettings):
 
     level_weight: float = Field(0.5, ge=0, le=10, description="A win is worth 1, and each further level this")
     tribute_share: float = Field(0.3, ge=0, le=1, description="The share of deals that start with tribute")
+
+
+class GuandanPPOSettings(GuandanSettings):
+    usual_speed = 30_000
+    by_budget: ClassVar[Mapping[int, Mapping[str, Any]]] = {
+        0: {"width": 64, "games": 256, "minibatch": 512},
+        3_000_000: {},
+        40_000_000: {"width": 256, "layers": 3, "minibatch": 2048, "learning_rate": 2.5e-3},
+    }
+
+    games: Games = 512
+    minibatch: Minibatch = 1024
+    horizon: Horizon = 32  # a deal is long, and the critic alone judges its early moves poorly
+    gae_lambda: GAELambda = 0.95
+    gate: Gate = True
+    entropy: Entropy = 0.015
+    final_entropy: FinalEntropy = 0.003
 
 
 class TwoStageShape(ScorerShape):
