@@ -6,6 +6,8 @@ python scripts/list_features.py
 from pathlib import Path
 
 from movewise.games.doudizhu.recipes import features as doudizhu
+from movewise.games.doudizhu.recipes.attention import inputs as attention
+from movewise.games.g2048.recipes.transformer.task import BoardEncoder
 from movewise.games.guandan.recipes import features as guandan
 from movewise.games.tetris.recipes import encoders as tetris
 from movewise.games.tetris.recipes.survival import inputs as survival
@@ -18,8 +20,10 @@ A network reads rows of numbers. A *feature* is a named run of columns in such a
 `scripts/list_features.py` writes it from the tables in the code, so change a table and run that script.
 
 In the card games, a network reads one row for the decision and one for each legal move. In training, the
-critic also reads a hidden row, which shows the other hands. To train without some features, give their names
-to the setting `drop_features`, with commas between them.
+critic also reads a hidden row, which shows the other hands. To train `ppo` or `two-stage` without some
+features, give their names to the setting `drop_features`, with commas between them.
+The model keeps that list. Guandan's `two-stage` has two more: `history` for a decision, and `type` for a
+move, which cannot be dropped.
 
 | Term | Meaning |
 |---|---|
@@ -40,7 +44,13 @@ print(DECISION.size, DECISION.span("hand"), DECISION.columns()[:6])
 """
 SECTIONS = {
     "DouDizhu": {"A decision": doudizhu.DECISION, "A move": doudizhu.MOVE, "Hidden": doudizhu.HIDDEN},
+    "DouDizhu's `attention`": {
+        "A decision": attention.STATE,
+        "A move": attention.MOVE,
+        "Each group of the hand, in the ragged array `traits`": attention.TRAITS,
+    },
     "Guandan": {"A decision": guandan.DECISION, "A move": guandan.MOVE, "Hidden": guandan.HIDDEN},
+    "2048's `transformer`": {"A decision": BoardEncoder.tables.decision, "A move": BoardEncoder.tables.move},
     "Tetris": {
         "A decision as cells, on a board of 10 by 20": tetris.cell_features(10, 20),
         "The board that a move leaves": tetris.AFTERSTATE,

@@ -195,6 +195,7 @@ def test_a_dropped_feature_is_zero_in_training_and_in_play(tmp_path, names):
 
 def test_an_unknown_feature_is_refused_with_the_nearest():
     assert "Did you mean 'burden'" in refusal("train", "doudizhu", "--set", "drop_features=burdn")
+    assert "stages=1" in refusal("train", "guandan", "--recipe", "two-stage", "--set", "drop_features=type")
 
 
 def test_a_models_version_picks_its_encoder():

@@ -33,7 +33,8 @@ def kernel(function: Function) -> Function:
 
 
 def inline_kernel(function: Function) -> Function:
-    """A kernel for hot loops, which is pasted into its callers. It may not create or return an array.
+    """A kernel for hot loops, which is pasted into its callers. Neither it nor a kernel that it calls may
+    create or return an array.
 
     In exchange it does not count references to the arrays that it is given, which costs more than a small
     kernel's own work.

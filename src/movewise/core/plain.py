@@ -68,7 +68,7 @@ class PlainGame(Game[Settings]):
     def reset(self, keys: Keys) -> States:
         states = self.sample(self.blank_views(len(keys)), keys)
         for state in states:
-            for name, value in self.start(_chance(state)).items():
+            for name, value in self.start(_rng(state)).items():
                 state[name] = value
         return states
 
@@ -88,7 +88,7 @@ class PlainGame(Game[Settings]):
     def apply(self, states: States, rows: Ints, moves: Ints) -> Floats:
         for row, move in zip(rows.tolist(), moves.tolist(), strict=True):
             state, values = states[row], _values(states[row], self.shown)
-            rewards = self.play(values, move, _chance(state))
+            rewards = self.play(values, move, _rng(state))
             if not 0 <= values["seat"] < self.seats:
                 raise UserError(f"{self.name}'s `play` must leave `seat` from 0 to {self.seats - 1}.")
             for name in self.shown:
@@ -120,11 +120,11 @@ def _values(record: Record, names: Sequence[str]) -> dict[str, int]:
     return {name: int(record[name]) for name in names}
 
 
-def _chance(state: Record) -> random.Random:
+def _rng(state: Record) -> random.Random:
     """A generator from the game's key, which then moves on."""
-    chance = random.Random(int(state["key"]))
-    state["key"] = chance.getrandbits(64)
-    return chance
+    rng = random.Random(int(state["key"]))
+    state["key"] = rng.getrandbits(64)
+    return rng
 
 
 class _PlainNotation(Notation[PlainGame]):

@@ -44,9 +44,9 @@ class Evolution(Learner):
             self.weights = _direction(setup.model.tensor("weights", (size,), np.floating).astype(np.float64))
         state = setup.state or {"mean": self.weights, "axes": self.settings.spread * np.eye(size)}
         self.origin, self.axes = state["mean"], state["axes"]
-        self.keys, chance = KeyStream(key), np.random.default_rng(int(key))
+        self.keys, rng = KeyStream(key), np.random.default_rng(int(key))
         options: dict[str, Any] = {"popsize": self.settings.population, "verbose": -9, "seed": np.nan}
-        options["randn"] = lambda *shape: chance.standard_normal(shape)
+        options["randn"] = lambda *shape: rng.standard_normal(shape)
         self.search = cma.CMAEvolutionStrategy(np.zeros(size), 1.0, options)
         self._breed(0.0)
 

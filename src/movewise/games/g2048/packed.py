@@ -12,7 +12,7 @@ import numpy as np
 from movewise.core.arrays import Array, Floats, Ints, Views
 from movewise.core.bits import as_int64, count_bits
 from movewise.core.kernel import kernel
-from movewise.games.g2048.rules import FOUR_CHANCE, LEFT, RIGHT, VIEW, new_tile, slide
+from movewise.games.g2048.rules import FOUR_PROBABILITY, LEFT, RIGHT, VIEW, new_tile, slide
 
 LARGEST = 15
 ONES = 0x1111_1111_1111_1111  # the lowest bit of each cell
@@ -136,7 +136,7 @@ def branch_out(table: Ints, boards: Ints) -> tuple[Ints, Floats, Ints, Floats, A
     for i, board in enumerate(boards):
         outcome_offsets[i + 1] = outcome_offsets[i] + 2 * count_bits(empty_cells(board))
     outcomes = outcome_offsets[-1]
-    chances, move_offsets = np.empty(outcomes, np.float32), np.zeros(outcomes + 1, np.int64)
+    probabilities, move_offsets = np.empty(outcomes, np.float32), np.zeros(outcomes + 1, np.int64)
     afterstates, gains = np.empty(4 * outcomes, np.int64), np.empty(4 * outcomes, np.float32)
     outcome, count = 0, 0
     for board in boards:
@@ -146,8 +146,8 @@ def branch_out(table: Ints, boards: Ints) -> tuple[Ints, Floats, Ints, Floats, A
             cell = empty & -empty
             empty ^= cell
             for rank in range(1, 3):
-                chances[outcome] = share * (FOUR_CHANCE if rank == 2 else 1 - FOUR_CHANCE)
+                probabilities[outcome] = share * (FOUR_PROBABILITY if rank == 2 else 1 - FOUR_PROBABILITY)
                 count = list_moves(table, board | rank * cell, afterstates, gains, count)
                 outcome += 1
                 move_offsets[outcome] = count
-    return outcome_offsets, chances, move_offsets, gains[:count], afterstates[:count]
+    return outcome_offsets, probabilities, move_offsets, gains[:count], afterstates[:count]

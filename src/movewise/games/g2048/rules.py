@@ -17,7 +17,7 @@ MOVES = ("up", "down", "left", "right")
 UP, DOWN, LEFT, RIGHT = range(4)
 TOP_RANK = 17  # 131072: a larger tile would need a seventeenth cell to be built
 FOUR_ONE_IN = 10  # one new tile in ten is a 4
-FOUR_CHANCE = 1 / FOUR_ONE_IN
+FOUR_PROBABILITY = 1 / FOUR_ONE_IN
 
 # LINES[move] lists the four lines that a move slides, each from the side that the tiles move towards.
 _GRID = np.arange(16).reshape(4, 4)
@@ -83,8 +83,10 @@ class Game2048(BoardGame[Settings]):
         counts = empty.sum(axis=1)
         outcomes = afterstates.take(np.repeat(owners, 2))  # a 2 and then a 4 on each empty cell
         outcomes["cells"][np.arange(len(outcomes)), np.repeat(cells, 2)] = np.tile([1, 2], len(cells))
-        chances = np.outer(1 / counts[owners], [1 - FOUR_CHANCE, FOUR_CHANCE]).astype(np.float32)
-        return outcomes, chances.ravel(), np.concatenate([[0], np.cumsum(2 * counts)])
+        probabilities = np.outer(1 / counts[owners], [1 - FOUR_PROBABILITY, FOUR_PROBABILITY]).astype(
+            np.float32
+        )
+        return outcomes, probabilities.ravel(), np.concatenate([[0], np.cumsum(2 * counts)])
 
 
 @kernel

@@ -82,19 +82,19 @@ def pack_cards(cards: Iterable[str], level: int) -> Array:
         if suit == "H" and rank == RANKS[level]:
             packed[WILD] += 1
         else:
-            packed[RANKS.index(rank)] += 1 << 2 * SUITS.index(suit)
+            packed[RANKS.index(rank)] += codes.one_card(SUITS.index(suit))
     return np.frombuffer(packed, np.uint8)
 
 
 @functools.cache
 def _cards_of(rank: int, suits: int) -> list[str]:
-    return [suit + RANKS[rank] for i, suit in enumerate(SUITS) for _ in range(suits >> 2 * i & 3)]
+    return [suit + RANKS[rank] for i, suit in enumerate(SUITS) for _ in range(codes.copies_of(suits, i))]
 
 
 def write_cards(packed: Array, level: int) -> list[str]:
     """The cards of a set by power, and then by suit."""
     level, ranks = int(level), packed.tolist()
-    ranks[level] += ranks[WILD] << 2 * codes.HEARTS
+    ranks[level] += ranks[WILD] * codes.one_card(codes.HEARTS)
     order = (*range(level), *range(level + 1, ACE + 1), level, ACE + 1, ACE + 2)
     return [card for rank in order for card in _cards_of(rank, ranks[rank])]
 
@@ -205,4 +205,5 @@ def _read_gift(kind: int, cards: list[str], level: int, what: str) -> int:
         raise IllegalError(
             f"{what} must give one card that is not wild, not {' '.join(cards[:12]) or 'none'}."
         )
-    return codes.shape_of(kind, RANKS.index(cards[0][1]), 1, 0) | 1 << 2 * SUITS.index(cards[0][0])
+    suit, rank = SUITS.index(cards[0][0]), RANKS.index(cards[0][1])
+    return codes.with_part(codes.shape_of(kind, rank, 1, 0), 0, codes.one_card(suit))

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from movewise.core.arrays import Array, Floats, States
 from movewise.core.errors import unknown
+from movewise.core.text import plain
 from movewise.core.turn import Turn
 from movewise.learn.features import FeatureTable
 from movewise.learn.observation import Encoder, Observation
@@ -39,13 +40,18 @@ class PolicyEncoder(Encoder):
         return {}
 
     def without(self, names: str) -> "PolicyEncoder":
-        """These features, with the named fields always 0. Commas or spaces part the names."""
-        dropped = re.findall(r"[^\s,，、+]+", names.lower())
+        """These features, with the named fields always 0."""
+        dropped = feature_names(names)
         known = [name for table in self.tables for name in table.names]
         for name in dropped:
             if name not in known:
                 raise unknown("feature", name, known)
         return _Without(self, dropped) if dropped else self
+
+
+def feature_names(text: str) -> list[str]:
+    """The names in a typed list, which has commas, plus signs or spaces between them."""
+    return re.findall(r"[^\s,、+]+", plain(text).lower())
 
 
 class _Without(PolicyEncoder):

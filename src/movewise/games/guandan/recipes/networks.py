@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from movewise.core.arrays import Array, Ints, States
+from movewise.core.errors import UserError
 from movewise.core.turn import Turn
 from movewise.games.guandan.recipes.encoders import TYPES, types_of
 from movewise.games.guandan.recipes.settings import TwoStageShape
@@ -17,7 +18,7 @@ from movewise.learn.blueprint import Blueprint
 from movewise.learn.networks import Inputs, floats, stack
 from movewise.learn.ppo.agent import PolicyAgent
 from movewise.learn.ppo.batch import Batch
-from movewise.learn.ppo.encoder import PolicyEncoder
+from movewise.learn.ppo.encoder import PolicyEncoder, feature_names
 from movewise.learn.ppo.parts import AuxLoss
 from movewise.learn.ppo.policy import Policy, Prediction
 from movewise.learn.ppo.scorer import Scorer
@@ -125,6 +126,8 @@ def two_stage(game: Guandan, config: Mapping[str, Any], features: PolicyEncoder)
     """The network whose sizes a model's config, or the recipe's settings, give."""
     shape = TwoStageShape.stored(config)
     encoder = features.without(shape.drop_features)
+    if "type" in feature_names(shape.drop_features):
+        raise UserError("Stage one needs the feature 'type'. To do without the types, use --set stages=1.")
     return Blueprint(
         "two-stage",
         shape.model_dump(),
