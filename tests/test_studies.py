@@ -17,6 +17,7 @@ import movewise
 from movewise.api.reports import formats, plots, sheets
 from movewise.api.reports.groups import Group, study_groups
 from movewise.api.studies import runner
+from movewise.api.studies.defaults import with_all_settings
 from movewise.api.studies.design import read_study
 from movewise.core.registry import find_game
 from movewise.learn.run import Run
@@ -119,6 +120,23 @@ def test_a_killed_study_leaves_no_worker_behind(tmp_path):
     for _ in range(600):
         time.sleep(0.1 * run.is_live())
     assert not run.is_live()
+
+
+def test_new_runs_of_a_study_take_the_defaults_of_its_earlier_runs(tmp_path):
+    (file := tmp_path / "a.toml").write_text(
+        "steps = 1000\n[variants.a]\nclip = 0.3\n[variants.b]\n", "utf-8"
+    )
+    spec = find_game("doudizhu")
+    design = read_study(spec, file, {}, 0)
+
+    def settings():
+        stages = with_all_settings(spec, design, tmp_path).variants
+        return [[stages[name][0].settings[key] for key in ("gate", "entropy", "clip")] for name in "ab"]
+
+    assert settings() == [[True, 0.06, 0.3], [True, 0.06, 0.2]]
+    shutil.copytree(Path(__file__).parent / "doudizhu" / "data" / "run-1", tmp_path / "a" / "seed-1")
+    entropy = Run(tmp_path / "a" / "seed-1").info().settings["entropy"]
+    assert entropy != 0.06 and settings() == [[False, entropy, 0.3], [False, entropy, 0.2]]
 
 
 def test_a_study_of_format_1_still_reports(tmp_path):

@@ -44,6 +44,11 @@ class Study(BaseModel):
         """Where a run lies within the study's directory."""
         return Path(variant, f"seed-{seed}")
 
+    def folders(self, variant: str, seed: int) -> list[Path]:
+        """The run of each stage."""
+        last = self.folder(variant, seed)
+        return [*(last.with_name(f"{last.name}-pretrain") for _ in self.variants[variant][:-1]), last]
+
 
 class _File(Settings):
     """The keys of the TOML file."""

@@ -37,9 +37,7 @@ class Job(BaseModel, ser_json_bytes="base64", val_json_bytes="base64"):
 
     @property
     def folders(self) -> list[Path]:
-        """The run of each stage."""
-        earlier = range(len(self.study.variants[self.variant]) - 1)
-        return [*(self.folder.with_name(f"{self.folder.name}-pretrain") for _ in earlier), self.folder]
+        return self.study.folders(self.variant, self.seed)
 
 
 def run_in_process(job: Job, root: Path, stop: threading.Event) -> str | None:

@@ -15,6 +15,7 @@ from movewise.api.clusters import cluster_at, threads_or_workers
 from movewise.api.reports.groups import study_groups
 from movewise.api.reports.sheets import differences
 from movewise.api.studies import job as jobs
+from movewise.api.studies.defaults import with_all_settings
 from movewise.api.studies.design import FILE, Study, read_study, stored_study
 from movewise.api.studies.results import RESULT, stored_result
 from movewise.core.errors import UserError
@@ -54,8 +55,9 @@ def ablate(
     root = Path(out or f"runs/{spec.name}-study-{design.name}")
     places = threads_or_workers(threads, workers, on_cluster=ray is not None)
     source = file.read_bytes() if (file := userfiles.game_files.get(spec.name)) else None
+    settled = with_all_settings(spec, design, root)
     every = [
-        jobs.Job(study=design, variant=v, seed=s, game_source=source)
+        jobs.Job(study=settled, variant=v, seed=s, game_source=source)
         for s in design.seeds
         for v in design.variants
     ]
@@ -63,7 +65,7 @@ def ablate(
     with cluster_at(ray, workers) as cluster, _claimed(root, design):
         left = [job for job in every if _is_left(root / job.folder)]
         try:
-            seconds = _seconds_a_run(design) if left else 0
+            seconds = _seconds_a_run(settled) if left else 0
             places = cluster.workers if cluster else _fitted_to_memory(left, places)
             _announce(root, len(left), places, seconds)
             with contextlib.closing(

@@ -1,0 +1,42 @@
+"""The defaults of a study's runs. They must be the same for all of them, even across an upgrade."""
+
+import contextlib
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from movewise.api import plans
+from movewise.api.studies.design import Study
+from movewise.core.errors import UserError
+from movewise.core.registry import GameSpec
+from movewise.learn.run import Run
+
+_Kind = tuple[int, str, float]  # of a stage: its place, its recipe and its share of the budget
+
+
+def with_all_settings(spec: GameSpec, study: Study, root: Path) -> Study:
+    """The study with every setting spelled out. The runs that `root` already holds decide the defaults."""
+    earlier, variants = _earlier_defaults(spec, study, root), {}
+    for name, stages in study.variants.items():
+        variants[name] = stages = [stage.model_copy() for stage in stages]
+        for place, stage in enumerate(stages):
+            values = earlier[place, stage.recipe, stage.share] | stage.settings
+            budget = study.budget.model_copy(update={"amount": study.budget.amount * stage.share})
+            settings = spec.recipes[stage.recipe].settings.read(values, f"{stage.recipe} setting")
+            stage.settings = plans.fitted_to_budget(settings, budget, workers=1).model_dump()
+    return study.model_copy(update={"variants": variants})
+
+
+def _earlier_defaults(spec: GameSpec, study: Study, root: Path) -> dict[_Kind, dict[str, Any]]:
+    """What the stored runs used where their stage set nothing."""
+    found: dict[_Kind, dict[str, Any]] = defaultdict(dict)
+    for name, stages in study.variants.items():
+        for seed in study.seeds:
+            for place, (stage, folder) in enumerate(zip(stages, study.folders(name, seed), strict=True)):
+                kind = spec.recipes[stage.recipe].settings
+                # Free text is left out, since it could name a program and the folder may be someone else's.
+                unset = kind.model_fields.keys() - stage.settings.keys() - kind.free_text()
+                with contextlib.suppress(UserError):  # a run that has not started, or that is damaged
+                    used = {**kind.unstored, **Run(root / folder).info().settings}
+                    found[place, stage.recipe, stage.share] |= {key: used[key] for key in unset & used.keys()}
+    return found
