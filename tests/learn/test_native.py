@@ -1,5 +1,6 @@
 """The standard network in kernels, held to its twin in PyTorch."""
 
+import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 import torch
 from helpers import TINY, running_states
 
+import movewise
 from movewise.core.recipe import Setup
 from movewise.core.registry import find_game
 from movewise.learn.native.layers import _transpose_bits
@@ -76,6 +78,15 @@ def test_rows_of_the_wrong_shape_never_reach_a_kernel():
     for decisions, moves in ((seen.decisions[:, 1:], seen.moves), (seen.decisions, seen.moves[1:])):
         with pytest.raises(ValueError, match="row"):
             agent.runner.predict(Observation(decisions, moves, seen.offsets))
+
+
+@pytest.mark.parametrize(("name", "agent"), [("doudizhu", "best"), ("guandan", "net"), ("tetris", "net")])
+def test_an_agent_in_kernels_can_travel_to_another_process(name, agent):
+    game = movewise.make_game(name)
+    here, turn = movewise.load_agent(game, agent), game.turn(running_states(game, games=2, plies=2))
+    there = pickle.loads(pickle.dumps(here))
+    assert np.array_equal(there.score(turn), here.score(turn))
+    np.testing.assert_equal(movewise.network_inputs(there, turn), movewise.network_inputs(here, turn))
 
 
 def test_bfloat16_goes_through_autograd():

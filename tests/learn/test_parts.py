@@ -11,10 +11,12 @@ import movewise
 from movewise.core.errors import TrainingError
 from movewise.core.model import Model
 from movewise.core.recipe import Setup
+from movewise.core.registry import find_game
 from movewise.games.doudizhu.codes import PASS
 from movewise.games.doudizhu.recipes import ppo_parts
 from movewise.games.doudizhu.recipes.encoder import DouDizhuEncoder
 from movewise.games.doudizhu.recipes.settings import DouDizhuSettings
+from movewise.learn import imitation, workers
 from movewise.learn.features import FeatureTable
 from movewise.learn.observation import encoder_for
 from movewise.learn.ppo import learner, ledger
@@ -105,9 +107,15 @@ def test_any_agent_can_be_the_opponent():
 
 
 def test_a_large_batch_comes_in_slices_and_every_decision_counts_once(monkeypatch):
-    monkeypatch.setattr(learner, "SLICE", 128)
+    for module in (learner, imitation, workers):
+        monkeypatch.setattr(module, "SLICE", 128)
     _, works = trained(11, {"epochs": 2})
     assert [work.steps for work in works] == [0, 0, 0, *[64] * 8]
+
+    recipe = find_game("tetris").recipes["imitate"]
+    settings = recipe.settings(games=64, horizon=4, minibatch=64, width=8)
+    student = recipe.build(Setup(movewise.make_game("tetris"), settings, 0, 1, 1, "cpu")).workers[0]
+    assert [student.iterate(0.0, 1 << 30).steps for _ in range(3)] == [0, 128, 128]
 
 
 def test_advantages_follow_each_seat_and_stop_at_the_end_of_a_game():
@@ -130,10 +138,7 @@ def test_advantages_follow_each_seat_and_stop_at_the_end_of_a_game():
     assert move(3, [0, 2], [1, 1], [[0.5, -0.5], [7, 5]], [[-1, 1], [9, 9]], [1, 0]) == [0]
     wanted = [[-0.95, 0.95], [1, 0], [5, 8], [0.5, -0.5], [0, 0]]
     np.testing.assert_allclose(ledger.estimate_advantages(books, 5, 1.0, 0.5)[:, 0], wanted, rtol=1e-6)
-    assert books.finished.tolist() == [
-        1 + 0,
-        2,
-    ]  # game 1's only player earned 1; game 0's two earned 0 in all
+    np.testing.assert_equal(books.returns[:2], [[-1, 1], [1, np.nan]])  # in game 1, seat 1 never decided
     ledger.keep_only(books, np.array([4]), 5)
     assert (books.open.tolist(), books.latest[2].tolist(), books.values[0, 0, 0]) == ([-1, -1, 0], [-1, 0], 7)
 
@@ -158,11 +163,15 @@ def test_moves_are_drawn_by_their_probability_and_unlikely_ones_left_out():
 )
 def test_the_log_tells_how_learning_and_the_games_go(tmp_path, game, sides):
     settings = {**TINY, "horizon": 128, "epochs": 2, "clip": 0.02, "learning_rate": 0.02}
-    movewise.train(game, steps=4096, out=tmp_path, settings=settings, threads=1)
+    rules = {"bidding": False} if game == "doudizhu" else {}
+    movewise.train(game, steps=4096, out=tmp_path, settings=settings, rules=rules, threads=1)
     row = Run(tmp_path).metrics()[-1]
     assert row["approx_kl"] > 0 and 0 < row["clip_fraction"] < 1 and row["explained_variance"] < 1
     assert sum(row[f"wins_{side}"] for side in sides) == pytest.approx(1)
-    assert abs(row["mean_return"]) < 1
+    returns = [row[f"return_{side}"] for side in sides]
+    assert min(returns) < row["mean_return"] < max(returns)
+    if game == "doudizhu":  # a win is worth 1 and a loss -1
+        assert returns == pytest.approx([2 * row[f"wins_{side}"] - 1 for side in sides], abs=0.05)
 
 
 def test_dqn_logs_what_its_episodes_earn(tmp_path):

@@ -165,6 +165,10 @@ def test_a_sparring_partner_plays_its_side_unseen_by_the_learner_and_the_critic_
     assert not worker.encoder.hidden(running_states(worker.task.game, plies=60))[:, -1].any()
 
 
+def test_the_critic_is_not_told_of_the_partner_if_that_feature_is_dropped():
+    assert not decisions(learner("guandan", sparring=1, drop_features="opponent").workers[0], 3)[3].any()
+
+
 def test_sparring_is_refused_beside_too_large_a_pool():
     with pytest.raises(movewise.UserError, match="add up to 1"):
         movewise.train("doudizhu", settings={"sparring": 0.6, "pool_share": 0.6})

@@ -122,7 +122,8 @@ def test_each_switch_changes_what_is_learned_and_the_result_plays(switch):
 def test_workers_agree_on_the_games_played_and_keep_equal_weights():
     first, other = dqn(workers=2, target_unit="games", target_period=9).workers
     assert first.games == other.games > 9
-    assert torch.equal(first.optimiser.weights, other.optimiser.weights)
+    copies = (torch.nn.utils.parameters_to_vector(worker.target.parameters()) for worker in (first, other))
+    assert first.copied > 0 and torch.equal(*copies)
 
 
 def test_demonstrations_stay_when_the_replay_wraps():

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable
 from typing import Any
 
+from movewise.api import plans
 from movewise.api.evaluation import evaluate
 from movewise.api.training import train
 from movewise.core.errors import UserError
@@ -35,7 +36,9 @@ def bench(
         result: dict[str, Any] = {"game": spec.name, "moves_per_second": played.decisions / played.seconds}
         if spec.recipes:
             try:
-                speed = training_speed(spec.name, seconds, seed=seed, threads=threads)
+                defaults = plans.find_recipe(spec, None)[1].settings()
+                usual = plans.fitted_to_budget(defaults, plans.USUAL_BUDGET, threads).model_dump()
+                speed = training_speed(spec.name, seconds, settings=usual, seed=seed, threads=threads)
                 result |= {"recipe": next(iter(spec.recipes)), "steps_per_second": speed}
             except NoPyTorchError:
                 logging.getLogger("movewise").warning(

@@ -19,6 +19,7 @@ from movewise.core.text import plain, read_toml
 from movewise.learn.run import Budget, RunInfo
 
 USUAL_BUDGET = Budget(unit="seconds", amount=120)
+MOST_COUNTED = 4  # workers, in choosing defaults. More make each update's batch larger, but add no updates
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,9 @@ def starting_model(spec: GameSpec, recipe: Recipe, init: str | Path) -> Model:
 
 def fitted_to_budget(settings: RecipeSettings, budget: Budget, workers: int) -> RecipeSettings:
     """The settings of a new run. What neither the user nor a starting model has set follows the budget."""
-    steps = budget.amount * (1 if budget.unit == "steps" else workers * settings.usual_speed)
+    steps = budget.amount * (
+        1 if budget.unit == "steps" else min(workers, MOST_COUNTED) * settings.usual_speed
+    )
     chosen = settings.model_dump(exclude_unset=True)
     return settings.read({**settings.for_budget(steps), **chosen}, "setting")
 

@@ -27,7 +27,7 @@ class RecipeSettings(Settings):
     memory_settings: ClassVar[tuple[str, ...]] = ()
     #: Other defaults for shorter and longer runs, by the steps from which they hold, in rising order.
     by_budget: ClassVar[Mapping[int, Mapping[str, Any]]] = {}
-    #: About a worker's steps in a second. It is fixed, so that a budget gets the same defaults anywhere.
+    #: About a worker's steps in a second. It is fixed, so that a machine's speed changes no default.
     usual_speed: ClassVar[float] = 0.0
 
     patience: int = Field(0, ge=0, description="Stop after this many games with no better result; 0: never")

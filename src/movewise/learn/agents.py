@@ -1,5 +1,6 @@
 """How a network plays. Nothing here imports PyTorch, so that a network in kernels can play without it."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
@@ -24,6 +25,20 @@ class Runner(Protocol):
 
     def torch_module(self) -> "Network":
         """The same network in PyTorch, which is what `export` writes."""
+
+
+class NativeRunner:
+    """The base of a `Runner` in kernels. Its PyTorch twin is built only if someone asks for it."""
+
+    def __init__(self, build_twin: Callable[[], "Network"]) -> None:
+        """Agents travel to other processes, so `build_twin` must be one that `pickle` can store."""
+        self._build_twin = build_twin
+        self._twin: Network | None = None
+
+    def torch_module(self) -> "Network":
+        if self._twin is None:
+            self._twin = self._build_twin()
+        return self._twin
 
 
 class NetworkAgent(Agent):

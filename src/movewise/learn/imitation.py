@@ -4,7 +4,7 @@ The student plays, and the teacher scores every move of each position that it me
 taught how to get out of its own mistakes, which the teacher's games would never show it.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ from movewise.learn.networks import Network
 from movewise.learn.observation import Encoder, Observation
 from movewise.learn.segments import segment_log_softmax
 from movewise.learn.settings import ImitationSettings
-from movewise.learn.workers import NetworkLearner, Worker
+from movewise.learn.workers import SLICE, BatchWorker, NetworkLearner
 
 Gauges = Callable[[States], Mapping[str, float]]  # figures of the games in progress, for the run's log
 
@@ -37,7 +37,7 @@ def imitation(
     )
 
 
-class Student(Worker[Network, ImitationSettings]):
+class Student(BatchWorker[Network, ImitationSettings]):
     def __init__(
         self,
         setup: Setup[ImitationSettings],
@@ -52,16 +52,25 @@ class Student(Worker[Network, ImitationSettings]):
         self.rows = np.arange(self.settings.games)
         self.states = self.game.reset(self.keys.take(len(self.rows)))
 
-    def iterate(self, progress: float, rounds: int) -> Work:
-        settings = self.settings
-        teacher_share = 1 - progress / settings.handover if progress < settings.handover else 0.0
-        lessons = [self._play(teacher_share) for _ in range(min(rounds, settings.horizon))]
+    def play_and_learn(self, rounds: int) -> Iterator[Work]:
+        settings, lessons = self.settings, []
+        teacher_share = 1 - self.progress / settings.handover if self.progress < settings.handover else 0.0
+        for played in range(min(rounds, settings.horizon)):
+            if played and played % max(1, SLICE // settings.games) == 0:
+                yield Work(0, 0, self.figures)
+            lessons.append(self._play(teacher_share))
         observations, marks, endings = zip(*lessons, strict=True)
         seen, scores = Observation.join(observations), np.concatenate(marks)
-        for rows in self.minibatches(len(seen.decisions), settings.epochs):
-            self.update(self._losses(seen, scores, rows), progress)
-        metrics = {**self.metrics(progress), **self.gauges(self.states)}
-        return Work(int(np.count_nonzero(np.diff(seen.offsets) > 1)), sum(endings), metrics)
+        self.figures |= self.gauges(self.states)
+
+        def learn(rows: Ints) -> None:
+            self.update(self._losses(seen, scores, rows), self.progress)
+
+        size = len(seen.decisions)
+        orders = (self.rng.permutation(size) for _ in range(settings.epochs))
+        minibatches = (rows for order in orders for rows in np.array_split(order, self.minibatch_count(size)))
+        work = Work(int(np.count_nonzero(np.diff(seen.offsets) > 1)), sum(endings))
+        yield from self.learn_in_slices(learn, minibatches, size, settings.epochs, work)
 
     def warm_up(self) -> None:
         seen, scores, _ = self._play(0.0)

@@ -25,7 +25,7 @@ Discount = Annotated[float, Field(gt=0, le=1, description="Of a reward, for each
 ReplayRatio = Annotated[float, Field(gt=0, le=1024, description="Samples learned from, for each move played")]
 Precision = Annotated[
     Literal["auto", "bfloat16", "float32"],
-    Field(description="auto: bfloat16 on a processor that has units for it"),
+    Field(description="auto: the quickest that this network has on this processor"),
 ]
 Optimiser = Annotated[
     Literal["adam", "soap"], Field(description="adam, or soap: slower steps that each teach more")

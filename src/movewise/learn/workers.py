@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from movewise.core.agent import Agent
-from movewise.core.arrays import Array, Ints
+from movewise.core.arrays import Array
 from movewise.core.model import Model
 from movewise.core.randomness import KeyStream, stream_key
 from movewise.core.recipe import Learner, Setup, Work
@@ -22,6 +22,9 @@ from movewise.learn.networks import single_threaded
 from movewise.learn.settings import NetworkSettings
 from movewise.learn.team import ThreadTeam
 
+SLICE = 16_384  # decisions
+
+Lesson = TypeVar("Lesson")
 SomeSettings = TypeVar("SomeSettings", bound=NetworkSettings)
 
 
@@ -50,11 +53,6 @@ class Worker(ABC, Generic[SomeNetwork, SomeSettings]):
         """The precision in which to run the network."""
         return torch.autocast(self.device, torch.bfloat16) if self.bfloat16 else contextlib.nullcontext()
 
-    def minibatches(self, size: int, epochs: int) -> Iterator[Ints]:
-        """The rows of a batch, shuffled and cut up, so many times over."""
-        for _ in range(epochs):
-            yield from np.array_split(self.rng.permutation(size), max(1, size // self.settings.minibatch))
-
     def learning_rate(self, progress: float) -> float:
         settings = self.settings
         moved = max(0.0, progress - settings.steady_share) / (1 - settings.steady_share)
@@ -81,6 +79,50 @@ class Worker(ABC, Generic[SomeNetwork, SomeSettings]):
         means = {name: total / self._counts[name] for name, total in self._totals.items()}
         self._totals, self._counts = Counter(), Counter()
         return {**means, "learning_rate": self.learning_rate(progress)}
+
+
+class BatchWorker(Worker[SomeNetwork, SomeSettings]):
+    """Plays a batch and then learns from it. A large batch takes several calls, so that a run can stop."""
+
+    def __init__(self, setup: Setup[SomeSettings], network: SomeNetwork, member: Teammate) -> None:
+        super().__init__(setup, network, member)
+        self.progress = 0.0
+        self.figures: dict[str, float] = {}  # the latest of each, for the log
+        self._slices: Iterator[Work] = iter(())
+
+    @abstractmethod
+    def play_and_learn(self, rounds: int) -> Iterator[Work]:
+        """One batch. It yields after each `SLICE` of decisions that it has played or learned from."""
+
+    def iterate(self, progress: float, rounds: int) -> Work:
+        self.progress = progress
+        if work := next(self._slices, None):
+            return work
+        self._slices = self.play_and_learn(rounds)
+        return next(self._slices)
+
+    def minibatch_count(self, size: int) -> int:
+        """Of a batch of `size` decisions. That must be the same for all workers, even if they keep fewer."""
+        return max(1, size // self.settings.minibatch)
+
+    def learn_in_slices(
+        self,
+        learn: Callable[[Lesson], None],
+        minibatches: Iterator[Lesson],
+        size: int,
+        epochs: int,
+        work: Work,
+    ) -> Iterator[Work]:
+        """Learn from each minibatch of each epoch. The batch's `work` is reported as it is learned from."""
+        count, reported = self.minibatch_count(size), Work(0, 0)
+        updates, updates_a_slice = epochs * count, max(1, SLICE * count // size)
+        for done, minibatch in enumerate(minibatches, 1):
+            learn(minibatch)
+            if done % updates_a_slice == 0 or done == updates:
+                self.figures |= self.metrics(self.progress)
+                so_far = Work(work.steps * done // updates, work.games * done // updates)
+                yield Work(so_far.steps - reported.steps, so_far.games - reported.games, dict(self.figures))
+                reported = so_far
 
 
 class NetworkLearner(Learner, Generic[SomeNetwork]):

@@ -23,7 +23,9 @@ SPEC = GameSpec(
         ),
         "rule": AgentSpec("Fewest plays, and rules of the table", lambda game, _: RuleAgent(game)),
         "net": Alias("The shipped network, without search", _MODELS / "net.safetensors"),
-        "net-points": Alias("The same, trained on for points", _MODELS / "net-points.safetensors"),
+        "net-points": Alias(
+            "The same network after further training for points", _MODELS / "net-points.safetensors"
+        ),
         "best": Alias("The strongest that ships: net with search", "net", {"nodes": 4096}),
     },
     baselines=("random", "smallest", "rule"),

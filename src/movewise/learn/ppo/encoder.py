@@ -2,7 +2,10 @@
 
 import re
 from abc import abstractmethod
+from collections.abc import Sequence
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from movewise.core.arrays import Array, Floats, States
 from movewise.core.errors import unknown
@@ -25,6 +28,8 @@ class PolicyEncoder(Encoder):
 
     tables: Tables
     goals = 1  # how many kinds of return the critic predicts, such as wins and points
+    win_goal: int | None = None  # the goal whose return is 1 for a win and -1 for a loss, if there is one
+    dropped: Sequence[str] = ()  # the fields that are kept at 0
 
     @property
     def sizes(self) -> tuple[int, int, int]:
@@ -36,8 +41,10 @@ class PolicyEncoder(Encoder):
         """A row a game that only the critic reads. In play it gets only made-up states."""
 
     def describe(self, public_value: Floats) -> dict[str, Any]:
-        """For `advise`: the mover's expected return for each goal, in the game's own terms."""
-        return {}
+        """For `advise`: the mover's expected return, in the game's own terms."""
+        if self.win_goal is None:
+            return {}
+        return {"win_chance": float(np.clip((public_value[self.win_goal] + 1) / 2, 0, 1))}
 
     def without(self, names: str) -> "PolicyEncoder":
         """These features, with the named fields always 0."""

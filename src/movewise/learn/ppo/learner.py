@@ -17,9 +17,7 @@ from movewise.learn.ppo.parts import Parts
 from movewise.learn.ppo.policy import Policy
 from movewise.learn.ppo.rollout import Rollout
 from movewise.learn.ppo.settings import PPOSettings
-from movewise.learn.workers import NetworkLearner, Worker, between
-
-SLICE = 16_384  # decisions. A larger batch is played and learned from in slices, so that a run can stop
+from movewise.learn.workers import SLICE, BatchWorker, NetworkLearner, between
 
 
 def ppo(setup: Setup[Any], parts: Parts) -> Learner:
@@ -28,7 +26,7 @@ def ppo(setup: Setup[Any], parts: Parts) -> Learner:
     return NetworkLearner(setup, blueprint, functools.partial(PPOWorker, setup, parts, blueprint))
 
 
-class PPOWorker(Worker[Policy, PPOSettings]):
+class PPOWorker(BatchWorker[Policy, PPOSettings]):
     def __init__(
         self, setup: Setup[Any], parts: Parts, blueprint: Blueprint[Policy], policy: Policy, member: Teammate
     ) -> None:
@@ -36,15 +34,12 @@ class PPOWorker(Worker[Policy, PPOSettings]):
         assert isinstance(blueprint.encoder, PolicyEncoder)
         self.setup, self.task, self.blueprint, self.encoder = setup, parts.task, blueprint, blueprint.encoder
         self.dealer = parts.dealer(self)
-        self.opponents = Opponents(parts.opponents(self), self.encoder.tables.hidden, self.keys)
+        self.opponents = Opponents(parts.opponents(self), self.encoder, self.keys)
         self.aux_losses = parts.aux_losses(self)
         self.engine = engine_for(self)
         self.rollout = Rollout(
             self.dealer, parts.reward, self.encoder, self.opponents, self.aux_losses, self.settings, self.keys
         )
-        self._slices: Iterator[Work] = iter(())
-        self._progress = 0.0
-        self._figures: dict[str, float] = {}  # the latest of each
 
     def snapshot(self) -> Agent:
         """A player of the policy as it is now."""
@@ -58,45 +53,29 @@ class PPOWorker(Worker[Policy, PPOSettings]):
             self.engine.backward(batch, 0.0)
         self.member.gradient.zero_()
 
-    def iterate(self, progress: float, rounds: int) -> Work:
-        self._progress = self.dealer.progress = progress
-        if work := next(self._slices, None):
-            return work
-        self._slices = self._play_and_learn(self.settings.games * min(rounds, self.settings.horizon))
-        return next(self._slices)
-
-    def _play_and_learn(self, size: int) -> Iterator[Work]:
-        """One iteration of PPO. A decision counts as a step once it has been learned from."""
+    def play_and_learn(self, rounds: int) -> Iterator[Work]:
+        settings, self.dealer.progress = self.settings, self.progress
+        size = settings.games * min(rounds, settings.horizon)
         for played in range(0, size, SLICE):
             if played:
-                yield Work(0, 0, self._figures)
+                yield Work(0, 0, self.figures)
             self.rollout.play(self.engine.predict, min(SLICE, size - played))
         batch, games, figures = self.rollout.take_batch(self.rng)
         self.opponents.renew(games)
-        self._figures |= figures | self.dealer.metrics() | self.task.gauges(self.rollout.states)
+        self.figures |= figures | self.dealer.metrics() | self.task.gauges(self.rollout.states)
+        minibatches = self._minibatches(batch, self.minibatch_count(size))
+        yield from self.learn_in_slices(self._learn, minibatches, size, settings.epochs, Work(size, games))
 
-        settings, counted = self.settings, 0
-        count = max(1, size // settings.minibatch)  # the same for all workers, whose batches differ a little
-        updates, updates_a_slice = settings.epochs * count, max(1, SLICE * count // size)
-        for done, minibatch in enumerate(self._minibatches(batch, count), 1):
-            entropy_weight = between(settings.entropy, settings.final_entropy, self._progress)
-            self.descend(
-                self.engine.backward(minibatch, entropy_weight) if len(minibatch) else {}, self._progress
-            )
-            self.engine.refresh()
-            if done % updates_a_slice == 0 or done == updates:
-                steps = size * done // updates - counted
-                yield Work(steps, games, self._latest_figures())
-                counted, games = counted + steps, 0
+    def _learn(self, minibatch: Batch) -> None:
+        """One update. With no decision to learn from, this worker's gradient is 0."""
+        entropy_weight = between(self.settings.entropy, self.settings.final_entropy, self.progress)
+        self.descend(self.engine.backward(minibatch, entropy_weight) if len(minibatch) else {}, self.progress)
+        self.engine.refresh()
+        for aux in self.aux_losses:
+            self.figures |= aux.metrics()
 
     def _minibatches(self, batch: Batch, count: int) -> Iterator[Batch]:
         for epoch in range(self.settings.epochs):
             batch = batch.select(self.rng.permutation(len(batch))) if epoch else batch
             for first, end in itertools.pairwise(len(batch) * i // count for i in range(count + 1)):
                 yield batch.select(slice(first, end))
-
-    def _latest_figures(self) -> dict[str, float]:
-        self._figures |= self.metrics(self._progress)
-        for aux in self.aux_losses:
-            self._figures |= aux.metrics()
-        return dict(self._figures)

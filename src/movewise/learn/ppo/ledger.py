@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from movewise.core.arrays import Array, Floats, Ints, States, Views
+from movewise.core.arrays import Floats, Ints, States, Views
 from movewise.core.game import ENDED, RUNNING
 from movewise.core.kernel import kernel
 from movewise.core.randomness import draw_fraction
@@ -32,7 +32,9 @@ class Ledger(NamedTuple):
     latest: Ints  # by game and seat: the slot of its latest decision
     served: Ints  # by game and seat: the goal of that decision
     earned: Floats  # by game, goal and seat: the sum of the rewards so far
-    finished: Array  # the sum of the mean returns of finished games, and the number of those
+    returns: (
+        Floats  # by game and seat: what its last finished game earned; NaN if the policy made no decision
+    )
 
 
 def new_ledger(slots: int, games: int, goals: int, seats: int) -> Ledger:
@@ -54,7 +56,7 @@ def new_ledger(slots: int, games: int, goals: int, seats: int) -> Ledger:
         latest=whole(games, seats),
         served=whole(games, seats),
         earned=real(games, goals, seats),
-        finished=np.zeros(2),
+        returns=real(games, seats),
     )
 
 
@@ -134,18 +136,14 @@ def note_rewards(ledger: Ledger, states: States, games: Ints, rewards: Floats) -
 
 @kernel
 def _close_game(ledger: Ledger, game: int) -> None:
-    """A game's mean return is over the seats that the policy played, each by the goal that it played for."""
-    total, seats = 0.0, 0
+    """A seat's return is that of the goal that it last played for."""
     for seat in range(ledger.served.shape[1]):
-        if ledger.served[game, seat] != NONE:
-            total, seats = total + ledger.earned[game, ledger.served[game, seat], seat], seats + 1
+        served = ledger.served[game, seat]
+        ledger.returns[game, seat] = ledger.earned[game, served, seat] if served != NONE else np.nan
         ledger.served[game, seat] = ledger.latest[game, seat] = NONE
         for goal in range(ledger.earned.shape[1]):
             ledger.earned[game, goal, seat] = 0
     ledger.open[game] = NONE
-    if seats:
-        ledger.finished[0] += total / seats
-        ledger.finished[1] += 1
 
 
 @kernel

@@ -12,7 +12,7 @@ from movewise.core.agent import Agent, checked_scores, choose
 from movewise.core.arrays import Array, Bools, Floats, Ints, States
 from movewise.core.randomness import KeyStream
 from movewise.core.turn import Turn
-from movewise.learn.features import FeatureTable
+from movewise.learn.ppo.encoder import PolicyEncoder
 
 
 class Opponent:
@@ -77,9 +77,12 @@ class PastVersions(Opponent):
 class Opponents:
     """All of one worker's opponents. Where two claim a move, the first makes it."""
 
-    def __init__(self, opponents: Sequence[Opponent], hidden: FeatureTable, keys: KeyStream) -> None:
+    def __init__(self, opponents: Sequence[Opponent], encoder: PolicyEncoder, keys: KeyStream) -> None:
         self.all, self._keys = opponents, keys
-        self._told = hidden.span("opponent") if "opponent" in hidden.names else slice(0)
+        hidden = encoder.tables.hidden
+        self._told = (
+            hidden.span("opponent") if "opponent" in {*hidden.names} - {*encoder.dropped} else slice(0)
+        )
 
     def answer(self, states: States, turn: Turn, moves: Ints, undecided: Bools) -> None:
         """Write the opponents' moves into `moves`, and take those games out of `undecided`."""

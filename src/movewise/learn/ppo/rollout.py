@@ -43,7 +43,7 @@ class Rollout:
         self._seen: list[Observation] = []
         self._hidden: list[Array] = []
         self._targets: dict[str, Array] = {}  # by slot, for each auxiliary loss that has some
-        self._finished: list[States] = []
+        self._finished: list[tuple[States, Floats]] = []  # games, with their returns by seat
 
     def play(self, predict: Predict, decisions: int) -> None:
         """Play on until the policy has made so many more decisions."""
@@ -78,11 +78,16 @@ class Rollout:
     def _take_results(self) -> tuple[int, dict[str, float]]:
         if not self._finished:
             return 0, {}
-        games = np.concatenate([some.view(np.uint8) for some in self._finished]).view(self.states.dtype)
-        figures = {f"wins_{side}": float(won.mean()) for side, won in self.task.winners(games).items()}
-        total, counted = self._ledger.finished.tolist()
-        self._finished, self._ledger.finished[:] = [], 0
-        return len(games), figures | ({"mean_return": total / counted} if counted else {})
+        games = np.concatenate([some.view(np.uint8) for some, _ in self._finished]).view(self.states.dtype)
+        returns, self._finished = np.concatenate([some for _, some in self._finished]), []
+        played, sides = ~np.isnan(returns), self.task.sides(games)
+        seats_of = {"mean_return": played} | {
+            f"return_{side}": played & seats for side, seats in sides.items()
+        }
+        figures = {name: float(returns[seats].mean()) for name, seats in seats_of.items() if seats.any()}
+        for side, seats in sides.items():
+            figures[f"wins_{side}"] = float(self.task.game.measure(games, seats)["win"].values.mean())
+        return len(games), figures
 
     def _move_all(self, predict: Predict, room: int) -> None:
         """One move in each game. If the batch has no `room` for a game's decision, that game waits."""
@@ -110,7 +115,7 @@ class Rollout:
         if len(
             over := ledger.note_rewards(self._ledger, states, rows, np.ascontiguousarray(rewards, np.float32))
         ):
-            self._finished.append(take_records(states, over))
+            self._finished.append((take_records(states, over), self._ledger.returns[over]))
             self.dealer.finish(over, states)
             states.put(over, self.dealer.deal(over))
 

@@ -1,7 +1,7 @@
 """The settings of PPO, and of the network that it usually trains."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
@@ -65,6 +65,8 @@ class ScorerShape(Settings):
 
 
 class ScorerSettings(ScorerShape, SidesSettings):
+    unstored: ClassVar[Mapping[str, Any]] = {**SidesSettings.unstored, **_EARLY_SHAPE}
+
     optimiser: Optimiser = "soap"
     learning_rate: LearningRate = 3e-3
     sparring: float = Field(0.0, ge=0, le=1, description="The share of games against a built-in baseline")

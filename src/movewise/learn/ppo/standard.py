@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from movewise.core.arrays import Array, Floats
 from movewise.core.game import Game
 from movewise.core.model import Model
+from movewise.learn.agents import NativeRunner
 from movewise.learn.blueprint import Blueprint
 from movewise.learn.native.scorer import NativeScorer
 from movewise.learn.native.wiring import flat_parameters
@@ -21,9 +22,10 @@ if TYPE_CHECKING:
 KIND = "scorer"
 
 
-class _NativeRunner:
+class _ScorerRunner(NativeRunner):
     def __init__(self, native: NativeScorer, model: Model, build: Callable[[], "Policy"]) -> None:
-        self.native, self.torch_module = native, functools.cache(build)
+        super().__init__(build)
+        self.native = native
         native.read(flat_parameters(model, native.shapes))
 
     def predict(self, seen: Observation, hidden: Array | None = None) -> Outputs:
@@ -45,8 +47,13 @@ def scorer(game: Game[Any], config: Mapping[str, Any], features: PolicyEncoder) 
 
     def play_natively(model: Model) -> PolicyAgent:
         native = NativeScorer(encoder, game.seats, shape)
-        return PolicyAgent(game, encoder, _NativeRunner(native, model, lambda: plan.network(model).eval()))
+        return PolicyAgent(
+            game, encoder, _ScorerRunner(native, model, functools.partial(_twin, game, features, model))
+        )
 
     play = functools.partial(PolicyAgent, game, encoder)
-    plan = Blueprint(KIND, shape.model_dump(), encoder, build, play, play_natively)
-    return plan
+    return Blueprint(KIND, shape.model_dump(), encoder, build, play, play_natively)
+
+
+def _twin(game: Game[Any], features: PolicyEncoder, model: Model) -> "Policy":
+    return scorer(game, model.config, features).network(model).eval()

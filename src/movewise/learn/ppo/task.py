@@ -62,8 +62,8 @@ class Task:
         """Apply moves, and return their usual reward."""
         return self.reward(self.step(states, rows, self.game.views(states, rows), moves))
 
-    def winners(self, finished: States) -> dict[str, Bools]:
-        """For the run's log: for each side by name, the games that it won."""
+    def sides(self, finished: States) -> dict[str, Bools]:
+        """For the run's log: for each side by name, its seats in each game (games by seats)."""
         return {}
 
     def gauges(self, states: States) -> dict[str, float]:

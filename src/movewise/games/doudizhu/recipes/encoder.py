@@ -1,10 +1,6 @@
 """What DouDizhu's standard network reads. `features` writes the rows."""
 
-from typing import Any
-
-import numpy as np
-
-from movewise.core.arrays import Array, Floats, States
+from movewise.core.arrays import Array, States
 from movewise.core.turn import Turn
 from movewise.games.doudizhu.recipes import features
 from movewise.learn.observation import Observation
@@ -16,7 +12,7 @@ WINS, POINTS = 0, 1  # the critic's two goals
 class DouDizhuEncoder(PolicyEncoder):
     version = features.VERSION
     tables = Tables(features.DECISION, features.MOVE, features.HIDDEN)
-    goals = 2
+    goals, win_goal = 2, WINS
 
     def observe(self, turn: Turn) -> Observation:
         decisions, moves = features.encode_turn(turn.views, turn.moves, turn.offsets)
@@ -24,9 +20,6 @@ class DouDizhuEncoder(PolicyEncoder):
 
     def hidden(self, states: States) -> Array:
         return features.encode_hidden(states)
-
-    def describe(self, public_value: Floats) -> dict[str, Any]:
-        return {"win_chance": float(np.clip((public_value[WINS] + 1) / 2, 0, 1))}
 
 
 ENCODERS = {DouDizhuEncoder.version: DouDizhuEncoder}  # every version that a model may have been trained on

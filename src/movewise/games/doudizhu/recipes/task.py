@@ -37,9 +37,9 @@ class DouDizhuTask(Task):
     def reward(self, step: Step) -> Floats:
         return _by_goal(step.gains)
 
-    def winners(self, finished: States) -> dict[str, Bools]:
-        won = landlord_won(finished)
-        return {"landlord": won, "peasants": ~won}
+    def sides(self, finished: States) -> dict[str, Bools]:
+        peasants = self.game.teams(finished) == 1
+        return {"landlord": ~peasants, "peasants": peasants}
 
     def estimate_wins(self, states: States) -> Floats:
         wins: Floats = 1 / (1 + np.exp(-rule_log_odds(states)))
@@ -56,11 +56,6 @@ def _by_goal(points: Floats) -> Floats:
                 POINTS_SCALE * points[i, seat],
             )
     return rewards
-
-
-def landlord_won(finished: States) -> Bools:
-    won: Bools = finished["hands"][np.arange(len(finished)), finished["public"]["landlord"]] == 0
-    return won
 
 
 def without_bidding(states: States) -> Bools:

@@ -1,11 +1,10 @@
 """What Guandan's two networks read. `features` writes the rows that they share."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
-from movewise.core.arrays import Array, Floats, Ints, States, Views
+from movewise.core.arrays import Array, Ints, States, Views
 from movewise.core.bits import as_int64
 from movewise.core.kernel import kernel
 from movewise.core.turn import Turn
@@ -25,7 +24,7 @@ LARGER_BOMB = KINGS + 1
 class GuandanEncoder(PolicyEncoder):
     version = features.VERSION
     tables = Tables(features.DECISION, features.MOVE, features.HIDDEN)
-    goals = 2
+    goals, win_goal = 2, WINS
 
     def observe(self, turn: Turn) -> Observation:
         decisions, moves = features.encode_turn(turn.views, turn.moves, turn.offsets, np.zeros(1, PLANNER))
@@ -33,9 +32,6 @@ class GuandanEncoder(PolicyEncoder):
 
     def hidden(self, states: States) -> Array:
         return features.encode_hidden(states, np.zeros(1, PLANNER))
-
-    def describe(self, public_value: Floats) -> dict[str, Any]:
-        return {"win_chance": float(np.clip((public_value[WINS] + 1) / 2, 0, 1))}
 
 
 class TwoStageEncoder(GuandanEncoder):

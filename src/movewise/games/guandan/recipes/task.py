@@ -41,9 +41,9 @@ class GuandanTask(Task):
     def reward(self, step: Step) -> Floats:
         return _by_goal(step.gains, self.worth)
 
-    def winners(self, finished: States) -> dict[str, Bools]:
+    def sides(self, finished: States) -> dict[str, Bools]:
         """The sides are the team that made the deal's first play, and the other."""
-        leaders = finished["score"]["winner"] == finished["public"]["turns"][:, 0] % 2
+        leaders = self.game.teams(finished) == finished["public"]["turns"][:, :1] % 2
         return {"leaders": leaders, "followers": ~leaders}
 
 

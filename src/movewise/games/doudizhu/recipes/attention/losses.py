@@ -9,8 +9,7 @@ from movewise.core.turn import Turn
 from movewise.games.doudizhu.codes import rank_counts
 from movewise.games.doudizhu.recipes.attention.cooperation import is_yield
 from movewise.games.doudizhu.recipes.attention.network import AttentionPolicy
-from movewise.games.doudizhu.recipes.attention.openings import bidders_of, openings_of
-from movewise.games.doudizhu.recipes.task import landlord_won
+from movewise.games.doudizhu.recipes.attention.openings import bidders_of, landlord_won, openings_of
 from movewise.games.doudizhu.rules import STATE
 from movewise.learn.ppo.batch import Batch
 from movewise.learn.ppo.learner import PPOWorker

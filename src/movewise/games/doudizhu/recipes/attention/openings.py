@@ -2,9 +2,14 @@
 
 import numpy as np
 
-from movewise.core.arrays import Ints, States, Views
+from movewise.core.arrays import Bools, Ints, States, Views
 from movewise.games.doudizhu.recipes import features
 from movewise.games.doudizhu.rules import NO_BID, NOBODY, STATE, VIEW
+
+
+def landlord_won(finished: States) -> Bools:
+    won: Bools = finished["hands"][np.arange(len(finished)), finished["public"]["landlord"]] == 0
+    return won
 
 
 def openings_of(games: States) -> States:

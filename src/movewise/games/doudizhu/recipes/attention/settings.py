@@ -41,7 +41,8 @@ class AttentionShape(Settings):
 
 
 class AttentionSettings(AttentionShape, TaskSettings):
-    passing_bytes = 3_000_000
+    kept_bytes = 8000
+    passing_bytes = 4_000_000
 
     games: Games = 256
     minibatch: Minibatch = 256

@@ -1,6 +1,5 @@
 """The network in kernels, for play without PyTorch. `network.py` is the same network in PyTorch."""
 
-import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -9,6 +8,7 @@ import numpy as np
 from movewise.core.arrays import Array, Floats
 from movewise.core.kernel import kernel
 from movewise.core.model import Model
+from movewise.learn.agents import NativeRunner
 from movewise.learn.native import layers
 from movewise.learn.native.layers import Units, Weights
 from movewise.learn.native.wiring import Wiring, flat_parameters, kernel_rows
@@ -20,10 +20,10 @@ if TYPE_CHECKING:
 _BOARDS_AT_ONCE = 128  # so that all their layers stay in the cache
 
 
-class NativeSafety:
+class NativeSafety(NativeRunner):
     def __init__(self, model: Model, inputs: int, width: int, build: Callable[[], "Network"]) -> None:
-        """`build` makes the PyTorch network. It is called only if the network is exported."""
-        self.inputs, self.torch_module = inputs, functools.cache(build)
+        super().__init__(build)
+        self.inputs = inputs
         self._wiring = wiring = Wiring()
         last = wiring.stack("layers.0", [wiring.units(inputs, is_input=True)], width, width // 2)
         self._output = wiring.linear("layers.1", [last], 1, relu=False).panel

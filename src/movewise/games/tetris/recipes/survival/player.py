@@ -1,5 +1,6 @@
 """How the network is built, played and searched. PyTorch is imported only to train or to export it."""
 
+import functools
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -69,10 +70,10 @@ def blueprint(game: Tetris, config: Mapping[str, Any], stored: Model | None) -> 
         return Safety(encoder.size, shape.width)
 
     def play_natively(model: Model) -> Agent:
-        native = NativeSafety(model, encoder.size, shape.width, lambda: plan.network(model).eval())
+        native = NativeSafety(model, encoder.size, shape.width, functools.partial(_twin, game, model))
         return PlacingAgent(game, encoder, native)
 
-    plan = Blueprint(
+    return Blueprint(
         KIND,
         {**shape.model_dump(), **board.model_dump()},
         encoder,
@@ -80,4 +81,7 @@ def blueprint(game: Tetris, config: Mapping[str, Any], stored: Model | None) -> 
         lambda network: PlacingAgent(game, encoder, network),
         play_natively,
     )
-    return plan
+
+
+def _twin(game: Tetris, model: Model) -> "Safety":
+    return blueprint(game, model.config, model).network(model).eval()
