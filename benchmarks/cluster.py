@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from douzero_table import play_rlcard
-from harness import Report, run_parts, speed
+from harness import Report, flags, run_parts, speed
 
 from movewise.learn.run import Run
 
@@ -13,10 +13,11 @@ from ray_cluster import two_nodes
 
 
 def training(report: Report) -> None:
-    alone = report.train("alone", "doudizhu", "--minutes", 0.5)
     with two_nodes() as (address, *_):
         spread = report.train("ray", "doudizhu", "--ray", address, "--workers", 2)
     run = Run(Path(spread["run"]))
+    same = flags("--set", **run.info().settings)  # a shorter run would get other defaults
+    alone = report.train("alone", "doudizhu", "--minutes", 0.5, *same)
     report.note("decisions/s without Ray", speed(alone))
     report.note("decisions/s on Ray", speed(spread))
     report.at_least("share of the speed", speed(spread) / speed(alone), 0.85)

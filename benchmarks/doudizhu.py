@@ -6,7 +6,7 @@ import time
 import numpy as np
 import pyspiel
 from douzero_table import play_rlcard
-from harness import Report, figure, flags, movewise_json, run_parts, speed
+from harness import Report, figure, movewise_json, run_parts, speed
 
 import movewise
 from movewise.games.doudizhu.rules import NOBODY
@@ -44,11 +44,6 @@ def training(report: Report) -> None:
     compare_bids(report, trained["run"])
 
 
-def float32(report: Report) -> None:
-    trained = report.train("float32", "doudizhu", "--minutes", 0.3, *flags("--set", precision="float32"))
-    report.note("decisions/s in float32", speed(trained))
-
-
 def agents(report: Report) -> None:
     report.at_least("rule against RLCard's rule agent", play_rlcard("rule")["win"], 0.60)
     for result in report.evaluate("doudizhu", "net")["results"]:
@@ -56,7 +51,7 @@ def agents(report: Report) -> None:
 
 
 def fifteen_minutes(report: Report) -> None:
-    run = report.train("fifteen", "doudizhu", "--minutes", 15, "--config", "long")["run"]
+    run = report.train("fifteen", "doudizhu", "--minutes", 15)["run"]
     report.at_least("15 minutes, against RLCard's rule agent", play_rlcard(run)["win"], 0.88)
 
 
@@ -99,4 +94,4 @@ def open_spiel_speed(seconds: float = 4.0) -> float:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, training, float32, agents, fifteen_minutes, shipped, search, rules)
+    run_parts(__doc__, training, agents, fifteen_minutes, shipped, search, rules)
