@@ -45,7 +45,8 @@ def environment(report: Report, code: str) -> dict[str, str]:
         )
         with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
             files.extractall(root, filter="data")
-    return {**os.environ, "PYTHONPATH": str(root / "src")}
+    # Python must keep its bytecode, as it does for users.
+    return {**os.environ, "PYTHONPATH": str(root / "src"), "PYTHONDONTWRITEBYTECODE": ""}
 
 
 def train(report: Report, code: str, game: str, seconds: float, *arguments: object, **variables: str) -> dict:

@@ -56,7 +56,7 @@ def test_the_kernels_give_the_loss_and_the_gradient_that_autograd_gives(name, sh
 @pytest.mark.parametrize(("name", "shape"), SHAPES)
 def test_a_model_plays_in_kernels_as_in_pytorch(name, shape):
     agent = worker_of(name, **shape).snapshot()
-    states = running_states(agent.game, games=4, plies=30)
+    states = running_states(agent.game, games=8, plies=30)
     seen, hidden = agent.encoder.observe(agent.game.turn(states)), agent.encoder.hidden(states)
     scaled = replace(
         seen, decisions=seen.decisions * -0.5, moves=seen.moves.astype(np.int32)

@@ -199,13 +199,11 @@ def write_gradient(weights: Weights, sums: Floats, flat: Floats) -> None:
 
 
 @kernel
-def read_outputs(units: Units, panel: int, width: int) -> Floats:
-    """The first `width` units from `panel` on, as a row for each example."""
-    outputs = np.empty((units.examples, width), np.float32)
+def read_outputs(units: Units, panel: int, outputs: Floats) -> None:
+    """Fill a row of `outputs` for each example, with the units from `panel` on."""
     for i in range(units.examples):
-        for j in range(width):
+        for j in range(outputs.shape[1]):
             outputs[i, j] = units.values[(panel + j // LANES) * units.examples + i, j % LANES]
-    return outputs
 
 
 @kernel

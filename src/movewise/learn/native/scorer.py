@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from movewise.core.arrays import Array, Floats, Ints
-from movewise.core.kernel import kernel
+from movewise.core.kernel import inline_kernel, kernel
 from movewise.learn.native import layers
 from movewise.learn.native.lanes import LANES, broadcast, load, store, sum_lanes, where_positive, zeros
 from movewise.learn.native.layers import TILE_ROWS, Units, Weights
@@ -13,6 +13,8 @@ from movewise.learn.native.wiring import Shapes, Wiring, blank_rows, kernel_rows
 from movewise.learn.observation import Observation
 from movewise.learn.ppo.encoder import Outputs, PolicyEncoder
 from movewise.learn.ppo.settings import ScorerShape
+
+_AT_ONCE = 192  # decisions, and moves
 
 
 class _Plan(NamedTuple):
@@ -70,25 +72,32 @@ class NativeScorer:
         for weights in self._weights:
             layers.read_parameters(weights, parameters)
 
-    def forward(self, seen: Observation, hidden: Array | None) -> tuple[Outputs, tuple[Units, Units]]:
-        """The outputs, and the units that `backward` needs. Those last until this thread's next pass."""
-        count = len(seen.offsets) - 1
-        rows = (
-            seen.decisions,
-            seen.moves,
+    def predict(self, seen: Observation, hidden: Array | None) -> Outputs:
+        """The outputs. It works on a few rows at a time, so that all their units stay in the cache."""
+        return self._run(seen, hidden, self._tower.room("tower", _AT_ONCE), self._head.room("head", _AT_ONCE))
+
+    def forward(self, seen: Observation, hidden: Array) -> tuple[Outputs, tuple[Units, Units]]:
+        """The outputs, and all the units, which `backward` needs. Those last until this thread's next pass."""
+        units = self._tower.room("tower", len(seen.decisions)), self._head.room("head", len(seen.moves))
+        return self._run(seen, hidden, *units), units
+
+    def _run(self, seen: Observation, hidden: Array | None, by_decision: Units, by_move: Units) -> Outputs:
+        count, critic_rows = (
+            len(seen.offsets) - 1,
             np.zeros((0, self.sizes[2]), np.uint8) if hidden is None else hidden,
         )
-        if (len(seen.decisions), len(seen.moves)) != (count, seen.offsets[-1]) or len(rows[2]) not in (
+        if (len(seen.decisions), len(seen.moves)) != (count, seen.offsets[-1]) or len(critic_rows) not in (
             0,
             count,
         ):
             raise ValueError("An observation needs one row for each decision, and one for each move.")
-        units = self._tower.room("tower", count), self._head.room("head", len(seen.moves))
-        decisions, moves, critic_rows = map(kernel_rows, rows, self.sizes)
-        log_probs, public_value, values = _forward(
-            self._plan, *self._weights, *units, decisions, moves, critic_rows, seen.offsets
+        decisions, moves, critic_rows = map(
+            kernel_rows, (seen.decisions, seen.moves, critic_rows), self.sizes
         )
-        return Outputs(log_probs, public_value, None if hidden is None else values), units
+        log_probs, public_value, values = _forward(
+            self._plan, *self._weights, by_decision, by_move, decisions, moves, critic_rows, seen.offsets
+        )
+        return Outputs(log_probs, public_value, None if hidden is None else values)
 
     def backward(
         self,
@@ -110,43 +119,61 @@ def _forward(
     plan: _Plan,
     tower: Weights,
     head: Weights,
-    by_decision: Units,
-    by_move: Units,
+    tower_room: Units,
+    head_room: Units,
     decisions: Array,
     moves: Array,
     hidden: Array,
     offsets: Ints,
 ) -> tuple[Floats, Floats, Floats]:
-    count = by_decision.examples
-    layers.put_inputs(by_decision, 0, decisions)
-    layers.forward(tower, 0, plan.critic_tile, by_decision)
-    values = np.empty((0, 0), np.float32)
-    if len(hidden):
-        layers.put_inputs(by_decision, plan.hidden, hidden)
-        layers.forward(tower, plan.critic_tile, len(tower.tiles), by_decision)
-        values = layers.read_outputs(by_decision, plan.values, plan.goals * plan.seats)
+    """Each room is filled with as many rows as it has space for, as often as it takes."""
+    logits, public_value = (
+        np.zeros(len(moves), np.float32),
+        np.empty((len(decisions), plan.goals), np.float32),
+    )
+    values = np.empty((len(hidden), plan.goals * plan.seats), np.float32)
+    for first in range(0, len(decisions), tower_room.examples):
+        end = min(first + tower_room.examples, len(decisions))
+        by_decision = Units(tower_room.values, tower_room.masks, end - first)
+        layers.put_inputs(by_decision, 0, decisions[first:end])
+        layers.forward(tower, 0, plan.critic_tile, by_decision)
+        layers.read_outputs(by_decision, plan.public_value, public_value[first:end])
+        if len(hidden):
+            layers.put_inputs(by_decision, plan.hidden, hidden[first:end])
+            layers.forward(tower, plan.critic_tile, len(tower.tiles), by_decision)
+            layers.read_outputs(by_decision, plan.values, values[first:end])
 
-    layers.put_inputs(by_move, 0, moves)
-    layers.forward(head, 0, plan.head_tile, by_move)
-    for panel in range(plan.joined - plan.move):  # joined = relu(move * (1 + gate) + context)
+        for start in range(offsets[first], offsets[end], head_room.examples):
+            stop = min(start + head_room.examples, offsets[end])
+            by_move = Units(head_room.values, head_room.masks, stop - start)
+            layers.put_inputs(by_move, 0, moves[start:stop])
+            layers.forward(head, 0, plan.head_tile, by_move)
+            _join(plan, by_decision, by_move, offsets[first : end + 1], start)
+            layers.forward(head, plan.head_tile, plan.logit_tile, by_move)
+            for number in range(plan.logit_tile, len(head.tiles)):  # a layer with one output is a dot product
+                weights, last = (
+                    load(head.by_output, number * LANES),
+                    head.tiles[number].source * by_move.examples,
+                )
+                for j in range(by_move.examples):
+                    logits[start + j] += sum_lanes(load(by_move.values, last + j) * weights)
+    _log_softmax(logits, offsets)
+    return logits, public_value, values.reshape(len(values), plan.goals, plan.seats)
+
+
+@inline_kernel
+def _join(plan: _Plan, by_decision: Units, by_move: Units, offsets: Ints, start: int) -> None:
+    """joined = relu(move * (1 + gate) + context), for the moves from number `start` on."""
+    count = by_decision.examples
+    for panel in range(plan.joined - plan.move):
         own, joined = (plan.move + panel) * by_move.examples, (plan.joined + panel) * by_move.examples
         for i in range(count):
-            context = load(by_decision.values, (plan.context + panel) * count + i)
-            gate = load(by_decision.values, (plan.gate + panel) * count + i) if plan.gate >= 0 else zeros()
-            for j in range(offsets[i], offsets[i + 1]):
+            for j in range(max(offsets[i] - start, 0), min(offsets[i + 1] - start, by_move.examples)):
                 move = load(by_move.values, own + j)
-                total = move * gate + move + context
+                total = move + load(by_decision.values, (plan.context + panel) * count + i)
+                if plan.gate >= 0:
+                    total = total + move * load(by_decision.values, (plan.gate + panel) * count + i)
                 layers.put(by_move, joined + j, where_positive(total, total))
-    layers.forward(head, plan.head_tile, plan.logit_tile, by_move)
-
-    logits = np.zeros(by_move.examples, np.float32)
-    for number in range(plan.logit_tile, len(head.tiles)):  # a layer with one output is a dot product
-        weights, last = load(head.by_output, number * LANES), head.tiles[number].source * by_move.examples
-        for j in range(by_move.examples):
-            logits[j] += sum_lanes(load(by_move.values, last + j) * weights)
-    _log_softmax(logits, offsets)
-    public_value = layers.read_outputs(by_decision, plan.public_value, plan.goals)
-    return logits, public_value, values.reshape(len(values), plan.goals, plan.seats)
 
 
 @kernel

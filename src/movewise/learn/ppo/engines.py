@@ -59,7 +59,7 @@ class Native(Engine):
         self.refresh()
 
     def predict(self, seen: Observation, hidden: Array) -> tuple[Floats, Floats]:
-        (log_probs, _, values), _ = self.scorer.forward(seen, hidden)
+        log_probs, _, values = self.scorer.predict(seen, hidden)
         assert values is not None
         return log_probs, values
 

@@ -29,7 +29,7 @@ class _ScorerRunner(NativeRunner):
         native.read(flat_parameters(model, native.shapes))
 
     def predict(self, seen: Observation, hidden: Array | None = None) -> Outputs:
-        return self.native.forward(seen, hidden)[0]
+        return self.native.predict(seen, hidden)
 
     def score_observation(self, seen: Observation) -> Floats:
         return self.predict(seen).log_probs
