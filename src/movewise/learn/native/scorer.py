@@ -77,7 +77,7 @@ class NativeScorer:
         return self._run(seen, hidden, self._tower.room("tower", _AT_ONCE), self._head.room("head", _AT_ONCE))
 
     def forward(self, seen: Observation, hidden: Array) -> tuple[Outputs, tuple[Units, Units]]:
-        """The outputs, and all the units, which `backward` needs. Those last until this thread's next pass."""
+        """The outputs, and the units that `backward` needs. Those last until this thread's next pass."""
         units = self._tower.room("tower", len(seen.decisions)), self._head.room("head", len(seen.moves))
         return self._run(seen, hidden, *units), units
 

@@ -50,7 +50,7 @@ class PPOWorker(BatchWorker[Policy, PPOSettings]):
             self.rollout.play(self.engine.predict, self.settings.games)
             batch, _, _ = self.rollout.take_batch(self.rng)
         if len(batch):
-            self.engine.backward(batch, 0.0)
+            self.engine.backward(batch.select(slice(0, min(len(batch), 8))), 0.0)
         self.member.gradient.zero_()
 
     def play_and_learn(self, rounds: int) -> Iterator[Work]:

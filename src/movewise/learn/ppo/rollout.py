@@ -63,9 +63,9 @@ class Rollout:
         )
         is_open = books.following[:count] == ledger.OPEN
         closed, waiting = rng.permutation(np.flatnonzero(~is_open)), np.flatnonzero(is_open)
-        batch = everything.select(closed)
-
         self._seen, self._hidden, self._count = [seen.select(waiting)], [hidden[waiting]], len(waiting)
+        batch = everything.select(closed)  # after the pieces are freed, so that no third copy is held
+
         ledger.keep_only(books, waiting, count)
         for targets in self._targets.values():
             targets[: len(waiting)] = targets[waiting]
