@@ -126,7 +126,7 @@ def threads(report: Report) -> None:
     for game in DEALS:
         two, one = (
             functools.partial(
-                train, report, "today", game, SECONDS, *default_settings(report, game), "--threads", n
+                train, report, "today", game, 15, *default_settings(report, game), "--threads", n
             )
             for n in (2, 1)
         )

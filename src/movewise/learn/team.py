@@ -22,7 +22,8 @@ class ThreadTeam:
         self.size = size
         self._vectors = [torch.empty(0)] * size
         self._barrier = threading.Barrier(size)
-        self._pool = ThreadPoolExecutor(size, initializer=single_threaded)
+        # Each worker stays on one thread, since a thread keeps scratch memory and a cache of its games.
+        self._threads = [ThreadPoolExecutor(1, initializer=single_threaded) for _ in range(size)]
 
     def members(self) -> list[Member]:
         return [Member(rank, self.size, functools.partial(self.average, rank)) for rank in range(self.size)]
@@ -57,7 +58,7 @@ class ThreadTeam:
                 self._barrier.abort()
                 raise
 
-        futures = [self._pool.submit(guarded, rank) for rank in range(self.size)]
+        futures = [thread.submit(guarded, rank) for rank, thread in enumerate(self._threads)]
         for future in futures:
             if (error := future.exception()) and not isinstance(error, threading.BrokenBarrierError):
                 raise error
@@ -65,4 +66,5 @@ class ThreadTeam:
 
     def close(self) -> None:
         self._barrier.abort()
-        self._pool.shutdown()
+        for thread in self._threads:
+            thread.shutdown()
