@@ -16,6 +16,12 @@ for agent in ("net", "best"):
     app(["advise", "tetris", "--board", "###..#....", "--piece=T", "--agent", agent], standalone_mode=False)
 for agent in ("ntuple", "best"):
     app(["advise", "2048", "--board", "2 4 0 0" + " / 0 0 0 0" * 3, "--agent", agent], standalone_mode=False)
+for agent in ("net", "net-points", "best"):
+    app(["advise", "doudizhu", "--hand=3444555678TJQAA2B", "--role=up", "--history=3,4", "--agent", agent],
+        standalone_mode=False)
+for agent in ("net", "best"):
+    app(["advise", "guandan", "--hand=S3 C3 S4 SB", "--level=2", "--agent", agent], standalone_mode=False)
+from movewise.extend import PlainGame
 """
 
 
@@ -35,7 +41,7 @@ def test_a_game_without_its_recipes_imports_no_learner():
     ] == []
 
 
-def test_the_shipped_agents_of_the_board_games_play_without_pytorch():
+def test_the_shipped_agents_and_a_users_own_game_play_without_pytorch():
     modules = modules_after(ADVICE)
     assert "movewise.games.tetris.recipes.survival.native" in modules
     assert "torch" not in modules

@@ -1,7 +1,7 @@
 """Recipes round a user's own network."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import create_model
 
@@ -12,16 +12,19 @@ from movewise.core.recipe import NETWORK_DEVICES, Recipe
 from movewise.core.registry import ModelSpec, add_recipe, find_game
 from movewise.learn.agents import NetworkAgent
 from movewise.learn.blueprint import Blueprint
-from movewise.learn.imitation import imitation
-from movewise.learn.networks import Network
 from movewise.learn.observation import Encoder
 from movewise.learn.settings import ImitationSettings
 
+if TYPE_CHECKING:
+    from movewise.learn.networks import Network
+
 
 def add_imitation(
-    game: str, name: str, encoder: Encoder, network: Callable[[], Network], *, teacher: str, **defaults: Any
+    game: str, name: str, encoder: Encoder, network: Callable[[], "Network"], *, teacher: str, **defaults: Any
 ) -> None:
     """Offer, in this process, a recipe in which `teacher` teaches your network. Keywords are settings."""
+    from movewise.learn.imitation import imitation
+
     kind, spec = f"user-{name}", find_game(game)
     if name in spec.recipes and kind not in spec.models:
         raise UserError(f"{spec.name} has a recipe {name!r} already. Choose another name.")
@@ -31,7 +34,7 @@ def add_imitation(
         field = ImitationSettings.model_fields[key]
         fields[key] = field.rebuild_annotation(), value
 
-    def blueprint(played: Game[Any]) -> Blueprint[Network]:
+    def blueprint(played: Game[Any]) -> Blueprint["Network"]:
         return Blueprint(kind, {}, encoder, network, lambda built: NetworkAgent(played, encoder, built))
 
     recipe = Recipe(
