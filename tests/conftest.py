@@ -1,7 +1,12 @@
+import signal
+
 from hypothesis import HealthCheck, settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
+
+# A shell's background job starts with Ctrl-C ignored. Several tests press it, here and in child processes.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_configure(config):

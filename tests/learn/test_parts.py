@@ -91,7 +91,7 @@ def test_an_auxiliary_loss_gets_each_decisions_own_target_and_is_learned():
                 prediction.heads["summary"].float(), torch.from_numpy(roles)
             )
 
-    worker, works = trained(10, aux_losses=lambda _: [Seat()])
+    worker, works = trained(10, {"optimiser": "adam"}, aux_losses=lambda _: [Seat()])
     assert isinstance(worker.engine, Autograd)
     assert works[-1].metrics["seat_loss"] < works[0].metrics["seat_loss"] / 2
 

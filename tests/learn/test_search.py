@@ -171,5 +171,5 @@ def test_a_turn_too_large_to_judge_at_once_gets_the_same_scores():
     game = movewise.make_game("doudizhu", {"bidding": False})
     agent, states = movewise.load_agent(game, "net"), game.reset(movewise.game_keys(0, "report", 0, 9))
     whole = agent.score(game.turn(states))
-    with mock.patch("movewise.learn.networks._MOVES_AT_ONCE", 10):
+    with mock.patch("movewise.learn.agents._MOVES_AT_ONCE", 10):
         np.testing.assert_allclose(agent.score(game.turn(states)), whole, atol=1e-3)
