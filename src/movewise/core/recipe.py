@@ -25,7 +25,7 @@ class RecipeSettings(Settings):
     unstored: ClassVar[Mapping[str, Any]] = {}
     #: The settings to lower when `memory` is more than the machine has.
     memory_settings: ClassVar[tuple[str, ...]] = ()
-    #: Other defaults for shorter and longer runs, by the steps from which they hold, in rising order.
+    #: Other defaults for shorter and longer runs, by the steps from which they hold.
     by_budget: ClassVar[Mapping[int, Mapping[str, Any]]] = {}
     #: About a worker's steps in a second. It is fixed, so that a machine's speed changes no default.
     usual_speed: ClassVar[float] = 0.0
@@ -35,7 +35,7 @@ class RecipeSettings(Settings):
     @classmethod
     def for_budget(cls, steps: float) -> Mapping[str, Any]:
         """The defaults that replace the fields' own in a new run of about so many steps."""
-        return next((values for least, values in reversed(cls.by_budget.items()) if steps >= least), {})
+        return cls.by_budget.get(max((least for least in cls.by_budget if least <= steps), default=0), {})
 
     @classmethod
     def describe(cls) -> list[dict[str, Any]]:
