@@ -1,6 +1,6 @@
 """Today's learner beside the first release's, in turns. Run it in a git clone, on a quiet machine.
 
-All parts take about 35 minutes on two cores. `lock` needs the right to trace a child process.
+All parts take about 40 minutes on two cores. `lock` needs the right to trace a child process.
 """
 
 import functools
@@ -11,10 +11,16 @@ import statistics
 import subprocess
 import sys
 import tarfile
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from harness import COMMAND, Report, figure, flags, movewise_json, run_parts, seconds_of, speed
 from scipy import stats
+
+from movewise.api.plans import USUAL_BUDGET, fitted_to_budget
+from movewise.core.recipe import Learner, RecipeSettings, Setup
+from movewise.core.registry import find_game
 
 RELEASE = "8f4ceb7"
 ROOT = Path(__file__).parents[1]
@@ -102,35 +108,47 @@ def decisions(report: Report) -> None:
             compare(report, f"{game}{name}: today over the release", target, today, release)
 
 
-def default_settings(report: Report, game: str) -> list[str]:
-    """Those of the default run, as flags: a shorter run would get other defaults."""
-    settings = json.loads(Path(default_run(report, game)["run"], "run.json").read_text("utf-8"))["settings"]
-    return flags("--set", **settings)
-
-
-@functools.cache
-def default_run(report: Report, game: str) -> dict:
-    return train(report, "today", game, 120)
-
-
 def memory(report: Report) -> None:
     for game in DEALS:
-        trained = default_run(report, game)
+        trained = train(report, "today", game, 120)
         report.at_most(f"{game}, GB in the default run", trained["peak_bytes"] / 1e9, 0.8)
         report.note(f"{game}, its decisions/s", speed(trained))
         played = report.evaluate(game, trained["run"], "--vs", "net", "--games", DEALS[game])
         report.note(f"{game}, its wins against net", figure(played, "win"))
 
 
-def threads(report: Report) -> None:
+def usual_settings(game: str) -> RecipeSettings:
+    """Those of the default run on two cores. A shorter run would get other defaults."""
+    return fitted_to_budget(find_game(game).recipes["ppo"].settings(), USUAL_BUDGET, 2)
+
+
+def threads(report: Report, turns: int = 25) -> None:
+    """A shared machine's speed drifts, so the learners take many short turns in this one process.
+
+    Two learners of one thread each never wait for each other. They show what the two cores can give.
+    """
     for game in DEALS:
-        two, one = (
-            functools.partial(
-                train, report, "today", game, 15, *default_settings(report, game), "--threads", n
-            )
-            for n in (2, 1)
+        spec = find_game(game)
+        recipe, settings = spec.recipes["ppo"], usual_settings(game)
+        one, other, two = (recipe.build(Setup(spec.make(), settings, 0, n, n, "cpu")) for n in (1, 1, 2))
+        for learner in (one, other, two):
+            learner.warm_up()
+            steps_a_second(learner, batches=8)
+        speeds = []
+        with ThreadPoolExecutor(2) as pool:
+            for _ in range(turns):
+                speeds.append(
+                    (steps_a_second(one), steps_a_second(two), sum(pool.map(steps_a_second, (one, other))))
+                )
+        report.at_least(
+            f"{game}, two threads over one", across([team / alone for alone, team, _ in speeds]), 1.85
         )
-        compare(report, f"{game}: two threads over one", 1.85, two, one)
+        report.note("two separate learners over one", across([apart / alone for alone, _, apart in speeds]))
+
+
+def steps_a_second(learner: Learner, batches: int = 1) -> float:
+    start = time.perf_counter()
+    return sum(learner.advance(0.3, 1 << 40).steps for _ in range(batches)) / (time.perf_counter() - start)
 
 
 def lock(report: Report, rate: int = 500) -> None:
@@ -148,7 +166,8 @@ def lock(report: Report, rate: int = 500) -> None:
             "raw",
         ]
         run = ["train", game, "--minutes", 0.25, "--threads", 1, "--out", out, "--no-eval"]
-        words = [*spy, "--output", samples, "--", *COMMAND, *run, *default_settings(report, game)]
+        defaults = usual_settings(game).model_dump()
+        words = [*spy, "--output", samples, "--", *COMMAND, *run, *flags("--set", **defaults)]
         subprocess.run(
             list(map(str, words)), capture_output=True, env=environment(report, "today"), check=False
         )
