@@ -3,9 +3,16 @@
 import difflib
 from collections.abc import Iterable
 
+from movewise.core.messages import Message
+
 
 class MovewiseError(Exception):
     """Something went wrong that one message can explain. The command exits with 1."""
+
+    def __init__(self, message: str | Message) -> None:
+        super().__init__(str(message))
+        #: The code, values and translation, where the error was raised with them.
+        self.message = message if isinstance(message, Message) else None
 
 
 class UserError(MovewiseError, ValueError):

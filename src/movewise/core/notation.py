@@ -2,21 +2,43 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeVar
 
-from movewise.core.arrays import Record, Views
+from movewise.core.arrays import Array, Ints, Record, Views
 from movewise.core.game import Game
+from movewise.core.messages import Message
 
 SomeGame = TypeVar("SomeGame", bound=Game[Any])
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """All that a card player is sure of about the other hands. A proof may rest on this, and on nothing else.
+
+    Cards are in the encoding of a state's `hands`, and the arrays have an entry for each seat.
+    """
+
+    pool: Array  # the cards that the others may hold between them; those beyond their counts are gone
+    held: Array  # the cards of the pool that each seat is known to hold; all of them, if its hand is open
+    fewest: Ints  # each seat holds at least this many cards
+    most: Ints  # and at most this many
+    leaders: tuple[int, ...]  # the seats that may have made the move to beat; none on a lead
 
 
 @dataclass(frozen=True)
 class Position:
     """A position that a user gave."""
 
-    views: Views  # of length one
+    # One view; or, where the user left something out, several that are equally likely. They have the same
+    # seat, hand and legal moves, and an answer is their average.
+    views: Views
     assumed: str | None = None  # what had to be guessed, because the user left it out
+    assumptions: tuple[Message, ...] = ()
+    knowledge: Knowledge | None = None  # in a card game
+    mover: int | None = None  # the seat to move, where that is not the player
+    understood: Mapping[str, Any] = field(default_factory=dict)  # as read, in the game's own notation
+    unseen: Mapping[str, int] | None = None  # by rank, the cards that the others may hold
 
 
 class Notation(ABC, Generic[SomeGame]):
