@@ -16,8 +16,7 @@ ADVICE = json.loads((DATA / "advice.json").read_text("utf-8"))
 POSITIONS, SCORES, INPUTS = stored("positions.json"), stored("scores.json"), stored("inputs.json")
 RUNS = [DATA / "study-1/plain/seed-0", DATA / "evolve-1", *sorted((RELEASE / "runs").iterdir())]
 # Today's name for an agent of the release whose own name has gone to a newer one.
-# For example: {"doudizhu net": "net-1", "doudizhu best": "net-1:nodes=4096"}.
-RENAMED = {}
+RENAMED = {"doudizhu net": "net-1", "guandan net": "net-1"}
 # In a card search, rounding can change one move of a rollout, and so the scores of that position.
 LEAST_SHARE_OF_EQUAL_POSITIONS = {"doudizhu best": 0.9, "guandan best": 0.9}
 

@@ -23,6 +23,7 @@ SPEC = GameSpec(
         ),
         "rule": AgentSpec("Fewest plays, and rules of the table", lambda game, _: RuleAgent(game)),
         "net": Alias("The shipped network, without search", _MODELS / "net.safetensors"),
+        "net-1": Alias("The first release's net, kept as a fixed yardstick", _MODELS / "net.safetensors"),
         "net-points": Alias(
             "The same network after further training for points", _MODELS / "net-points.safetensors"
         ),

@@ -9,6 +9,8 @@ from movewise.games.guandan.picture import picture
 from movewise.games.guandan.referee import GuandanReferee
 from movewise.games.guandan.rules import Guandan, GuandanRules
 
+_MODELS = Path(__file__).parent / "models"
+
 SPEC = GameSpec(
     summary="掼蛋: two teams of two, with wilds and tribute",
     game=Guandan,
@@ -18,9 +20,8 @@ SPEC = GameSpec(
     agents={
         "smallest": AgentSpec("The smallest legal play", lambda game, _: SmallestAgent(game)),
         "rule": AgentSpec("Fewest plays, and rules of the table", lambda game, _: RuleAgent(game)),
-        "net": Alias(
-            "The shipped network, without search", Path(__file__).parent / "models" / "net.safetensors"
-        ),
+        "net": Alias("The shipped network, without search", _MODELS / "net.safetensors"),
+        "net-1": Alias("The first release's net, kept as a fixed yardstick", _MODELS / "net.safetensors"),
         "best": Alias("The strongest that ships: net with search", "net", {"nodes": 5000, "endgame": 10}),
     },
     baselines=("random", "smallest", "rule"),
