@@ -3,7 +3,30 @@
 import difflib
 from collections.abc import Iterable
 
-from movewise.core.messages import Message
+from movewise.core.messages import Message, Phrase
+
+_UNKNOWN = Phrase(
+    "unknown", "Unknown {kind} {name}.{hint}{choices}", "无法识别的{kind}：{name}。{hint}{choices}"
+)
+_NEAREST = Phrase("nearest_name", " Did you mean {name}?", "是不是想写 {name}？")
+_CHOICES = Phrase("choices", " Choose from: {names}.", "可选的有：{names}。")
+_NO_CHOICES = Phrase("no_choices", " There are none to choose from.", "目前没有可选的。")
+# The kinds of name in Chinese, by their last word in English.
+_KINDS = {
+    "agent": "智能体",
+    "feature": "特征",
+    "game": "游戏",
+    "key": "键",
+    "move": "走法",
+    "option": "选项",
+    "position": "局面字段",
+    "recipe": "训练方案",
+    "role": "身份",
+    "rule": "规则",
+    "run": "训练",
+    "setting": "设置",
+    "size": "模型尺寸",
+}
 
 
 class MovewiseError(Exception):
@@ -41,10 +64,17 @@ def quote(value: object) -> str:
     return text if len(text) <= 60 else text[:57] + "..."
 
 
-def unknown(kind: str, name: str, known: Iterable[str]) -> UserError:
+def kind_of_name(kind: str | Message) -> Message:
+    """What a name stands for, such as "ppo setting", in both languages."""
+    if isinstance(kind, Message):
+        return kind
+    return Phrase("kind_of_name", "{en}", "{zh}")(en=kind, zh=_KINDS.get(kind.rpartition(" ")[2], "名称"))
+
+
+def unknown(kind: str | Message, name: str, known: Iterable[str]) -> UserError:
     """The error for a name that is not among the known ones, with the nearest of them."""
     names = list(known)
     nearest = difflib.get_close_matches(name.lower()[:100], names, n=1, cutoff=0.5)
-    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
-    choices = f" Choose from: {', '.join(names)}." if names else " There are none to choose from."
-    return UserError(f"Unknown {kind} {quote(name)}.{hint}{choices}")
+    hint = _NEAREST(name=repr(nearest[0])) if nearest else ""
+    choices = _CHOICES(names=", ".join(names)) if names else _NO_CHOICES()
+    return UserError(_UNKNOWN(kind=kind_of_name(kind), name=quote(name), hint=hint, choices=choices))

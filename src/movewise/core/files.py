@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from movewise.core.errors import UserError, quote
+from movewise.core.messages import Phrase
 
 PARTIAL_SUFFIX = ".partial"
 # What Windows allows in a folder's name, and what cannot be taken for a path or an agent's options.
@@ -19,13 +20,17 @@ _BAD_NAME = re.compile(
 _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EROFS)
 _unfinished: set[Path] = set()  # the files that `replacing` is writing now
 
+_BAD_FOLDER_NAME = Phrase(
+    "bad_folder_name",
+    '{name} cannot name a folder. Keep it short, and leave out < > : " / \\ | ? *',
+    '{name} 不能用作文件夹名。请写短一些，并且不要含有 < > : " / \\ | ? *',
+)
+
 
 def check_folder_name(name: str) -> None:
     """Refuse a name that could not be one folder on every system."""
     if not name or _BAD_NAME.search(name) or not name.isprintable() or len(name.encode()) > 120:
-        raise UserError(
-            f'{quote(name)} cannot name a folder. Keep it short, and leave out < > : " / \\ | ? *'
-        )
+        raise UserError(_BAD_FOLDER_NAME(name=quote(name)))
 
 
 @contextlib.contextmanager

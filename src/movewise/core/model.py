@@ -15,9 +15,54 @@ from pydantic import BaseModel, ValidationError
 from movewise.core.arrays import Array
 from movewise.core.errors import UserError
 from movewise.core.files import replacing
+from movewise.core.messages import Message, Phrase
 from movewise.core.text import read_json
 
 FORMAT = 1
+
+_BAD_TENSOR = Phrase(
+    "bad_tensor",
+    "The model's tensor {name} is missing or has the wrong shape or type.",
+    "模型缺少张量 {name}，或者它的形状、类型不对。",
+)
+_NOT_A_MODEL = Phrase(
+    "not_a_model",
+    "{path} is not a model. In a run, the models are named model-*.",
+    "{path} 不是模型。训练目录里的模型文件名是 model-*。",
+)
+_FOREIGN_MODEL = Phrase(
+    "foreign_model",
+    "{path} was not made by Movewise. Give a run or a model that `train` wrote.",
+    "{path} 不是 Movewise 生成的。请使用 `train` 生成的训练目录或模型。",
+)
+_UNREADABLE_MODEL = Phrase(
+    "unreadable_model", "Cannot read the model {path}: {cause}.", "无法读取模型 {path}：{cause}。"
+)
+_DAMAGED_MODEL = Phrase(
+    "damaged_model",
+    "{path} is damaged, or is not a Movewise model. Copy it again, or train one.",
+    "{path} 已损坏，或者不是 Movewise 的模型。请重新复制，或重新训练。",
+)
+_WRONG_CHECKSUM = Phrase(
+    "wrong_checksum",
+    "{path} is damaged: its checksum is wrong. Copy it again, or train a new one.",
+    "{path} 已损坏：校验和不对。请重新复制，或重新训练。",
+)
+_INFINITE_WEIGHTS = Phrase(
+    "infinite_weights",
+    "{path} is damaged: it holds numbers that are not finite.",
+    "{path} 已损坏：其中有无穷大或无效的数。",
+)
+_NO_FORMAT = Phrase(
+    "no_format",
+    "{what} is damaged, or was not written by Movewise: it has no format version.",
+    "{what} 已损坏，或者不是 Movewise 写的：没有格式版本号。",
+)
+_NEWER_FORMAT = Phrase(
+    "newer_format",
+    "{what} has format {format}, from a newer Movewise. Upgrade to open it.",
+    "{what} 的格式版本是 {format}，来自更新的 Movewise。请升级后再打开。",
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +86,7 @@ class Model:
             or found.ndim != len(shape)
             or any(size not in (None, actual) for size, actual in zip(shape, found.shape, strict=True))
         ):
-            raise UserError(f"The model's tensor {name!r} is missing or has the wrong shape or type.")
+            raise UserError(_BAD_TENSOR(name=repr(name)))
         return found
 
 
@@ -65,7 +110,7 @@ def load_model(path: Path) -> Model:
     try:
         return Model(tensors=tensors, **_Header.model_validate(header).model_dump())
     except ValidationError:
-        raise UserError(f"{path} is not a model. In a run, the models are named model-*.") from None
+        raise UserError(_NOT_A_MODEL(path=str(path))) from None
 
 
 def write_tensors(path: Path, tensors: Mapping[str, Array], header: Mapping[str, Any]) -> None:
@@ -82,29 +127,27 @@ def read_tensors(path: Path) -> tuple[dict[str, Array], dict[str, Any]]:
         with safetensors.safe_open(path, "numpy") as file:  # type: ignore[no-untyped-call,unused-ignore]
             metadata = file.metadata() or {}
             if "movewise" not in metadata:
-                raise UserError(f"{path} was not made by Movewise. Give a run or a model that `train` wrote.")
+                raise UserError(_FOREIGN_MODEL(path=str(path)))
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 - not a dict
     except OSError as error:
-        raise UserError(f"Cannot read the model {path}: {error}.") from None
+        raise UserError(_UNREADABLE_MODEL(path=str(path), cause=str(error))) from None
     except (safetensors.SafetensorError, TypeError, AttributeError):
-        raise UserError(
-            f"{path} is damaged, or is not a Movewise model. Copy it again, or train one."
-        ) from None
+        raise UserError(_DAMAGED_MODEL(path=str(path))) from None
     if metadata.get("crc32") != _checksum(tensors, metadata["movewise"]):
-        raise UserError(f"{path} is damaged: its checksum is wrong. Copy it again, or train a new one.")
+        raise UserError(_WRONG_CHECKSUM(path=str(path)))
     header = read_json(metadata["movewise"])
     check_format(header, FORMAT, str(path))
     if not all_finite(tensors):
-        raise UserError(f"{path} is damaged: it holds numbers that are not finite.")
+        raise UserError(_INFINITE_WEIGHTS(path=str(path)))
     return tensors, header
 
 
-def check_format(stored: object, newest: int, what: str) -> None:
+def check_format(stored: object, newest: int, what: str | Message) -> None:
     """Refuse stored JSON that is not ours, or that a later release wrote."""
     if not isinstance(stored, dict) or type(stored.get("format")) is not int or stored["format"] < 1:
-        raise UserError(f"{what} is damaged, or was not written by Movewise: it has no format version.")
+        raise UserError(_NO_FORMAT(what=what))
     if stored["format"] > newest:
-        raise UserError(f"{what} has format {stored['format']}, from a newer Movewise. Upgrade to open it.")
+        raise UserError(_NEWER_FORMAT(what=what, format=stored["format"]))
 
 
 def all_finite(tensors: Mapping[str, Array]) -> bool:

@@ -13,12 +13,34 @@ from typing import Any
 from movewise.core.agent import Agent
 from movewise.core.errors import UserError, unknown
 from movewise.core.game import Game
+from movewise.core.messages import Phrase
 from movewise.core.model import Model
 from movewise.core.notation import Notation
 from movewise.core.recipe import Recipe
 from movewise.core.referee import Referee
 from movewise.core.settings import Settings
 from movewise.core.text import plain
+
+_MODEL_OF_OTHER_GAME = Phrase(
+    "model_of_other_game",
+    "{source} is a model for {own}, not for {game}.",
+    "{source} 是 {own} 的模型，不能用于 {game}。",
+)
+_USERS_NETWORK = Phrase(
+    "users_network",
+    "{source} is a user's own network. Import the file that defines it first.",
+    "{source} 是用户自定义的网络。请先加载定义它的文件。",
+)
+_NEWER_MODEL = Phrase(
+    "newer_model",
+    "{source} is a kind of model that this Movewise does not know. Upgrade it.",
+    "当前的 Movewise 不认识 {source} 这种模型。请升级。",
+)
+_MODEL_OF_NEWER_RULES = Phrase(
+    "model_of_newer_rules",
+    "{source} was trained on the rules of a newer Movewise. Upgrade it.",
+    "{source} 是按更新版 Movewise 的规则训练的。请升级。",
+)
 
 
 @dataclass(frozen=True)
@@ -91,14 +113,14 @@ class GameSpec:
     def check_model(self, model: Model, source: object) -> ModelSpec:
         """The loader of a model, or one message on why this game cannot play it."""
         if model.game != self.name:
-            raise UserError(f"{source} is a model for {model.game}, not for {self.name}.")
+            raise UserError(_MODEL_OF_OTHER_GAME(source=str(source), own=model.game, game=self.name))
         loader = self.models.get(model.kind)
         if not loader and model.kind.startswith("user-"):
-            raise UserError(f"{source} is a user's own network. Import the file that defines it first.")
+            raise UserError(_USERS_NETWORK(source=str(source)))
         if not loader or model.features_version > loader.features_version:
-            raise UserError(f"{source} is a kind of model that this Movewise does not know. Upgrade it.")
+            raise UserError(_NEWER_MODEL(source=str(source)))
         if model.rules_version > self.game.version:
-            raise UserError(f"{source} was trained on the rules of a newer Movewise. Upgrade it.")
+            raise UserError(_MODEL_OF_NEWER_RULES(source=str(source)))
         return loader
 
 

@@ -5,8 +5,22 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from movewise.core.errors import UserError, quote, unknown
+from movewise.core.errors import UserError, kind_of_name, quote, unknown
+from movewise.core.messages import Phrase
 from movewise.core.text import plain
+from movewise.core.validation import reason_for
+
+_SETTINGS_CLASH = Phrase(
+    "settings_clash", "These {kind}s do not go together: {reason}.", "这些{kind}不能同时使用：{reason}。"
+)
+_BAD_SETTING = Phrase(
+    "bad_setting", "Bad {kind} {key}={value}: {reason}.", "{kind} `{key}` 不能是 {value}：{reason}。"
+)
+_NOT_KEY_VALUE = Phrase(
+    "not_key_value",
+    "Write each {kind} as KEY=VALUE, not {text}.",
+    "每个{kind}都要写成“名称=值”，不能写成 {text}。",
+)
 
 
 class Settings(BaseModel):
@@ -24,11 +38,13 @@ class Settings(BaseModel):
             return cls(**{key: cls._tidy(key, value) for key, value in values.items()})
         except ValidationError as error:
             fault = error.errors()[0]
-            reason = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+            reason = reason_for(fault)
             if not fault["loc"]:
-                raise UserError(f"These {kind}s do not go together: {reason}.") from None
+                raise UserError(_SETTINGS_CLASH(kind=kind_of_name(kind), reason=reason)) from None
             key = str(fault["loc"][0])
-            raise UserError(f"Bad {kind} {key}={quote(values.get(key))}: {reason}.") from None
+            raise UserError(
+                _BAD_SETTING(kind=kind_of_name(kind), key=key, value=quote(values.get(key)), reason=reason)
+            ) from None
 
     @classmethod
     def among(cls, config: Mapping[str, Any]) -> Self:
@@ -62,6 +78,6 @@ def read_pairs(pairs: Iterable[str], kind: str) -> dict[str, str]:
     for pair in pairs:
         key, equals, value = pair.replace("＝", "=").partition("=")
         if not equals or not key.strip():
-            raise UserError(f"Write each {kind} as KEY=VALUE, not {quote(pair)}.")
+            raise UserError(_NOT_KEY_VALUE(kind=kind_of_name(kind), text=quote(pair)))
         values[plain(key).lower().replace("-", "_")] = value.strip()
     return values

@@ -9,8 +9,15 @@ import numpy as np
 
 from movewise.core.arrays import Array, Ints
 from movewise.core.errors import UserError
+from movewise.core.messages import Phrase
 from movewise.core.model import Model
 from movewise.core.turn import Turn, gather_segments
+
+_UNKNOWN_FEATURES = Phrase(
+    "unknown_features",
+    "The model reads features of version {version}, which do not exist.",
+    "该模型使用第 {version} 版的特征，但没有这个版本。",
+)
 
 
 class Ragged(NamedTuple):
@@ -80,5 +87,5 @@ Layout = TypeVar("Layout")
 def encoder_for(versions: Mapping[int, Layout], model: Model | None) -> Layout:
     """Of the encoders by version, the one that a model was trained on. A new network gets the newest."""
     if model and model.features_version not in versions:
-        raise UserError(f"The model reads features of version {model.features_version}, which do not exist.")
+        raise UserError(_UNKNOWN_FEATURES(version=model.features_version))
     return versions[model.features_version if model else max(versions)]

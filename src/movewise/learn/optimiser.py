@@ -12,9 +12,16 @@ from torch import Tensor, nn
 
 from movewise.core.arrays import Array
 from movewise.core.errors import UserError
+from movewise.core.messages import Phrase
 
 MEAN_DECAY, VARIANCE_DECAY, EPSILON = 0.9, 0.99, 1e-6
 SMALL = 2048  # weights. A share reads and moves its small blocks all at once, since each call takes time
+
+_OPTIMISER_MISFIT = Phrase(
+    "optimiser_misfit",
+    "The run's optimiser state does not fit its model. Start a new run with --init.",
+    "这次训练的优化器状态与模型不符。请用 --init 开始新的训练。",
+)
 
 
 class Block:
@@ -136,7 +143,7 @@ class Optimiser:
             self.weights.new_tensor(state[name]) for name in ("adam.exp_avg", "adam.exp_avg_sq")
         )
         if {mean.shape, variance.shape} != {self.weights.shape}:
-            raise UserError("The run's optimiser state does not fit its model. Start a new run with --init.")
+            raise UserError(_OPTIMISER_MISFIT())
         self._earlier_steps = int(state["adam.step"].item())
         for block in self._blocks:
             block.mean.copy_(mean[block.span].view_as(block.mean))

@@ -8,8 +8,15 @@ from movewise.core.agent import Agent
 from movewise.core.arrays import Floats, Ints, Views
 from movewise.core.errors import UserError
 from movewise.core.game import BoardGame
+from movewise.core.messages import Phrase
 from movewise.core.turn import Turn, keyless
 from movewise.search.expectimax import Branches, Tree
+
+_NO_VALUE_TO_SEARCH = Phrase(
+    "no_value_to_search",
+    "{agent} cannot search: its `value` must give a number a position.",
+    "{agent} 不能搜索：它的 `value` 必须给每个局面一个数。",
+)
 
 
 class ViewTree(Tree):
@@ -52,8 +59,6 @@ class AgentTree(ViewTree):
             rows = running[first : first + self.agent.batch]
             answer = self.agent.value(turn.select(rows))
             if answer is None or np.shape(answer) != rows.shape:
-                raise UserError(
-                    f"{type(self.agent).__name__} cannot search: its `value` must give a number a position."
-                )
+                raise UserError(_NO_VALUE_TO_SEARCH(agent=type(self.agent).__name__))
             values[rows] = answer
         return self.average(values, probabilities, offsets)

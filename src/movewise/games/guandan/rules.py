@@ -7,8 +7,10 @@ from pydantic import Field, field_validator, model_validator
 
 from movewise.core.arrays import Bools, Floats, Ints, Keys, Record, States, Views
 from movewise.core.bits import as_int64
+from movewise.core.errors import UserError
 from movewise.core.game import ENDED, Game, Measure
 from movewise.core.kernel import kernel
+from movewise.core.messages import Phrase
 from movewise.core.randomness import draw, draw_below, shuffle
 from movewise.core.settings import Settings
 from movewise.core.text import plain
@@ -33,6 +35,20 @@ _LEVEL_DRAW, _LEADER_DRAW, _ORDER_DRAW, _FIRST_DEAL_DRAW = range(4)  # the uses 
 _PUBLIC_WORDS = PUBLIC.itemsize // 8
 _PACK = np.array([4 * rank + suit for rank in range(13) for suit in range(4)] * 2 + [52, 52, 57, 57])
 
+_BAD_LEVEL_RULE = Phrase(
+    "bad_level_rule", "it should be 2 to 10, J, Q, K, A or random", "应为 2 到 10、J、Q、K、A 或 random"
+)
+_MATCH_WITH_LEVEL = Phrase(
+    "match_with_level",
+    "a match starts at level 2, so leave `level` out",
+    "整场比赛从 2 打起，所以不要填 `level`",
+)
+_DEMOTION_WITHOUT_MATCH = Phrase(
+    "demotion_without_match",
+    "demotion happens only in a match, so add match=true",
+    "只有整场比赛才会降级，请加上 match=true",
+)
+
 
 class GuandanRules(Settings):
     level: str = Field("random", description="The level of a single deal: 2 to A, or random")
@@ -46,15 +62,15 @@ class GuandanRules(Settings):
     def _one_spelling(cls, level: object) -> str:
         name = plain(str(level)).upper().replace("10", "T")
         if name not in (*LEVELS, "RANDOM"):
-            raise ValueError("it should be 2 to 10, J, Q, K, A or random")
+            raise UserError(_BAD_LEVEL_RULE())
         return name.replace("RANDOM", "random")
 
     @model_validator(mode="after")
     def _fit_together(self) -> Self:
         if self.match and self.level not in ("random", "2"):
-            raise ValueError("a match starts at level 2, so leave `level` out")
+            raise UserError(_MATCH_WITH_LEVEL())
         if self.demotion and not self.match:
-            raise ValueError("demotion happens only in a match, so add match=true")
+            raise UserError(_DEMOTION_WITHOUT_MATCH())
         return self
 
 

@@ -10,6 +10,7 @@ from movewise.core.arrays import Floats, Ints, Record, Views
 from movewise.core.bits import count_bits
 from movewise.core.errors import UserError
 from movewise.core.kernel import kernel
+from movewise.core.messages import Phrase
 from movewise.core.settings import Settings
 from movewise.core.turn import Turn, best_of_each
 from movewise.games.tetris.agents import named_features
@@ -28,6 +29,12 @@ _ABOVE_HOLES = TERMS.index("cells_above_holes")
 _LOW_STACK = 4  # rows; this also caps the bonus
 _LOST = -10_000.0  # as the next piece's best score, when it has no placement
 
+_NOTHING_TO_LOOK_AT = Phrase(
+    "nothing_to_look_at",
+    "lookahead=1 needs a next piece to look at. Use lookahead=0, or --rule preview=1.",
+    "向前看需要知道下一个方块。请改用 lookahead=0，或至少预览一个方块。",
+)
+
 
 class PlannerOptions(Settings):
     lookahead: int | None = Field(
@@ -44,9 +51,7 @@ class Planner(Agent):
     def __init__(self, game: Tetris, options: PlannerOptions) -> None:
         super().__init__(game)
         if options.lookahead and not game.rules.preview:
-            raise UserError(
-                "lookahead=1 needs a next piece to look at. Use lookahead=0, or --rule preview=1."
-            )
+            raise UserError(_NOTHING_TO_LOOK_AT())
         self.lookahead = options.lookahead != 0
 
     def score(self, turn: Turn) -> Floats:

@@ -5,6 +5,8 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
+from movewise.core.errors import UserError
+from movewise.core.messages import Phrase
 from movewise.core.settings import Settings
 from movewise.learn.settings import Discount, Horizon, LearningRate, NetworkSettings, Optimiser
 
@@ -16,6 +18,12 @@ NoPruning = Annotated[float, Field(ge=0, le=0, description="Always 0: this netwo
 PoolShare = Annotated[float, Field(ge=0, le=0.7, description="The share of games against a past version")]
 Gate = Annotated[bool, Field(description="The decision also scales each move's first layer")]
 BalancedDeals = Annotated[bool, Field(description="Skip most deals that one side is likely to win")]
+
+_SPARRING_CLASH = Phrase(
+    "sparring_clash",
+    "sparring needs balanced_deals=false, and with pool_share may add up to 1 at most",
+    "使用 `sparring` 时要关闭 `balanced_deals`，而且它与 `pool_share` 之和不能超过 1",
+)
 
 
 class PPOSettings(NetworkSettings):
@@ -89,7 +97,5 @@ class ScorerSettings(ScorerShape, SidesSettings):
     @model_validator(mode="after")
     def _one_other_side(self) -> Self:
         if self.sparring and (self.balanced_deals or self.sparring + self.pool_share > 1):
-            raise ValueError(
-                "sparring needs balanced_deals=false, and with pool_share may add up to 1 at most"
-            )
+            raise UserError(_SPARRING_CLASH())
         return self

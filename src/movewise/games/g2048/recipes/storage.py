@@ -13,6 +13,7 @@ from movewise.core.arrays import Array, Floats, Ints
 from movewise.core.bits import lowest_bit
 from movewise.core.errors import UserError
 from movewise.core.kernel import kernel
+from movewise.core.messages import Phrase
 from movewise.core.model import Model
 from movewise.games.g2048.networks import MOST_CELLS, Network
 from movewise.games.g2048.rules import Game2048
@@ -26,6 +27,12 @@ _LARGEST = 1e30  # of a stored number: sums of these still fit a float32
 
 _Cell = Annotated[int, Field(ge=0, le=15, strict=True)]
 _Cells = Annotated[list[_Cell], Field(min_length=1, max_length=MOST_CELLS)]
+
+_DAMAGED_TABLES = Phrase(
+    "damaged_tables",
+    "The n-tuple model is damaged: {fault}. Copy it again, or train a new one.",
+    "n 元组模型已损坏。请重新复制，或重新训练。",
+)
 
 
 class _Config(BaseModel):
@@ -99,7 +106,7 @@ def read_places(model: Model, network: Network) -> Ints:
 
 
 def _damaged(fault: str) -> UserError:
-    return UserError(f"The n-tuple model is damaged: {fault}. Copy it again, or train a new one.")
+    return UserError(_DAMAGED_TABLES(fault=fault))
 
 
 def _places(skips: Array) -> Ints:

@@ -10,6 +10,7 @@ from torch.nn.functional import cross_entropy
 
 from movewise.core.arrays import Array, Ints, States
 from movewise.core.errors import UserError
+from movewise.core.messages import Phrase
 from movewise.core.turn import Turn
 from movewise.games.guandan.recipes.encoders import TYPES, types_of
 from movewise.games.guandan.recipes.settings import TwoStageShape
@@ -28,6 +29,12 @@ from movewise.learn.segments import segment_log_softmax, segment_max
 NOT_YET = -1  # no opponent has moved since the decision
 _PLAYS_A_STEP = 6
 _PLAY_SIZE = 4 + 1 + 10 + 1  # who, whether it led, its kind, its height
+
+_STAGE_ONE_NEEDS_TYPE = Phrase(
+    "stage_one_needs_type",
+    "Stage one needs the feature 'type'. To do without the types, use --set stages=1.",
+    "第一阶段需要特征 'type'。若不用牌型，请设置 stages=1。",
+)
 
 
 class History(nn.Module):
@@ -127,7 +134,7 @@ def two_stage(game: Guandan, config: Mapping[str, Any], features: PolicyEncoder)
     shape = TwoStageShape.stored(config)
     encoder = features.without(shape.drop_features)
     if "type" in feature_names(shape.drop_features):
-        raise UserError("Stage one needs the feature 'type'. To do without the types, use --set stages=1.")
+        raise UserError(_STAGE_ONE_NEEDS_TYPE())
     return Blueprint(
         "two-stage",
         shape.model_dump(),

@@ -8,6 +8,8 @@ import numpy as np
 
 from movewise.core.agent import Agent
 from movewise.core.errors import UserError
+from movewise.core.messages import Message as Message
+from movewise.core.messages import Phrase
 from movewise.core.model import Model
 from movewise.core.recipe import NETWORK_DEVICES, Learner, Recipe, Setup
 from movewise.core.registry import AgentSpec, Alias, ModelSpec
@@ -27,6 +29,12 @@ from movewise.learn.observation import encoder_for
 
 _LINEAR_AGENTS = {1: LinearAgent}  # by `features_version`: a linear agent computes its own features
 
+_DEMONSTRATIONS_OF_KEYS = Phrase(
+    "demonstrations_of_keys",
+    "The planner demonstrates placements, not keys. Set demonstrations=0.",
+    "planner 示范的是落点，不是按键。请把 `demonstrations` 设为 0。",
+)
+
 
 def _teacher(game: Tetris) -> Agent:
     """The planner without lookahead, since the networks do not see the preview."""
@@ -42,7 +50,7 @@ def _build_q(kind: str, setup: Setup[Any]) -> Learner:
     blueprint = getattr(networks, kind)(game, setup.config, setup.model)
     if blueprint.config.get("actions") == "keys":
         if setup.settings.demonstrations:
-            raise UserError("The planner demonstrates placements, not keys. Set demonstrations=0.")
+            raise UserError(_DEMONSTRATIONS_OF_KEYS())
         game = PressTetris(game.rules)
     return dqn(
         setup,

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from movewise.core.errors import UserError
+from movewise.core.messages import Phrase
 from movewise.core.turn import Turn
 from movewise.games.tetris.agents import explain_board
 from movewise.games.tetris.recipes.encoders import AfterstateEncoder, CellEncoder
@@ -13,6 +14,12 @@ from movewise.learn.agents import NetworkAgent
 # The encoders of the placer and of the valuer, by `features_version`.
 CELL_ENCODERS = {1: CellEncoder}
 AFTERSTATE_ENCODERS = {1: AfterstateEncoder}
+
+_OTHER_BOARD_SIZE = Phrase(
+    "other_board_size",
+    "This network was trained on another size of board. Use {cure}.",
+    "这个网络是在另一种大小的棋盘上训练的。请改用 {cure}。",
+)
 
 
 class PlacingAgent(NetworkAgent):
@@ -25,5 +32,5 @@ def trained_board(game: Tetris, config: Mapping[str, Any], *rules: str) -> dict[
     sizes = {f"board_{rule}": getattr(game.rules, rule) for rule in rules}
     if any(config.get(name, size) != size for name, size in sizes.items()):
         cure = " ".join(f"--rule {rule}={config.get(f'board_{rule}')}" for rule in rules)
-        raise UserError(f"This network was trained on another size of board. Use {cure}.")
+        raise UserError(_OTHER_BOARD_SIZE(cure=cure))
     return sizes

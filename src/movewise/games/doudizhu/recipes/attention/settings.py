@@ -2,6 +2,8 @@
 
 from pydantic import Field, field_validator
 
+from movewise.core.errors import UserError
+from movewise.core.messages import Phrase
 from movewise.core.settings import Settings
 from movewise.games.doudizhu.recipes.settings import NoBiddingShare, TaskSettings
 from movewise.learn.ppo.settings import BalancedDeals, NoPruning, PoolShare, ValueWeight
@@ -18,6 +20,8 @@ from movewise.learn.settings import (
 KIND = "attention"
 VERSION = 1  # of what `inputs` writes
 HEADS = 4
+
+_WIDTH_OF_HEADS = Phrase("width_of_heads", "it should be a multiple of {heads}", "应为 {heads} 的倍数")
 
 
 class AttentionShape(Settings):
@@ -36,7 +40,7 @@ class AttentionShape(Settings):
     @classmethod
     def _fits_the_heads(cls, width: int) -> int:
         if width % HEADS:
-            raise ValueError(f"it should be a multiple of {HEADS}")
+            raise UserError(_WIDTH_OF_HEADS(heads=HEADS))
         return width
 
 

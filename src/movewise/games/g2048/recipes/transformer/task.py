@@ -9,6 +9,7 @@ from movewise.core.arrays import Array, Floats, Ints, States, Views
 from movewise.core.errors import UserError
 from movewise.core.game import ENDED, BoardGame, Game
 from movewise.core.kernel import kernel
+from movewise.core.messages import Phrase
 from movewise.core.model import Model
 from movewise.core.turn import Turn, keyless
 from movewise.games.g2048.recipes.transformer.settings import Rewards
@@ -32,6 +33,12 @@ _MOVES = np.array(
     ]
 )
 _PULL = 0.5 ** (2 * (_GRID // 4) + _GRID % 4).ravel()  # towards the top row, and its left end
+
+_IMITATION_CANNOT_SEARCH = Phrase(
+    "imitation_cannot_search",
+    "Imitation learns no value to search with. Go on with --recipe transformer --init RUN.",
+    "模仿学习没有学到可用于搜索的价值。请用 --recipe transformer --init RUN 继续训练。",
+)
 
 
 class BoardEncoder(PolicyEncoder):
@@ -102,9 +109,7 @@ def searching(agent: Agent, rewards: Rewards | None, options: SearchOptions) -> 
     if options.depth == 1:
         return agent
     if not rewards:
-        raise UserError(
-            "Imitation learns no value to search with. Go on with --recipe transformer --init RUN."
-        )
+        raise UserError(_IMITATION_CANNOT_SEARCH())
     shallower = options.model_copy(update={"depth": options.depth - 1})
     return Search(agent.game, _RewardTree(agent, rewards), shallower)
 
