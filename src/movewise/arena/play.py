@@ -64,7 +64,7 @@ def play_deals(
             if len(rows):
                 moved = True
                 views = game.views(states, rows)
-                moves = choose(agent, Turn(views, *game.legal(views), turn_keys))
+                moves = choose(agent, Turn(views, *game.legal(views), turn_keys, game))
                 game.apply(states, rows, moves)
                 if keep_moves:
                     for row, move in zip(rows.tolist(), moves.tolist(), strict=True):

@@ -19,11 +19,13 @@ Rules = TypeVar("Rules", bound=Settings)
 
 @dataclass(frozen=True)
 class Measure:
-    """One figure of each finished game. A `share` is 0 or 1, and a `count` also reports its maximum."""
+    """One figure of each finished game. A `share` is from 0 to 1, and a `count` also reports its maximum."""
 
     kind: Literal["share", "count", "mean"]
     values: Array
-    applies: Bools | None = None  # the games in which it has a meaning, if not all
+    # The games in which it has a meaning, if not all. For a share of events, such as of a game's line
+    # clears, it is the number of events in each game.
+    applies: Array | None = None
 
 
 class Game(ABC, Generic[Rules]):
@@ -40,6 +42,9 @@ class Game(ABC, Generic[Rules]):
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{key}={value!r}' for key, value in self.rules)})"
 
     @abstractmethod
     def reset(self, keys: Keys) -> States:
@@ -82,7 +87,7 @@ class Game(ABC, Generic[Rules]):
         views = self.views(states, _checked_rows(states, rows))
         if keys is None:
             keys = np.arange(len(views), dtype=np.uint64)
-        return Turn(views, *self.legal(views), keys)
+        return Turn(views, *self.legal(views), keys, self)
 
     def step(self, states: States, moves: Ints, rows: Ints | None = None) -> Floats:
         """Like `apply`, but refuses an illegal move and then changes nothing."""

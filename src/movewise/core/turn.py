@@ -1,11 +1,15 @@
 """A turn: for each game of a batch, what the player to move may know and the moves to choose from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from movewise.core.arrays import Array, Floats, Ints, Keys, Views
 from movewise.core.kernel import kernel
+
+if TYPE_CHECKING:
+    from movewise.core.game import Game
 
 
 @dataclass(slots=True)
@@ -16,6 +20,12 @@ class Turn:
     moves: Ints  # stable codes, which mean the same in every position
     offsets: Ints
     keys: Keys  # a random stream for each decision, unrelated to the game's own
+    game: "Game[Any] | None" = field(default=None, compare=False)  # its rules, by which the turn is printed
+
+    def __repr__(self) -> str:
+        from movewise.core.readable import turn_text
+
+        return turn_text(self)
 
     def __len__(self) -> int:
         return len(self.views)
@@ -34,7 +44,7 @@ class Turn:
         """The turn of some of the games."""
         views = take_records(self.views, rows)  # first, since it checks the rows
         places, offsets = gather_segments(self.offsets, rows % max(len(self), 1))
-        return Turn(views, self.moves[places], offsets, self.keys[rows])
+        return Turn(views, self.moves[places], offsets, self.keys[rows], self.game)
 
 
 def take_records(records: Array, rows: Ints) -> Array:

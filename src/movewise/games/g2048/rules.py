@@ -71,6 +71,7 @@ class Game2048(BoardGame[Settings]):
             "score": Measure("count", states["score"]),
             "moves": Measure("count", states["moves"]),
             **{f"reach_{1 << rank}": Measure("share", largest >= rank) for rank in range(11, 17)},
+            "largest_tile": Measure("count", 1 << largest.astype(np.int64)),
         }
 
     def afterstates(self, turn: Turn) -> tuple[Views, Floats]:

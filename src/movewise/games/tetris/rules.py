@@ -12,7 +12,8 @@ from movewise.core.kernel import kernel
 from movewise.core.randomness import draw_below
 from movewise.core.settings import Settings
 from movewise.core.turn import Turn
-from movewise.games.tetris.board import VIEW, landing_row, lock, placements
+from movewise.games.tetris.board import VIEW, landing_row, lock, placements, stack_height
+from movewise.games.tetris.features import count_holes
 from movewise.games.tetris.pieces import (
     ALL_PIECES,
     FIRST_SHAPE,
@@ -28,12 +29,14 @@ STATE = np.dtype(
         ("key", np.uint64),
         ("lines", np.int64),
         ("score", np.int64),
+        ("clears", np.int64, 4),  # how often one, two, three and four lines were cleared at once
         ("seat", np.int32),
         ("status", np.int32),
     ],
     align=True,
 )
 POINTS = np.array([0, 100, 300, 500, 800])
+CLEARS = ("singles", "doubles", "triples", "tetrises")
 
 
 class TetrisRules(Settings):
@@ -85,11 +88,17 @@ class Tetris(BoardGame[TetrisRules]):
         return states
 
     def measure(self, states: States, ours: Bools) -> dict[str, Measure]:
+        heights, holes = _heights_and_holes(states)
+        clears = states["clears"].sum(axis=1)
+        shares = states["clears"] / np.maximum(clears, 1)[:, None]
         return {
             "lines": Measure("count", states["lines"]),
             "pieces": Measure("count", states["seen"]["pieces"]),
             "score": Measure("count", states["score"]),
             "survived": Measure("share", states["status"] == TRUNCATED),
+            "final_height": Measure("count", heights),
+            "final_holes": Measure("count", holes),
+            **{name: Measure("share", shares[:, i], clears) for i, name in enumerate(CLEARS)},
         }
 
     def afterstates(self, turn: Turn) -> tuple[Views, Floats]:
@@ -142,6 +151,8 @@ def settle(state: Record, shape: int, column: int, row: int, cap: int) -> int:
     lines = lock(state.seen, shape, column, row)[0]
     state.lines += lines
     state.score += POINTS[min(lines, 4)]  # a user's board can hold rows that were full already
+    if lines:
+        state.clears[min(lines, 4) - 1] += 1
     _use_piece(state.seen)
     deal(state)
     if 0 < cap <= state.seen.pieces:
@@ -179,6 +190,14 @@ def _legal(views: Views, in_reach: bool) -> tuple[Ints, Ints]:
             count += 1
         offsets[i + 1] = count
     return moves[:count], offsets
+
+
+@kernel
+def _heights_and_holes(states: States) -> tuple[Ints, Ints]:
+    heights, holes = np.empty(len(states), np.int64), np.empty(len(states), np.int64)
+    for i in range(len(states)):
+        heights[i], holes[i] = stack_height(states[i].seen), count_holes(states[i].seen)
+    return heights, holes
 
 
 @kernel
