@@ -12,6 +12,7 @@ from movewise.api.catalog import bundled
 from movewise.core.display import cell
 from movewise.core.errors import UserError, quote, unknown
 from movewise.core.machine import free_memory, thread_count
+from movewise.core.messages import Phrase
 from movewise.core.model import Model
 from movewise.core.recipe import NETWORK_DEVICES, Recipe, RecipeSettings
 from movewise.core.registry import GameSpec
@@ -20,6 +21,28 @@ from movewise.learn.run import Budget, RunInfo
 
 USUAL_BUDGET = Budget(unit="seconds", amount=120)
 MOST_COUNTED = 4  # workers, in choosing defaults. More make each update's batch larger, but add no updates
+
+_NO_RECIPE = Phrase("no_recipe", "{game} has no recipe to train with.", "{game} 没有训练方案。")
+_BAD_MINUTES = Phrase(
+    "bad_minutes",
+    "--minutes must be a number above 0, not {minutes}.",
+    "`minutes` 必须是大于 0 的数，不能是 {minutes}。",
+)
+_UNTRUSTED_TEACHER = Phrase(
+    "untrusted_teacher",
+    "That run's teacher, {teacher}, runs a Python file or calls a server. If you trust it, name it again "
+    "with --set teacher=AGENT.",
+    "这次训练的老师 {teacher} 会运行 Python 文件或访问服务器。若你信任它，请在终端里用 --set"
+    " teacher=AGENT 再指定一次。",
+)
+_TOO_LITTLE_MEMORY = Phrase(
+    "too_little_memory", "{shortage} {cures}.", "{shortage}请关闭其他程序，或调小批量、回放等设置。"
+)
+_MEMORY_NEEDED = Phrase(
+    "memory_needed",
+    "These settings need about {needed} GB of memory, and {free} GB is free.",
+    "这些设置大约需要 {needed} GB 内存，目前空闲 {free} GB。",
+)
 
 
 @dataclass(frozen=True)
@@ -60,7 +83,7 @@ def choices_in(section: dict[str, Any], where: str) -> Choices:
 def find_recipe(spec: GameSpec, name: str | None) -> tuple[str, Recipe]:
     """A recipe and its name; without a name, the game's default."""
     if not spec.recipes:
-        raise UserError(f"{spec.name} has no recipe to train with.")
+        raise UserError(_NO_RECIPE(game=spec.name))
     key = next(iter(spec.recipes)) if name is None else plain(name).lower()
     if key not in spec.recipes:
         raise unknown(f"{spec.name} recipe", key, spec.recipes)
@@ -77,7 +100,7 @@ def read_budget(minutes: float | None, steps: int | None) -> Budget | None:
     if minutes is not None and steps is not None:
         raise UserError("Give --minutes or --steps, not both.")
     if minutes is not None and not (minutes > 0 and math.isfinite(minutes * 60)):
-        raise UserError(f"--minutes must be a number above 0, not {minutes}.")
+        raise UserError(_BAD_MINUTES(minutes=str(minutes)))
     if steps is not None and not 1 <= steps <= 10**15:
         raise UserError(f"--steps must be from 1 to 10^15, not {steps}.")
     if minutes is not None:
@@ -95,10 +118,7 @@ def resumed_choices(spec: GameSpec, info: RunInfo, asked: Choices) -> Choices:
         raise UserError("A run keeps its recipe and rules. To change them, start a new run with --init RUN.")
     teacher = str(info.settings.get("teacher", ""))
     if "teacher" not in asked.settings and reaches_outside(teacher):  # the run may be someone else's
-        raise UserError(
-            f"That run's teacher, {quote(teacher)}, runs a Python file or calls a server. "
-            "If you trust it, name it again with --set teacher=AGENT."
-        )
+        raise UserError(_UNTRUSTED_TEACHER(teacher=quote(teacher)))
     return Choices(name, info.rules, {**recipe.settings.unstored, **info.settings, **asked.settings})
 
 
@@ -169,17 +189,16 @@ def fitted_to_memory(settings: RecipeSettings, workers: int, asked: bool) -> int
     fitting = next((count for count in range(workers, 0, -1) if settings.memory(count) <= free), 0)
     if fitting == workers:
         return workers
-    shortage = (
-        f"These settings need about {settings.memory(workers) / 1e9:,.1f} GB of memory, "
-        f"and {free / 1e9:,.1f} GB is free."
-    )
+    shortage = _MEMORY_NEEDED(needed=f"{settings.memory(workers) / 1e9:,.1f}", free=f"{free / 1e9:,.1f}")
     if fitting and not asked:
         logging.getLogger("movewise").warning(f"{shortage} Using {fitting} of {workers} workers.")
         return fitting
     cures = [f"use --workers {fitting}"] if fitting else []
     if settings.memory_settings:
         cures.append(f"lower one of these: {', '.join(settings.memory_settings)}")
-    raise UserError(f"{shortage} {', or '.join(['Close other programs', *cures])}.")
+    raise UserError(
+        _TOO_LITTLE_MEMORY(shortage=shortage, cures=", or ".join(["Close other programs", *cures]))
+    )
 
 
 def choose_device(recipe: Recipe, device: str, on_cluster: bool) -> str:

@@ -10,6 +10,7 @@ from movewise.api.agents import build_agent, built_in_agents, load_agent
 from movewise.core.agent import Agent, warm
 from movewise.core.errors import UserError, quote, unknown
 from movewise.core.game import Game
+from movewise.core.messages import Phrase
 from movewise.core.registry import find_game
 from movewise.core.settings import read_pairs
 from movewise.learn.run import Run
@@ -19,6 +20,17 @@ _OPTION = r"(?:checkpoint=(?:best|latest)|depth=[0-3]|lookahead=[01])"  # none c
 _NAME = re.compile(rf"(?P<name>.*?)(?::(?P<options>{_OPTION}(?:,{_OPTION})*))?", re.DOTALL)
 _KEPT = 12  # agents; an n-tuple network takes a quarter of a gigabyte, so fewer of those
 _KEPT_2048 = 3
+
+_NO_LANGUAGE_MODEL = Phrase(
+    "no_language_model",
+    "No language model is set up. Start the app with: ui --llm url=ADDRESS",
+    "还没有设置语言模型。请这样启动应用：ui --llm url=地址",
+)
+_AGENT_NOT_OFFERED = Phrase(
+    "agent_not_offered",
+    "{agent} is not one of {names} or runs/NAME.",
+    "{agent} 不是可选的智能体。可选的有：{names}，或 runs/名称。",
+)
 
 
 class Shelf:
@@ -57,11 +69,9 @@ class Shelf:
         if name.startswith(RUN_PREFIX):
             return self.run(name.removeprefix(RUN_PREFIX)).path, options
         if name == "llm" and not self.llm:
-            raise UserError("No language model is set up. Start the app with: ui --llm url=ADDRESS")
+            raise UserError(_NO_LANGUAGE_MODEL())
         if name not in self.built_in(game):
-            raise UserError(
-                f"{quote(agent)} is not one of {', '.join(self.built_in(game))} or {RUN_PREFIX}NAME."
-            )
+            raise UserError(_AGENT_NOT_OFFERED(agent=quote(agent), names=", ".join(self.built_in(game))))
         return name, options
 
     def agent(self, game: Game[Any], agent: str) -> Agent:

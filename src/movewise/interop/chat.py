@@ -13,6 +13,7 @@ from typing import Any
 from movewise.core.addresses import is_loopback, split_http
 from movewise.core.errors import MovewiseError, UserError
 from movewise.core.extras import require
+from movewise.core.messages import Message, Phrase
 from movewise.core.threads import interruptibly
 
 KEY_VARIABLE = "OPENAI_API_KEY"
@@ -31,6 +32,54 @@ _FIELDS: dict[str, list[Any]] = {
     "temperature": [0],
     "response_format": [{"type": "json_schema"}, {"type": "json_object"}],
 }
+
+_LLM_LISTS_NO_MODEL = Phrase(
+    "llm_lists_no_model",
+    "The server at {url} lists no model. Check the address, or name one with model=NAME.",
+    "{url} 没有列出任何模型。请检查地址，或用 model=名称 指定一个。",
+)
+_LLM_BAD_KEY_CHARACTER = Phrase(
+    "llm_bad_key_character",
+    "{variable} holds a character that no key has. Copy the key again.",
+    "{variable} 里有密钥不该有的字符。请重新复制密钥。",
+)
+_LLM_SOCKS_PROXY = Phrase(
+    "llm_socks_proxy",
+    "Your proxy settings name a SOCKS proxy. {missing}",
+    "你的代理设置用的是 SOCKS 代理。{missing}",
+)
+_LLM_BAD_PROXY = Phrase(
+    "llm_bad_proxy",
+    "Your network settings cannot be used. ALL_PROXY, HTTP_PROXY and HTTPS_PROXY must each be "
+    "http://HOST:PORT or socks5://HOST:PORT, and SSL_CERT_FILE must name certificates, if set.",
+    "网络设置无法使用。ALL_PROXY、HTTP_PROXY 和 HTTPS_PROXY 都要写成 "
+    "http://主机:端口 或 socks5://主机:端口；若设了 SSL_CERT_FILE，它必须指向证书。",
+)
+_LLM_BAD_ADDRESS = Phrase(
+    "llm_bad_address",
+    "Give url as http://HOST:PORT/v1, and any key in {variable}, not in the address.",
+    "地址要写成 http://主机:端口/v1，密钥放在 {variable} 里，不要写进地址。",
+)
+_LLM_NO_ANSWER = Phrase(
+    "llm_no_answer",
+    "No language model answers at {url}. {cure}, or give llm:url=ADDRESS. See docs/llm.md.",
+    "{url} 没有语言模型应答。请检查服务是否已启动，以及地址和代理设置。详见 docs/llm.md。",
+)
+_LLM_TIMEOUT = Phrase(
+    "llm_timeout",
+    "The server at {url} did not answer in time. Give it longer with timeout=SECONDS.",
+    "{url} 没有及时应答。请用 timeout=秒数 多给它一些时间。",
+)
+_LLM_REFUSED = Phrase(
+    "llm_refused",
+    "The server at {url} refused us ({cause}). Check the key in {variable}.",
+    "{url} 拒绝了请求（{cause}）。请检查 {variable} 里的密钥。",
+)
+_LLM_FAILED_TRIAL = Phrase(
+    "llm_failed_trial",
+    "The server at {url} failed a trial request ({cause}). {cure}.",
+    "{url} 没能完成试探请求（{cause}）。请检查选项 url 和 model，或稍后再试。",
+)
 
 
 class ChatError(MovewiseError):
@@ -75,9 +124,7 @@ class Chat:
         except (ChatError, AttributeError, LookupError, TypeError) as error:
             if isinstance(error, ChatError) and error.status not in (404, 405, 501):
                 raise
-            raise UserError(
-                f"The server at {url} lists no model. Check the address, or name one with model=NAME."
-            ) from None
+            raise UserError(_LLM_LISTS_NO_MODEL(url=url)) from None
 
     def _settle(self, trial: list[Any]) -> dict[str, Any]:
         """The optional fields that the server takes. We try each, since the words of a refusal vary."""
@@ -188,17 +235,17 @@ def _retry_after(header: str, default: float) -> float:
     return max(email.utils.mktime_tz(date) - time.time(), 0) if date else default
 
 
-def _advice(error: ChatError, url: str, local: bool) -> str:
+def _advice(error: ChatError, url: str, local: bool) -> Message:
     """What to tell the user of a failure at the start."""
     if error.cause == "no connection":
         cure = "Start a server" if local else "Check the server and your proxy settings"
-        return f"No language model answers at {url}. {cure}, or give llm:url=ADDRESS. See docs/llm.md."
+        return _LLM_NO_ANSWER(url=url, cure=cure)
     if error.cause == "timeout":
-        return f"The server at {url} did not answer in time. Give it longer with timeout=SECONDS."
+        return _LLM_TIMEOUT(url=url)
     if error.status in _BAD_KEY:
-        return f"The server at {url} refused us ({error}). Check the key in {KEY_VARIABLE}."
+        return _LLM_REFUSED(url=url, cause=str(error), variable=KEY_VARIABLE)
     cure = "Try again later" if error.status in _BUSY else "Check the options url and model"
-    return f"The server at {url} failed a trial request ({error}). {cure}."
+    return _LLM_FAILED_TRIAL(url=url, cause=str(error), cure=cure)
 
 
 def _client(url: str, local: bool, key: str, timeout: float) -> Any:
@@ -206,20 +253,17 @@ def _client(url: str, local: bool, key: str, timeout: float) -> Any:
     import openai
 
     if not (key.isascii() and key.isprintable()):
-        raise UserError(f"{KEY_VARIABLE} holds a character that no key has. Copy the key again.")
+        raise UserError(_LLM_BAD_KEY_CHARACTER(variable=KEY_VARIABLE))
     try:
         http = openai.DefaultHttpxClient(trust_env=not local)  # a proxy cannot reach this machine's server
     except ImportError:
         try:
             require("llm", "socksio")
         except UserError as missing:
-            raise UserError(f"Your proxy settings name a SOCKS proxy. {missing}") from None
+            raise UserError(_LLM_SOCKS_PROXY(missing=missing.message)) from None
         raise
     except Exception:  # the library's own message may show the proxy's password
-        raise UserError(
-            "Your network settings cannot be used. ALL_PROXY, HTTP_PROXY and HTTPS_PROXY must each be "
-            "http://HOST:PORT or socks5://HOST:PORT, and SSL_CERT_FILE must name certificates, if set."
-        ) from None
+        raise UserError(_LLM_BAD_PROXY()) from None
     return openai.OpenAI(
         base_url=url, api_key=key or "none", timeout=timeout, max_retries=0, http_client=http
     )
@@ -228,8 +272,6 @@ def _client(url: str, local: bool, key: str, timeout: float) -> Any:
 def _address(text: str) -> tuple[str, bool]:
     """The API's base address, from any of the forms that servers print; and whether it is on this machine."""
     if not (parts := split_http(text)) or parts.query:
-        raise UserError(
-            f"Give url as http://HOST:PORT/v1, and any key in {KEY_VARIABLE}, not in the address."
-        )
+        raise UserError(_LLM_BAD_ADDRESS(variable=KEY_VARIABLE))
     path = parts.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
     return f"{parts.scheme}://{parts.netloc}{path}", is_loopback(parts.hostname)

@@ -20,6 +20,7 @@ from pydantic import Field
 from movewise.core.agent import Agent, checked_scores
 from movewise.core.arrays import Floats, Ints
 from movewise.core.errors import MovewiseError, UserError
+from movewise.core.messages import Phrase
 from movewise.core.randomness import shuffle
 from movewise.core.registry import find_game
 from movewise.core.settings import Settings
@@ -29,6 +30,19 @@ from movewise.interop.chat import Chat, ChatError
 _ANSWER_FORM = 'Answer only with JSON: {"choice": n}'
 _ENOUGH_FALLBACKS = 20  # to stop a run before its end, if they are most of its choices
 _ORDER_GIVING = ("probability", "lookahead", "wins_in_search")  # these would give the agent's ranking away
+
+_LLM_KEEPS_FAILING = Phrase(
+    "llm_keeps_failing",
+    "The language model failed in {failed} of {choices} choices, so the figures would not be its own. See"
+    " docs/llm.md. The last failure was {last}.",
+    "语言模型在 {choices} 次选择中失败了 {failed} 次，结果不能算它的。请看 "
+    "docs/llm.md。最后一次失败：{last}。",
+)
+_LLM_NO_PICTURE = Phrase(
+    "llm_no_picture",
+    "{game} has no picture to send. Leave image=true out.",
+    "{game} 没有可发送的图片。请去掉 image=true。",
+)
 
 
 class ChooserOptions(Settings):
@@ -59,8 +73,7 @@ class _Run:
     def check(self) -> None:
         if 2 * self.fallbacks > self.choices:
             raise MovewiseError(
-                f"The language model failed in {self.fallbacks} of {self.choices} choices, so the figures "
-                f"would not be its own. See docs/llm.md. The last failure was {self.last_failure}."
+                _LLM_KEEPS_FAILING(failed=self.fallbacks, choices=self.choices, last=str(self.last_failure))
             )
 
 
@@ -75,7 +88,7 @@ class Chooser(Agent):
         self.spec = find_game(base.game.name)
         self.notation = self.spec.notation(base.game)
         if options.image and not self.spec.picture:
-            raise UserError(f"{self.spec.name} has no picture to send. Leave image=true out.")
+            raise UserError(_LLM_NO_PICTURE(game=self.spec.name))
         blank = Image.new("RGB", (64, 64)) if options.image else None
         trial = _conversation(_ANSWER_FORM, "Choose 0 or 1.", blank)
         self.chat = Chat(options.url, options.model, options.timeout, trial)

@@ -13,6 +13,7 @@ from movewise.arena.intervals import Estimate
 from movewise.core.agent import Agent
 from movewise.core.errors import TrainingError
 from movewise.core.files import describe_fault
+from movewise.core.messages import Phrase
 from movewise.core.model import all_finite
 from movewise.core.recipe import Learner, Work
 from movewise.learn.run import Budget, Checkpoint, Run, RunInfo
@@ -26,6 +27,19 @@ CHECK_SECONDS = 12.0  # or longer, to keep within:
 CHECK_SHARE = 0.03  # of the time, spent on checks and their saves
 
 Ending = Literal["budget", "patience", "interrupted"]
+
+_TRAINING_CANNOT_WRITE = Phrase(
+    "training_cannot_write",
+    "Training stopped because it could not write {fault}. {run} keeps its last checkpoint. Make room, "
+    "then continue it with --resume.",
+    "无法写入文件，训练已停止（{fault}）。{run} 保留着最后一个检查点。请腾出空间后继续训练。",
+)
+_TRAINING_DIVERGED = Phrase(
+    "training_diverged",
+    "Training stopped because {cause}. {run} keeps its last good checkpoint. Resume it with a lower "
+    "learning rate.",
+    "数值发散，训练已停止。{run} 保留着最后一个正常的检查点。请调低 `learning_rate` 后再训练。",
+)
 
 
 @dataclass(frozen=True)
@@ -68,8 +82,10 @@ class Training:
         patience = self.info.settings["patience"]
         while True:
             if stop.is_set() or self.run.asked_to_stop():
-                self._log()
-                self._save()
+                # A stop from the app measures what it saves. Ctrl-C must be quick, so it does not.
+                if not (measuring := not stop.is_set() and self.steps > self.first.steps):
+                    self._log()
+                self._save(check=measuring)
                 return "interrupted"
             limit = int(self.budget.amount - self._spent()) if self.budget.unit == "steps" else 1 << 62
             self._count(self.learner.advance(self._progress(), limit))
@@ -166,12 +182,8 @@ class Training:
             yield
         except OSError as error:
             raise TrainingError(
-                f"Training stopped because it could not write {describe_fault(error)}. "
-                f"{self.run.path} keeps its last checkpoint. Make room, then continue it with --resume."
+                _TRAINING_CANNOT_WRITE(fault=describe_fault(error), run=str(self.run.path))
             ) from error
 
     def _diverged(self, cause: str) -> TrainingError:
-        return TrainingError(
-            f"Training stopped because {cause}. {self.run.path} keeps its last good checkpoint. "
-            "Resume it with a lower learning rate."
-        )
+        return TrainingError(_TRAINING_DIVERGED(cause=cause, run=str(self.run.path)))

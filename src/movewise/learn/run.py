@@ -17,6 +17,7 @@ from pydantic import BaseModel, Field, ValidationError
 from movewise.core.arrays import Array
 from movewise.core.errors import UserError
 from movewise.core.files import PARTIAL_SUFFIX, appending, replacing
+from movewise.core.messages import Phrase
 from movewise.core.model import Model, check_format, load_model, read_tensors, save_model, write_tensors
 from movewise.core.text import read_json, read_text
 from movewise.learn.metrics import read_rows, row_bytes
@@ -26,6 +27,52 @@ _LOCK, _STOP = ".lock", ".stop"
 _PROBING = threading.Lock()  # `is_live` takes the run's lock, so two at once would each see a writer
 
 Stored = TypeVar("Stored", bound=BaseModel)
+
+_NOT_A_RUN = Phrase(
+    "not_a_run",
+    "{path} is not a run: it has no run.json. Give a folder that `train` made.",
+    "{path} 不是训练目录：其中没有 run.json。请使用 `train` 生成的文件夹。",
+)
+_STALE_POINTER = Phrase(
+    "stale_pointer",
+    "{path} is older than the run's models. Copy the run again, or remove that file to go on from the "
+    "newest model.",
+    "{path} 比训练目录里的模型旧。请重新复制该目录，或删除这个文件，从最新的模型继续。",
+)
+_NO_CHECKPOINT = Phrase(
+    "no_checkpoint",
+    "{path} has no checkpoint yet. Train it with --resume.",
+    "{path} 还没有检查点。请先继续训练。",
+)
+_RUN_IN_USE = Phrase(
+    "run_in_use",
+    "Another process is training {path}. Stop it first, or use --out.",
+    "另一个进程正在训练 {path}。请先停止它，或换一个名称。",
+)
+_RUN_INCOMPLETE = Phrase(
+    "run_incomplete",
+    "{path} is missing. Nothing was changed. Copy the run again, or {cure}",
+    "缺少 {path}。没有改动任何文件。请重新复制训练目录，或开始新的训练。",
+)
+_DAMAGED_JSON = Phrase("damaged_json", "{path} is damaged. {cause}", "{path} 已损坏。{cause}")
+_DAMAGED_FIELD = Phrase(
+    "damaged_field", "{path} is damaged: {name} is missing or wrong.", "{path} 已损坏：{name} 缺失或有误。"
+)
+_CANNOT_MAKE_FOLDER = Phrase(
+    "cannot_make_folder",
+    "Cannot make the folder {path}: {cause}. Use another --out.",
+    "无法创建文件夹 {path}（{cause}）。请换一个名称或位置。",
+)
+_FOLDER_HAS_RUN = Phrase(
+    "folder_has_run",
+    "{path} already holds a run. Continue it with --resume, or choose another --out.",
+    "{path} 里已有一次训练。请继续它，或换一个名称。",
+)
+_FOLDER_NOT_EMPTY = Phrase(
+    "folder_not_empty",
+    "{path} is not empty. Give --out a new or empty folder.",
+    "{path} 不是空文件夹。请换一个名称。",
+)
 
 
 class Budget(BaseModel):
@@ -81,7 +128,7 @@ class Run:
 
     def info(self) -> RunInfo:
         if not (self.path / "run.json").is_file():
-            raise UserError(f"{self.path} is not a run: it has no run.json. Give a folder that `train` made.")
+            raise UserError(_NOT_A_RUN(path=str(self.path)))
         return read_stored(self.path / "run.json", RunInfo)
 
     def pointer(self) -> Pointer | None:
@@ -97,10 +144,7 @@ class Run:
             return None
         # A kill can leave the files of one checkpoint that was never published, but not more.
         if max(self._numbers("model"), default=0) > pointer.latest.number + 1:
-            raise UserError(
-                f"{self.path / 'checkpoint.json'} is older than the run's models. "
-                "Copy the run again, or remove that file to go on from the newest model."
-            )
+            raise UserError(_STALE_POINTER(path=str(self.path / "checkpoint.json")))
         for kind in ("model", "state"):
             if not (file := self._file(kind, pointer.latest.number)).exists():
                 raise self._incomplete(file)
@@ -115,7 +159,7 @@ class Run:
             except UserError:
                 if self.pointer() == pointer:  # otherwise training replaced it under us: read the newer
                     raise
-        raise UserError(f"{self.path} has no checkpoint yet. Train it with --resume.")
+        raise UserError(_NO_CHECKPOINT(path=str(self.path)))
 
     def state(self, checkpoint: Checkpoint) -> dict[str, Array]:
         """What the learner needs to go on from the latest checkpoint."""
@@ -132,9 +176,7 @@ class Run:
         try:
             lock.acquire()
         except filelock.Timeout:
-            raise UserError(
-                f"Another process is training {self.path}. Stop it first, or use --out."
-            ) from None
+            raise UserError(_RUN_IN_USE(path=str(self.path))) from None
         try:
             (self.path / _STOP).unlink(missing_ok=True)
             yield self
@@ -222,7 +264,7 @@ class Run:
         cure = "train in a new folder"
         if numbers := self._numbers("model"):
             cure = f"start a new run from its newest model with --init {self._file('model', max(numbers))}"
-        return UserError(f"{missing} is missing. Nothing was changed. Copy the run again, or {cure}")
+        return UserError(_RUN_INCOMPLETE(path=str(missing), cure=cure))
 
     def _numbers(self, kind: str) -> list[int]:
         """The numbers of the model files, or of the state files, that are there."""
@@ -245,12 +287,12 @@ def read_stored(path: Path, shape: type[Stored], newest: int = FORMAT) -> Stored
     try:
         stored = read_json(text)
     except UserError as error:
-        raise UserError(f"{path} is damaged. {error}") from None
+        raise UserError(_DAMAGED_JSON(path=str(path), cause=error.message or str(error))) from None
     check_format(stored, newest, str(path))
     try:
         return shape.model_validate(stored)
     except ValidationError as error:
-        raise UserError(f"{path} is damaged: {error.errors()[0]['loc'][0]!r} is missing or wrong.") from None
+        raise UserError(_DAMAGED_FIELD(path=str(path), name=repr(error.errors()[0]["loc"][0]))) from None
 
 
 def _remove(files: Iterable[Path]) -> None:
@@ -270,9 +312,7 @@ def new_run(out: Path | None, info: RunInfo) -> Iterator[Run]:
         path = out or _claim_folder(info.game)
         path.mkdir(parents=True, exist_ok=True)
     except (FileExistsError, NotADirectoryError, PermissionError) as error:
-        raise UserError(
-            f"Cannot make the folder {error.filename}: {error.strerror}. Use another --out."
-        ) from None
+        raise UserError(_CANNOT_MAKE_FOLDER(path=str(error.filename), cause=error.strerror)) from None
     check_free(path)
     with Run(path).locked() as run:
         _require_empty(path)
@@ -300,6 +340,6 @@ def _claim_folder(game: str) -> Path:
 
 def _require_empty(path: Path) -> None:
     if (path / "run.json").exists():
-        raise UserError(f"{path} already holds a run. Continue it with --resume, or choose another --out.")
+        raise UserError(_FOLDER_HAS_RUN(path=str(path)))
     if any(file.name != _LOCK and file.suffix != PARTIAL_SUFFIX for file in path.iterdir()):
-        raise UserError(f"{path} is not empty. Give --out a new or empty folder.")
+        raise UserError(_FOLDER_NOT_EMPTY(path=str(path)))
