@@ -1,6 +1,7 @@
 """The command's entry point: its subcommands, and how errors become messages and exit codes."""
 
 import contextlib
+import json
 import logging
 import os
 import sys
@@ -9,6 +10,7 @@ import typer
 
 from movewise.cli import evaluate, inspect, positions, studies, tables, train, ui
 from movewise.cli.output import say
+from movewise.core.children import JSON_ERRORS
 from movewise.core.errors import MovewiseError, UserError
 from movewise.core.files import describe_fault
 from movewise.core.signals import exit_on_signal
@@ -58,6 +60,8 @@ def main() -> None:
             app(prog_name=os.environ.get("MOVEWISE_COMMAND", "movewise"), windows_expand_args=False)
     except (MovewiseError, OSError) as error:
         say(f"Error: {describe_fault(error) if isinstance(error, OSError) else error}", stderr=True)
+        if JSON_ERRORS in os.environ and isinstance(error, MovewiseError) and error.message:
+            print(json.dumps(error.message.to_json()), file=sys.stderr)
         sys.exit(2 if isinstance(error, UserError) else 1)
     except MemoryError:
         say("Error: Out of memory. Close other programs, or choose smaller settings.", stderr=True)

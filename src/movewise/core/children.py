@@ -3,6 +3,9 @@
 import os
 from typing import IO
 
+# With this in its environment, the command ends a failure with one more line: its message as JSON.
+JSON_ERRORS = "MOVEWISE_JSON_ERRORS"
+
 
 def utf8_environment() -> dict[str, str]:
     """Our environment, for a child that must write UTF-8 whatever the console's encoding is."""
