@@ -12,23 +12,21 @@ from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 
 import uvicorn
-from fastapi import FastAPI, Request
+from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from movewise.app import routes
-from movewise.app.guard import Guard, refusal
-from movewise.app.refusals import RefusedError
+from movewise.app.faults import explain
+from movewise.app.guard import Guard
 from movewise.app.reviews import Review
 from movewise.app.shelf import Shelf
 from movewise.app.store import Store
 from movewise.app.tables import Table
 from movewise.app.trainer import Trainer
 from movewise.core.addresses import is_loopback
-from movewise.core.errors import MovewiseError, UserError, quote
-from movewise.core.files import describe_fault
+from movewise.core.errors import MovewiseError, UserError
 from movewise.core.machine import thread_count
 from movewise.core.settings import read_pairs
 from movewise.interop.llm import ChooserOptions
@@ -64,26 +62,11 @@ def create_app(
     ):
         app.include_router(router, prefix="/api")
     for kind in (MovewiseError, OSError, RequestValidationError, HTTPException):
-        app.add_exception_handler(kind, _explain)
+        app.add_exception_handler(kind, explain)
     mimetypes.add_type("text/javascript", ".js")  # Windows's registry often says text/plain
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))
     app.add_middleware(Guard, token=token)
     return app
-
-
-def _explain(_: Request, error: Exception) -> Response:
-    if isinstance(error, RefusedError):
-        return JSONResponse({"error": str(error), "code": error.code, "readings": error.readings}, 400)
-    if isinstance(error, HTTPException):
-        return refusal(error.status_code, error.detail)
-    if isinstance(error, RequestValidationError):
-        fault = error.errors()[0]
-        return refusal(
-            400, f"{quote('.'.join(map(str, fault['loc'][1:3])) or 'the JSON body')}: {fault['msg']}."
-        )
-    if isinstance(error, OSError):  # such as a full disk
-        return refusal(500, describe_fault(error))
-    return refusal(400, str(error))
 
 
 def ui(

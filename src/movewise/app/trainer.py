@@ -14,6 +14,7 @@ from typing import Any
 
 from movewise.api import plans
 from movewise.app import progress
+from movewise.app.faults import message_of
 from movewise.app.shelf import Shelf
 from movewise.core.children import JSON_ERRORS, last_line, utf8_environment
 from movewise.core.errors import UserError, quote
@@ -155,7 +156,7 @@ class Trainer:
                 summary["live"] = summary["live"] or run.is_live()  # first: an idle run has saved all
                 summary |= {**progress.describe(run), "stopping": summary["live"] and run.asked_to_stop()}
         except UserError as error:  # one damaged run must not hide the others
-            failure = (error.message or _FAILED(cause=str(error))).to_json()
+            failure = message_of(error).to_json()
         return {**summary, "error": failure and failure["text"]["en"], "failure": failure}
 
     def _safe_text(self, game: str, key: str, text: str) -> str:

@@ -1,6 +1,6 @@
 // The server, and how its refusals reach the user.
 
-import { t } from "./words.js";
+import { say, t } from "./words.js";
 
 export async function api(path, body, method = body ? "POST" : "GET") {
   const options = { method, headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
@@ -9,8 +9,9 @@ export async function api(path, body, method = body ? "POST" : "GET") {
   });
   const answer = await response.json().catch(() => ({ error: response.statusText }));
   if (response.ok) return answer;
-  const message = answer.code ? t(`refused.${answer.code}`) : answer.error;
-  throw Object.assign(new Error(message), answer, { status: response.status });
+  const message = answer.code ? t(`refused.${answer.code}`) : answer.message ? say(answer.message) : answer.error;
+  // `told` is the server's own message, for a form that has its own labels to `say` it with.
+  throw Object.assign(new Error(), answer, { message, told: answer.message, status: response.status });
 }
 
 let hiding;
