@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 
+import movewise
 from movewise.learn import soap
 from movewise.learn.optimiser import Block, Optimiser
 
@@ -81,3 +82,11 @@ def test_a_gradient_that_is_not_finite_is_left_for_the_training_loop_to_report()
         optimiser.gradient().fill_(np.nan)
         optimiser.step(0.1)
     assert optimiser.weights.isnan().all()
+
+
+def test_soap_does_not_wreck_a_trained_network_when_its_axes_first_turn(tmp_path):
+    steady = {"games": 256, "minibatch": 512, "learning_rate": 2e-3, "final_learning_rate": 2e-3}
+    for start in ({"init": "net-1", "out": tmp_path, "settings": steady}, {"resume": tmp_path}):
+        movewise.train("doudizhu", steps=512 * 40, threads=1, **start)
+        result = movewise.evaluate("doudizhu", tmp_path, vs="rule", games=200, threads=1).results[0]
+        assert result.metrics["win"].mean > 0.55

@@ -33,7 +33,8 @@ class Descent:
 
     def __init__(self, setup: Setup[Any], network: Network, team: ThreadTeam) -> None:
         self.team, self.cluster, self.longest = team, setup.member, setup.settings.gradient_norm
-        make_block = soap_block if setup.settings.optimiser == "soap" else Block
+        soap = functools.partial(soap_block, trained=setup.model is not None)
+        make_block = soap if setup.settings.optimiser == "soap" else Block
         self.optimiser = Optimiser(network, setup.state, team.size, make_block)
         self._gradients = self.optimiser.weights.new_zeros((team.size, len(self.optimiser.weights)))
 

@@ -17,10 +17,14 @@ FIRST_TURN, LONGEST_TURN_PERIOD = 20, 160
 NARROWEST, WIDEST = 8, 1024  # of the matrices that are turned; the axes of a wider one cost too much
 
 
-def soap_block(start: int, weights: Tensor) -> Block:
-    """For `Optimiser`. Biases, and matrices that are too narrow or too wide, are left to plain Adam."""
-    turned = weights.ndim == 2 and NARROWEST <= min(weights.shape) <= max(weights.shape) <= WIDEST
-    return (_TurnedBlock if turned else Block)(start, weights)
+def soap_block(start: int, weights: Tensor, trained: bool = False) -> Block:
+    """For `Optimiser`. Biases, and matrices that are too narrow or too wide, are left to plain Adam.
+
+    `trained` says that the weights come from a model, and so have something to lose.
+    """
+    if weights.ndim != 2 or not NARROWEST <= min(weights.shape) <= max(weights.shape) <= WIDEST:
+        return Block(start, weights)
+    return (_CarefulBlock if trained else _TurnedBlock)(start, weights)
 
 
 class _TurnedBlock(Block):
@@ -38,12 +42,13 @@ class _TurnedBlock(Block):
 
     def read(self, steps: int) -> None:
         gradient = self.gradient
-        if steps % WATCH_PERIOD == 0:
+        if self._watches(steps):
             for covariance, side in zip(self.covariances, (gradient, gradient.T), strict=True):
                 covariance.addmm_(side, side.T, beta=MEMORY)
         if steps == self.next_turn:
             self.next_turn += min(steps, LONGEST_TURN_PERIOD)
-            self._renew_axes()
+            if all(covariance.isfinite().all() for covariance in self.covariances):  # or the loop will stop
+                self._turn_to(*map(_principal_axes, self.covariances))
         torch.mm(torch.mm(self.left_back, gradient, out=self.half_turned), self.right, out=self.direction)
 
     def move(self, length: float) -> None:
@@ -57,16 +62,38 @@ class _TurnedBlock(Block):
             self.left.square() @ self.variance @ self.right.T.square(),
         )
 
-    def _renew_axes(self) -> None:
+    def _watches(self, steps: int) -> bool:
+        return steps % WATCH_PERIOD == 0
+
+    def _turn_to(self, left: Tensor, right: Tensor) -> None:
         """Adam's mean turns to the new axes. Its variances stay, since axes always come in order of size."""
-        if not all(covariance.isfinite().all() for covariance in self.covariances):
-            return  # the run has diverged, and the training loop will say so
-        left, right = map(_principal_axes, self.covariances)
         self.mean.copy_(left.T @ self.left @ self.mean @ self.right.T @ right)
         self._set_axes(left, right)
 
     def _set_axes(self, left: Tensor, right: Tensor) -> None:
         self.left, self.right, self.left_back, self.right_back = left, right, left.T, right.T
+
+
+class _CarefulBlock(_TurnedBlock):
+    """For weights that are already good, with no axes yet: a checkpoint holds moments by weight.
+
+    The first axes have nothing in common with those. If the variances stayed in place, a large mean could
+    meet the variance of a unit that never fires, and that one step would wreck the network.
+    """
+
+    def __init__(self, start: int, weights: Tensor) -> None:
+        super().__init__(start, weights)
+        self.next_turn = 1
+
+    def _watches(self, steps: int) -> bool:
+        return steps <= FIRST_TURN or super()._watches(steps)
+
+    def _turn_to(self, left: Tensor, right: Tensor) -> None:
+        turned = (left.T @ self.left).square() @ self.variance @ (self.right.T @ right).square()
+        super()._turn_to(left, right)
+        if self.next_turn <= 2 * LONGEST_TURN_PERIOD:  # until the axes have settled
+            self.variance.copy_(turned)
+        torch.maximum(self.variance, self.mean.square(), out=self.variance)  # so no step is longer than 1
 
 
 def _principal_axes(covariance: Tensor) -> Tensor:
