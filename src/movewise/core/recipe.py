@@ -153,3 +153,5 @@ class Recipe:
     rules: Mapping[str, Any] = field(default_factory=dict)  # defaults in training, under the user's
     devices: tuple[str, ...] = ("cpu",)
     scales_by: Literal["gradients", "trials"] | None = None  # on a cluster, through `Setup.member` or `farm`
+    parts: Callable[[Setup[Any]], Any] | None = None  # what it hands to PPO or DQN, for an idea to change
+    refuses: tuple[str, ...] = ()  # the methods of an idea that its network has no place for

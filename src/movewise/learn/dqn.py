@@ -1,8 +1,7 @@
-"""Deep Q-learning (Mnih et al., 2015) for a one-player game, over the legal moves only."""
+"""Deep Q-learning (Mnih et al., 2015), over the legal moves only. One network plays every seat."""
 
 import copy
 from collections.abc import Callable
-from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
@@ -11,16 +10,17 @@ import torch
 from torch import Tensor
 from torch.nn.functional import huber_loss, mse_loss
 
-from movewise.core.agent import Agent, choose
-from movewise.core.arrays import Array, Bools, Floats, Ints, Views
-from movewise.core.game import ENDED, Game
+from movewise.core.agent import choose
+from movewise.core.arrays import Array, Bools, Ints, Views
+from movewise.core.game import ENDED
 from movewise.core.recipe import Learner, Setup, Work
 from movewise.core.turn import Turn, best_places
-from movewise.learn.blueprint import Blueprint
 from movewise.learn.descent import Teammate
 from movewise.learn.networks import Inputs, Network
-from movewise.learn.observation import Encoder
-from movewise.learn.replay import Replay, transitions
+from movewise.learn.ppo.encoder import PolicyEncoder
+from movewise.learn.ppo.opponents import Opponents
+from movewise.learn.recipes import QParts
+from movewise.learn.replay import OpenTransitions, Replay
 from movewise.learn.segments import segment_max
 from movewise.learn.settings import DQNSettings
 from movewise.learn.workers import NetworkLearner, Worker, between
@@ -29,43 +29,42 @@ _SLICE_UPDATES = 64  # about this many in one call of `iterate`
 _EXPLORING_SHARE = 0.05  # of the budget, over which epsilon falls
 
 
-@dataclass(frozen=True)
-class QTask:
-    """How a game is played in training."""
-
-    game: Game[Any]
-    reward: Callable[[Views, Views, Floats, Bools], Floats]  # from before, after, the game's reward, and lost
-    teacher: Agent  # plays the demonstrations, if the settings ask for some
-    hopeless: Callable[[Views, float], Bools]  # at this progress, which games to cut short and start again
-
-
-def dqn(setup: Setup[Any], task: QTask, blueprint: Blueprint[Network]) -> Learner:
+def dqn(setup: Setup[Any], parts: QParts) -> Learner:
     """The learner that makes a network's scores the discounted rewards to come."""
+    blueprint = parts.network(parts.features)
+    encoder = blueprint.encoder
+    assert isinstance(encoder, PolicyEncoder)
     return NetworkLearner(
-        setup, blueprint, lambda network, member: QWorker(setup, network, member, blueprint.encoder, task)
+        setup, blueprint, lambda network, member: QWorker(setup, network, member, encoder, parts)
     )
 
 
 class QWorker(Worker[Network, DQNSettings]):
     def __init__(
-        self, setup: Setup[DQNSettings], network: Network, member: Teammate, encoder: Encoder, task: QTask
+        self, setup: Setup[Any], network: Network, member: Teammate, encoder: PolicyEncoder, parts: QParts
     ) -> None:
         super().__init__(setup, network, member)
-        self.task, self.encoder, self.target = task, encoder, copy.deepcopy(self.network)
+        self.parts, self.task, self.encoder = parts, parts.task, encoder
+        self.target, self.opponents = copy.deepcopy(network), Opponents(parts.opponents, encoder, self.keys)
         self.rows = np.arange(self.settings.games)
-        self.states = task.game.reset(self.keys.take(len(self.rows)))
+        self.states = self.task.deal(self.keys.take(len(self.rows)))
+        first = self.task.turn(self.states, self.rows)
+        targets = self._aux_targets(self.rows, first.moves[first.offsets[:-1]])
+        self.transitions = OpenTransitions(len(self.rows), self.task.game.seats, first.views, targets)
         self.earned = np.zeros(len(self.rows))  # by each game so far
         self.finished: list[float] = []  # what each game earned that ended since the last call of `iterate`
         self.games = setup.games  # of all workers, over the run's life
-        self.updates, self.owed, self.progress = 0, 0.0, 1.0
+        self.played, self.updates, self.owed, self.progress = 0, 0, 0.0, 1.0
         self.copied = self._clock()
         self.replay = Replay(1, self._play(lambda turn: turn.moves[turn.offsets[:-1]])[:0])
 
     def warm_up(self) -> None:
-        settings = self.settings
-        rounds = -(-settings.demonstrations // settings.games)
-        shown = [self._play(lambda turn: choose(self.task.teacher, turn)) for _ in range(rounds)]
-        first = self._play(lambda turn: self._choose(turn, 0.5))
+        settings, teacher = self.settings, self.parts.teacher
+        shown: list[Array] = []
+        while teacher and sum(map(len, shown)) < settings.demonstrations:
+            shown.append(self._play(lambda turn: choose(teacher, turn)))
+        while not len(first := self._play(lambda turn: self._choose(turn, 0.5))):
+            pass  # with several seats, the first transitions take a round of the table
         kept = np.concatenate([*shown, first], dtype=first.dtype)[: settings.demonstrations]
         self.replay, self.finished = Replay(settings.replay, kept), []
         self.warm_up_backward(self._losses(first, np.zeros(len(first), np.bool_)))
@@ -85,9 +84,13 @@ class QWorker(Worker[Network, DQNSettings]):
 
         for _ in range(min(rounds, max(1, int(_SLICE_UPDATES / max(updates_a_round, 1))))):
             self.replay.add(self._play(explore))
-            self.owed += updates_a_round * (self.replay.added >= settings.warm_up)
+            self.played += settings.games
+            self.owed += updates_a_round * (self.played >= settings.warm_up)
             while self.owed >= 1:
-                self.update(self._losses(*self.replay.sample(settings.minibatch, self.rng)), progress)
+                if self.replay.added:
+                    self.update(self._losses(*self.replay.sample(settings.minibatch, self.rng)), progress)
+                else:  # the other workers wait for this step
+                    self.descend({}, progress)
                 self.updates, self.owed = self.updates + 1, self.owed - 1
                 self._refresh_target()
         earnings, finished, self.finished = self.finished, len(self.finished), []
@@ -119,23 +122,33 @@ class QWorker(Worker[Network, DQNSettings]):
         return turn.moves[np.where(self.rng.random(len(turn)) < epsilon, any_place, best)]
 
     def _play(self, decide: Callable[[Turn], Ints]) -> Array:
-        """One move in each game, as transitions. A finished game is replaced only once it is recorded."""
-        game, states = self.task.game, self.states
-        turn = self._turn(game.views(states, self.rows))
-        moves = decide(turn)
-        gains = game.apply(states, self.rows, moves)[:, 0]
-        following, lost = game.views(states, self.rows), states["status"] == ENDED
-        rewards = self.task.reward(turn.views, following, gains, lost)
-        over = np.flatnonzero(states["status"] | self.task.hopeless(following, self.progress))
-        states.put(over, game.reset(self.keys.take(len(over))))
-        self.earned += rewards
+        """One move in each game. Gives the transitions that this completes."""
+        task, states, rows = self.task, self.states, self.rows
+        turn = self._turn(task.game.views(states, rows))
+        moves, ours = np.empty(len(rows), np.int64), np.ones(len(rows), np.bool_)
+        self.opponents.answer(states, turn, moves, ours)
+        if len(own := np.flatnonzero(ours)):
+            asked = turn if ours.all() else turn.select(own)
+            moves[own] = decide(asked)
+            self.transitions.open(own, asked.views, moves[own], self._aux_targets(own, moves[own]))
+        rewards = self.parts.reward(task.step(states, rows, turn.views, moves))[:, task.play_goal]
+        following, lost = task.game.views(states, rows), states["status"] == ENDED
+        is_over = (states["status"] != 0) | self.parts.hopeless(following, self.progress)
+        over = np.flatnonzero(is_over)
+        states.put(over, task.deal(self.keys.take(len(over))))
+        self.earned += rewards[rows, rows % task.game.seats]  # a seat that no opponent takes
         self.finished += self.earned[over].tolist()
         self.earned[over] = 0
-        return transitions(turn.views, moves, rewards, following, lost)
+        return self.transitions.close(rewards, following, lost, is_over)
+
+    def _aux_targets(self, rows: Ints, moves: Ints) -> Array | None:
+        return self.parts.aux_loss.targets(self.states.take(rows), moves) if self.parts.aux_loss else None
 
     def targets(self, batch: Array) -> Tensor:
         """Each reward, plus the discounted value of the best legal move after it unless the game was lost."""
-        inputs = self._inputs(self._turn(batch["following"]))
+        following = batch["following"].copy()
+        following[batch["lost"]] = batch["view"][batch["lost"]]  # a finished game has no moves to list
+        inputs = self._inputs(self._turn(following))
         with torch.no_grad(), self.computing():
             values = self.target.scores(inputs)
             if self.settings.double:
@@ -155,7 +168,13 @@ class QWorker(Worker[Network, DQNSettings]):
         loss = (huber_loss if self.settings.loss == "huber" else mse_loss)(values, self.targets(batch))
         if self.settings.margin and shown.any():
             loss = loss + self._shortfall(views[shown], moves[shown]) / len(batch)
-        return {"loss": loss, "value": values.mean()}
+        if not (aux := self.parts.aux_loss):
+            return {"loss": loss, "value": values.mean()}
+        turn = self._turn(views)
+        played = np.flatnonzero(turn.moves == moves[turn.owners])
+        targets = batch["targets"].copy() if "targets" in (batch.dtype.names or ()) else None
+        term = aux.loss(self.network, self._inputs(turn), played, targets)
+        return {"loss": loss + term, "value": values.mean(), aux.name: term}
 
     def _shortfall(self, views: Views, moves: Ints) -> Tensor:
         """By how much demonstrated moves fail to lead the others by the margin (Hester et al., 2018)."""

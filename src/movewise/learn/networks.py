@@ -30,6 +30,10 @@ class Network(nn.Module, ABC):
     def scores(self, inputs: Inputs) -> Tensor:
         """One float32 for each move."""
 
+    def decision_summary(self, inputs: Inputs) -> Tensor | None:
+        """Optional: a row of units for each decision, from which an idea's `targets` are guessed."""
+        return None
+
     def tensor(self, array: Array) -> Tensor:
         """An array on this network's device."""
         return torch.from_numpy(array).to(next(self.parameters()).device)

@@ -5,15 +5,38 @@ import numpy as np
 from movewise.core.arrays import Array, Bools, Floats, Ints, Views
 
 
-def transitions(views: Views, moves: Ints, rewards: Floats, following: Views, lost: Bools) -> Array:
-    """A record for each move. `lost` is true only if its game really ended: one cut short would go on."""
-    fields = {"view": views, "move": moves, "reward": rewards, "following": following, "lost": lost}
-    records = np.empty(
-        len(views), np.dtype([(name, part.dtype) for name, part in fields.items()], align=True)
-    )
-    for name, part in fields.items():
-        records[name] = part
-    return records
+class OpenTransitions:
+    """A transition runs from a seat's move to that seat's next turn, or to the end of the game.
+
+    With one player that is a single move. With more, it gathers the seat's rewards from the others' moves.
+    `lost` is true only if the game really ended: one that was cut short would have gone on.
+    """
+
+    def __init__(self, games: int, seats: int, views: Views, targets: Array | None) -> None:
+        """`views` and the `targets` of an auxiliary loss are only examples, for their types."""
+        fields = [("view", views.dtype), ("move", "i8"), ("reward", "f4"), ("following", views.dtype)]
+        kept = [] if targets is None else [("targets", targets.dtype, targets.shape[1:])]
+        self._records = np.zeros((games, seats), np.dtype([*fields, ("lost", "?"), *kept], align=True))
+        self._is_open = np.zeros((games, seats), np.bool_)
+
+    def open(self, games: Ints, views: Views, moves: Ints, targets: Array | None) -> None:
+        records, places = self._records, (games, views["seat"])
+        records["view"][places], records["move"][places], records["reward"][places] = views, moves, 0
+        if targets is not None:
+            records["targets"][places] = targets
+        self._is_open[places] = True
+
+    def close(self, rewards: Floats, following: Views, lost: Bools, over: Bools) -> Array:
+        """After a move in each game: take its rewards by seat, and give the transitions that it completes."""
+        self._records["reward"] += rewards
+        to_move = np.arange(self._is_open.shape[1]) == following["seat"][:, None]
+        games, seats = np.nonzero(self._is_open & (to_move | over[:, None]))
+        self._is_open[games, seats] = False
+        closed: Array = self._records[games, seats]
+        closed["following"], closed["lost"] = following.take(games), lost[games]
+        waiting = ~to_move[games, seats]  # at the end these have no view, and their last one stands in
+        closed["following"][waiting] = closed["view"][waiting]
+        return closed
 
 
 class Replay:

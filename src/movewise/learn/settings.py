@@ -22,6 +22,7 @@ Temperature = Annotated[
     Field(gt=0, description="A move that the teacher scores this much lower is taught as 1/e as likely"),
 ]
 Discount = Annotated[float, Field(gt=0, le=1, description="Of a reward, for each decision before it")]
+ReplaySize = Annotated[int, Field(ge=1, le=10**7, description="Moves that each worker keeps to learn from")]
 ReplayRatio = Annotated[float, Field(gt=0, le=1024, description="Samples learned from, for each move played")]
 Precision = Annotated[
     Literal["auto", "bfloat16", "float32"],
@@ -68,7 +69,7 @@ class DQNSettings(NetworkSettings):
     memory_settings = ("replay", "demonstrations", "minibatch")
 
     games: Games = 256
-    replay: int = Field(100_000, ge=1, le=10**7, description="Moves that each worker keeps to learn from")
+    replay: ReplaySize = 100_000
     warm_up: int = Field(4096, ge=1, le=10**7, description="Moves that it plays before it starts to learn")
     replay_ratio: ReplayRatio = 2
     discount: Discount = 0.9

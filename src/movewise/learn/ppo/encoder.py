@@ -1,7 +1,6 @@
 """What a policy reads and what it answers, as arrays. Nothing here imports PyTorch."""
 
 import re
-from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -36,9 +35,9 @@ class PolicyEncoder(Encoder):
         """The lengths of a decision's row, a move's row and a hidden row."""
         return self.tables.decision.size, self.tables.move.size, self.tables.hidden.size
 
-    @abstractmethod
     def hidden(self, states: States) -> Array:
         """A row a game that only the critic reads. In play it gets only made-up states."""
+        return np.zeros((len(states), 0), np.uint8)
 
     def describe(self, public_value: Floats) -> dict[str, Any]:
         """For `advise`: the mover's expected return, in the game's own terms."""

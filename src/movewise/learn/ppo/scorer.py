@@ -58,3 +58,18 @@ class Scorer(Policy):
             return None
         values: Tensor = self.critic(torch.cat([summary, floats(hidden)], dim=1))
         return values.float().view(-1, *self.value_shape)
+
+
+class QScorer(Scorer):
+    """For DQN, which has no critic: the head's output is the return to come after each move."""
+
+    def __init__(self, encoder: PolicyEncoder, shape: ScorerShape) -> None:
+        super().__init__(encoder, 1, shape)
+        del self.critic, self.outlook
+
+    def scores(self, inputs: Inputs) -> Tensor:
+        return self.judge_moves(self.decision_summary(inputs), inputs.moves, inputs.owners)[:, 0]
+
+    def decision_summary(self, inputs: Inputs) -> Tensor:
+        summary: Tensor = self.tower(floats(inputs.decisions))
+        return summary

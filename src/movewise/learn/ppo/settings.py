@@ -72,6 +72,14 @@ class ScorerShape(Settings):
         return cls.among({**_EARLY_SHAPE, **config})
 
 
+class SoloScorerSettings(ScorerShape, PPOSettings):
+    """The standard network, in a game without the card games' two sides."""
+
+    optimiser: Optimiser = "soap"
+    learning_rate: LearningRate = 3e-3
+    gate: Gate = True
+
+
 class ScorerSettings(ScorerShape, SidesSettings):
     unstored: ClassVar[Mapping[str, Any]] = {**SidesSettings.unstored, **_EARLY_SHAPE}
 

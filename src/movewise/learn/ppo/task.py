@@ -33,6 +33,7 @@ class Task:
     """The defaults suit a game with one goal, its own reward."""
 
     win_goal = 0  # the goal whose return is 1 for a win and -1 for a loss
+    play_goal = 0  # the goal that most decisions serve
 
     def __init__(self, game: Game[Any]) -> None:
         self.game = game

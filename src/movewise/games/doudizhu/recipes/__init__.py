@@ -5,10 +5,13 @@ from collections.abc import Mapping
 
 from movewise.core.agent import Agent
 from movewise.core.model import Model
-from movewise.core.recipe import NETWORK_DEVICES, Learner, Recipe, Setup
+from movewise.core.recipe import NETWORK_DEVICES as NETWORK_DEVICES
+from movewise.core.recipe import Learner as Learner
+from movewise.core.recipe import Recipe, Setup
 from movewise.core.registry import ModelSpec
 from movewise.games.doudizhu.agents import RuleAgent, SmallestAgent
 from movewise.games.doudizhu.past import BELIEF_MODEL
+from movewise.games.doudizhu.recipes import dqn
 from movewise.games.doudizhu.recipes.attention.encoder import split_encoder
 from movewise.games.doudizhu.recipes.attention.settings import KIND, VERSION, AttentionSettings
 from movewise.games.doudizhu.recipes.encoder import ENCODERS
@@ -19,6 +22,7 @@ from movewise.learn.observation import encoder_for
 from movewise.learn.ppo import sides
 from movewise.learn.ppo.parts import Parts
 from movewise.learn.ppo.standard import scorer
+from movewise.learn.recipes import recipe_of_parts
 from movewise.search.cards.agent import searching
 from movewise.search.cards.options import SearchOptions
 
@@ -41,17 +45,10 @@ def ppo_parts(setup: Setup[DouDizhuSettings]) -> Parts:
     )
 
 
-def _build_ppo(setup: Setup[DouDizhuSettings]) -> Learner:
-    from movewise.learn.ppo.learner import ppo
-
-    return ppo(setup, ppo_parts(setup))
-
-
-def _build_attention(setup: Setup[AttentionSettings]) -> Learner:
+def _attention_parts(setup: Setup[AttentionSettings]) -> Parts:
     from movewise.games.doudizhu.recipes.attention.parts import attention_parts
-    from movewise.learn.ppo.learner import ppo
 
-    return ppo(setup, attention_parts(setup))
+    return attention_parts(setup)
 
 
 def _load_scorer(game: DouDizhu, model: Model, options: SearchOptions) -> Agent:
@@ -65,25 +62,26 @@ def _load_attention(game: DouDizhu, model: Model, _options: object) -> Agent:
     return blueprint(game, model.config, split_encoder(model.config, model)).agent(model)
 
 
-_recipe = functools.partial(Recipe, devices=NETWORK_DEVICES, scales_by="gradients")
-
 RECIPES: Mapping[str, Recipe] = {
-    "ppo": _recipe(
+    "ppo": recipe_of_parts(
         "Self-play PPO with one network for bidding and all roles",
         DouDizhuSettings,
-        _build_ppo,
+        ppo_parts,
         ("scorer",),
         600,
     ),
-    "attention": _recipe(
+    "attention": recipe_of_parts(
         "A bidder, a player and an evaluator that attend to the splits of a hand",
         AttentionSettings,
-        _build_attention,
+        _attention_parts,
         (KIND,),
         100,
+        refuses=("features", "move_features", "network"),
     ),
+    **dqn.RECIPES,
 }
 MODELS: Mapping[str, ModelSpec] = {
     "scorer": ModelSpec(_load_scorer, max(ENCODERS), SearchOptions),
     KIND: ModelSpec(_load_attention, VERSION),
+    **dqn.MODELS,
 }

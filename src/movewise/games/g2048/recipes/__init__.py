@@ -7,7 +7,7 @@ from movewise.core.agent import Agent
 from movewise.core.model import Model
 from movewise.core.recipe import NETWORK_DEVICES, Learner, Recipe, Setup
 from movewise.core.registry import ModelSpec
-from movewise.games.g2048.recipes import storage
+from movewise.games.g2048.recipes import standard, storage
 from movewise.games.g2048.recipes.learner import NTupleLearner, NTupleSettings
 from movewise.games.g2048.recipes.transformer import task
 from movewise.games.g2048.recipes.transformer.settings import (
@@ -20,20 +20,20 @@ from movewise.games.g2048.rules import Game2048
 from movewise.games.g2048.search import PackedTree, Search, SearchOptions
 from movewise.games.g2048.situation import gauges
 from movewise.learn.ppo.parts import Parts
+from movewise.learn.recipes import recipe_of_parts
 
 
 def _load(game: Game2048, model: Model, options: SearchOptions) -> Agent:
     return Search(game, PackedTree(game, storage.read_network(model)), options)
 
 
-def _build_transformer(setup: Setup[TransformerSettings]) -> Learner:
+def _transformer_parts(setup: Setup[TransformerSettings]) -> Parts:
     from movewise.games.g2048.recipes.transformer.network import blueprint
-    from movewise.learn.ppo.learner import ppo
 
     rewards = Rewards.among(setup.settings.model_dump())
     played = task.Task2048(setup.game, rewards)
     network = functools.partial(blueprint, setup.game, setup.config, rewards, setup.settings.dropout)
-    return ppo(setup, Parts(played, played.reward, task.board_encoder(setup.model), network))
+    return Parts(played, played.reward, task.board_encoder(setup.model), network)
 
 
 def _build_imitate(setup: Setup[ImitateSettings]) -> Learner:
@@ -61,12 +61,21 @@ RECIPES: Mapping[str, Recipe] = {
     "ntuple": Recipe(
         "Temporal-difference learning of n-tuple tables", NTupleSettings, NTupleLearner, (storage.KIND,), 100
     ),
-    "transformer": _network_recipe("PPO on a small Transformer", TransformerSettings, _build_transformer),
+    "transformer": recipe_of_parts(
+        "PPO on a small Transformer",
+        TransformerSettings,
+        _transformer_parts,
+        (KIND,),
+        64,
+        refuses=("features", "move_features"),
+    ),
     "imitate": _network_recipe(
         "The same Transformer, taught by another agent", ImitateSettings, _build_imitate
     ),
+    **standard.RECIPES,
 }
 MODELS: Mapping[str, ModelSpec] = {
     storage.KIND: ModelSpec(_load, max(storage.NETWORKS), SearchOptions),
     KIND: ModelSpec(_load_transformer, task.BoardEncoder.version, SearchOptions),
+    **standard.MODELS,
 }

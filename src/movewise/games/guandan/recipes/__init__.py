@@ -1,16 +1,19 @@
 """Guandan's recipes, and how their models are played."""
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from movewise.core.agent import Agent
 from movewise.core.model import Model
-from movewise.core.recipe import NETWORK_DEVICES, Learner, Recipe, Setup
+from movewise.core.recipe import NETWORK_DEVICES as NETWORK_DEVICES
+from movewise.core.recipe import Learner as Learner
+from movewise.core.recipe import Recipe, Setup
 from movewise.core.registry import ModelSpec
 from movewise.games.guandan.agents import RuleAgent
 from movewise.games.guandan.past import BELIEF_MODEL
+from movewise.games.guandan.recipes import dqn
 from movewise.games.guandan.recipes.encoders import ENCODERS
 from movewise.games.guandan.recipes.settings import GuandanPPOSettings, GuandanSettings, TwoStageSettings
 from movewise.games.guandan.recipes.task import GuandanTask, shaped_reward
@@ -21,6 +24,7 @@ from movewise.learn.ppo import sides
 from movewise.learn.ppo.encoder import PolicyEncoder
 from movewise.learn.ppo.parts import Parts
 from movewise.learn.ppo.standard import scorer
+from movewise.learn.recipes import recipe_of_parts
 from movewise.search.cards.agent import searching
 from movewise.search.cards.options import SearchOptions
 
@@ -65,12 +69,6 @@ def two_stage_parts(setup: Setup[TwoStageSettings]) -> Parts:
     )
 
 
-def _build(parts: Callable[[Setup[Any]], Parts], setup: Setup[Any]) -> Learner:
-    from movewise.learn.ppo.learner import ppo
-
-    return ppo(setup, parts(setup))
-
-
 def _load(game: Guandan, model: Model, options: SearchOptions) -> Agent:
     policy = _blueprint(model.kind, game, model.config, encoder_for(ENCODERS[model.kind], model)()).agent(
         model
@@ -78,21 +76,21 @@ def _load(game: Guandan, model: Model, options: SearchOptions) -> Agent:
     return searching(policy, GuandanTask(game, GuandanSettings()), BELIEF_MODEL, options)
 
 
-def _recipe(
-    summary: str, settings: type[GuandanSettings], kind: str, parts: Callable[[Setup[Any]], Parts]
-) -> Recipe:
-    build = functools.partial(_build, parts)
-    return Recipe(
-        summary, settings, build, (kind,), check_games=300, devices=NETWORK_DEVICES, scales_by="gradients"
-    )
-
-
 RECIPES: Mapping[str, Recipe] = {
-    "ppo": _recipe("Self-play PPO with one softmax over all moves", GuandanPPOSettings, "scorer", ppo_parts),
-    "two-stage": _recipe(
-        "PPO that picks a type and then a move, with an LSTM", TwoStageSettings, "two-stage", two_stage_parts
+    "ppo": recipe_of_parts(
+        "Self-play PPO with one softmax over all moves", GuandanPPOSettings, ppo_parts, ("scorer",), 300
     ),
+    "two-stage": recipe_of_parts(
+        "PPO that picks a type and then a move, with an LSTM",
+        TwoStageSettings,
+        two_stage_parts,
+        ("two-stage",),
+        300,
+        refuses=("features", "move_features", "network"),
+    ),
+    **dqn.RECIPES,
 }
 MODELS: Mapping[str, ModelSpec] = {
-    kind: ModelSpec(_load, max(versions), SearchOptions) for kind, versions in ENCODERS.items()
+    **{kind: ModelSpec(_load, max(versions), SearchOptions) for kind, versions in ENCODERS.items()},
+    **dqn.MODELS,
 }

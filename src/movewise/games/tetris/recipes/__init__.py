@@ -16,16 +16,18 @@ from movewise.core.registry import AgentSpec, Alias, ModelSpec
 from movewise.games.tetris import features
 from movewise.games.tetris.agents import LinearAgent
 from movewise.games.tetris.planner import Planner, PlannerOptions
-from movewise.games.tetris.recipes import encoders, evolution
+from movewise.games.tetris.recipes import encoders, evolution, ppo
 from movewise.games.tetris.recipes.best import NET, BestOptions, make_best
 from movewise.games.tetris.recipes.placing import AFTERSTATE_ENCODERS, CELL_ENCODERS
 from movewise.games.tetris.recipes.presses import PressTetris
 from movewise.games.tetris.recipes.settings import AfterstateSettings, ImitateSettings, TetrisDQNSettings
 from movewise.games.tetris.recipes.survival import player
 from movewise.games.tetris.recipes.survival.settings import KIND, SurvivalSettings
+from movewise.games.tetris.recipes.task import TetrisTask
 from movewise.games.tetris.rules import Tetris
 from movewise.games.tetris.search import SearchOptions, searching
 from movewise.learn.observation import encoder_for
+from movewise.learn.recipes import QParts, recipe_of_parts
 
 _LINEAR_AGENTS = {1: LinearAgent}  # by `features_version`: a linear agent computes its own features
 
@@ -41,27 +43,19 @@ def _teacher(game: Tetris) -> Agent:
     return Planner(game, PlannerOptions(lookahead=0))
 
 
-def _build_q(kind: str, setup: Setup[Any]) -> Learner:
+def _q_parts(kind: str, setup: Setup[Any]) -> QParts:
     from movewise.games.tetris.recipes import networks
-    from movewise.learn.dqn import QTask, dqn
 
     game = setup.game
     assert isinstance(game, Tetris)
-    blueprint = getattr(networks, kind)(game, setup.config, setup.model)
+    network = functools.partial(getattr(networks, kind), game, setup.config, setup.model)
+    blueprint = network()
     if blueprint.config.get("actions") == "keys":
         if setup.settings.demonstrations:
             raise UserError(_DEMONSTRATIONS_OF_KEYS())
         game = PressTetris(game.rules)
-    return dqn(
-        setup,
-        QTask(
-            game,
-            functools.partial(encoders.shaped_reward, setup.settings),
-            _teacher(game),
-            functools.partial(encoders.too_high, setup.settings),
-        ),
-        blueprint,
-    )
+    task, too_high = TetrisTask(game, setup.settings), functools.partial(encoders.too_high, setup.settings)
+    return QParts(task, task.reward, blueprint.encoder, network, teacher=_teacher(game), hopeless=too_high)
 
 
 def _build_imitate(setup: Setup[ImitateSettings]) -> Learner:
@@ -95,6 +89,7 @@ _RESEARCH = {"height": 10, "topout": "overflow", "preview": 0}
 _network_recipe = functools.partial(
     Recipe, check_games=64, rules={"max_pieces": 1000}, devices=NETWORK_DEVICES, scales_by="gradients"
 )
+_q_recipe = functools.partial(recipe_of_parts, check_games=64, rules={"max_pieces": 1000})
 
 RECIPES: Mapping[str, Recipe] = {
     "evolve": Recipe(
@@ -114,27 +109,31 @@ RECIPES: Mapping[str, Recipe] = {
         check_games=16,
         rules={**_RESEARCH, "max_pieces": 5000},
     ),
-    "dqn": _network_recipe(
+    "dqn": _q_recipe(
         "Deep Q-learning from the board's cells",
         TetrisDQNSettings,
-        functools.partial(_build_q, "placer"),
+        functools.partial(_q_parts, "placer"),
         ("placer",),
+        refuses=("move_features",),
     ),
     "imitate": _network_recipe(
         "The same network, taught by the planner", ImitateSettings, _build_imitate, ("placer",)
     ),
-    "afterstate": _network_recipe(
+    "afterstate": _q_recipe(
         "A network that values the board each placement leaves",
         AfterstateSettings,
-        functools.partial(_build_q, "valuer"),
+        functools.partial(_q_parts, "valuer"),
         ("valuer",),
+        refuses=("features",),
     ),
+    **ppo.RECIPES,
 }
 MODELS: Mapping[str, ModelSpec] = {
     evolution.KIND: ModelSpec(_load_linear, max(_LINEAR_AGENTS), SearchOptions),
     KIND: ModelSpec(player.load, max(player.ENCODERS), SearchOptions),
     "placer": ModelSpec(_load_network, max(CELL_ENCODERS)),
     "valuer": ModelSpec(_load_network, max(AFTERSTATE_ENCODERS)),
+    **ppo.MODELS,
 }
 AGENTS: Mapping[str, AgentSpec | Alias] = {
     "net": Alias("The shipped network, without search; for 10 columns", NET),

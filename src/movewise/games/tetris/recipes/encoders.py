@@ -14,7 +14,8 @@ from movewise.games.tetris.recipes.presses import PRESSES
 from movewise.games.tetris.recipes.settings import RewardSettings
 from movewise.games.tetris.recipes.usual import USUAL, put_usual
 from movewise.learn.features import FeatureTable, Field
-from movewise.learn.observation import Encoder, Observation
+from movewise.learn.observation import Observation
+from movewise.learn.ppo.encoder import PolicyEncoder, Tables
 from movewise.learn.rows import put_choice, put_number
 
 VERSION = 1
@@ -41,7 +42,7 @@ def cell_features(width: int, height: int) -> FeatureTable:
     )
 
 
-class CellEncoder(Encoder):
+class CellEncoder(PolicyEncoder):
     """A decision is the board's cells, column by column, and then the piece. A move names its output."""
 
     version = VERSION
@@ -49,6 +50,8 @@ class CellEncoder(Encoder):
     def __init__(self, width: int, height: int, presses: bool) -> None:
         self.features, self.presses = cell_features(width, height), presses
         self.size = self.features.size
+        output = FeatureTable(("output", 1, "The number of the move, among the network's outputs"))
+        self.tables = Tables(self.features, output, FeatureTable())
         inside = (np.arange(MAX_WIDTH) + WIDTH[:, None] <= width).ravel()
         self.output_of = np.arange(PRESSES) if presses else np.cumsum(inside) - 1
         self.outputs = int(self.output_of[-1]) + 1
@@ -58,13 +61,16 @@ class CellEncoder(Encoder):
         return Observation(cells, self.output_of[turn.moves][:, None], turn.offsets)
 
 
-class AfterstateEncoder(Encoder):
+class AfterstateEncoder(PolicyEncoder):
     """A move is its reward for lines, and then the board that it leaves. A decision adds nothing."""
 
     version = VERSION
 
     def __init__(self, width: int) -> None:
         self.size = AFTERSTATE.size - AFTERSTATE.line_reward.width + AFTERSTATE_COLUMN.size * width
+        columns = ("skyline", AFTERSTATE_COLUMN.size * width, "Each column's height and steps")
+        move = FeatureTable(*AFTERSTATE.entries, columns)
+        self.tables = Tables(FeatureTable(("unused", 1, "Always 0")), move, FeatureTable())
 
     def observe(self, turn: Turn) -> Observation:
         rows = _afterstates(turn.views, turn.moves, turn.offsets, AFTERSTATE.line_reward.width + self.size)

@@ -12,8 +12,7 @@ from movewise.core.arrays import Floats
 from movewise.core.model import Model
 from movewise.core.turn import Turn
 from movewise.games.tetris.agents import explain_board
-from movewise.games.tetris.pieces import MAX_WIDTH, PIECES
-from movewise.games.tetris.recipes.encoders import AfterstateEncoder, CellEncoder
+from movewise.games.tetris.pieces import MAX_WIDTH
 from movewise.games.tetris.recipes.placing import (
     AFTERSTATE_ENCODERS,
     CELL_ENCODERS,
@@ -27,25 +26,26 @@ from movewise.learn.agents import NetworkAgent
 from movewise.learn.blueprint import Blueprint
 from movewise.learn.networks import Inputs, Network, floats, stack
 from movewise.learn.observation import encoder_for
+from movewise.learn.ppo.encoder import PolicyEncoder
 
 _EXPERTS, _CHANNELS = 4, 16
 
 
 class Convolutions(nn.Module):
-    """Two 3×3 convolutions over the board; the second halves its height. The piece joins after them."""
+    """Two 3×3 convolutions over the board; the second halves its height. The rest joins after them."""
 
-    def __init__(self, columns: int, rows: int, width: int) -> None:
+    def __init__(self, columns: int, rows: int, inputs: int, width: int) -> None:
         super().__init__()
-        self.board = (1, columns, rows)
+        self.board, self.cells = (1, columns, rows), columns * rows
         self.layers = nn.Sequential(
             *(nn.Conv2d(1, _CHANNELS, 3, padding=1), nn.ReLU()),
             *(nn.Conv2d(_CHANNELS, _CHANNELS // 2, 3, stride=(1, 2), padding=1), nn.ReLU(), nn.Flatten()),
         )
-        self.joined = stack(_CHANNELS // 2 * columns * ((rows + 1) // 2) + len(PIECES), width)
+        self.joined = stack(_CHANNELS // 2 * columns * ((rows + 1) // 2) + inputs - self.cells, width)
 
     def forward(self, cells: Tensor) -> Any:
-        board, piece = cells[:, : -len(PIECES)].reshape(-1, *self.board), cells[:, -len(PIECES) :]
-        return self.joined(torch.cat([self.layers(board), piece], dim=1))
+        board, rest = cells[:, : self.cells].reshape(-1, *self.board), cells[:, self.cells :]
+        return self.joined(torch.cat([self.layers(board), rest], dim=1))
 
 
 class Experts(nn.Module):
@@ -64,19 +64,23 @@ class Experts(nn.Module):
 class Placer(Network):
     """Runs once a decision. Only the outputs of the legal moves are read."""
 
-    def __init__(self, encoder: CellEncoder, board: tuple[int, int], shape: DQNShape) -> None:
+    def __init__(self, inputs: int, outputs: int, board: tuple[int, int], shape: DQNShape) -> None:
         super().__init__()
         self.body: nn.Module
         if shape.network == "conv":
-            self.body = Convolutions(*board, shape.width)
+            self.body = Convolutions(*board, inputs, shape.width)
         elif shape.network == "moe":
-            self.body = Experts(encoder.size, shape.width)
+            self.body = Experts(inputs, shape.width)
         else:
-            self.body = stack(encoder.size, shape.width, shape.width)
-        self.head, self.dueling = nn.Linear(shape.width, encoder.outputs + shape.dueling), shape.dueling
+            self.body = stack(inputs, shape.width, shape.width)
+        self.head, self.dueling = nn.Linear(shape.width, outputs + shape.dueling), shape.dueling
+
+    def decision_summary(self, inputs: Inputs) -> Tensor:
+        summary: Tensor = self.body(floats(inputs.decisions))
+        return summary
 
     def scores(self, inputs: Inputs) -> Tensor:
-        outputs: Tensor = self.head(self.body(floats(inputs.decisions)))
+        outputs: Tensor = self.head(self.decision_summary(inputs))
         own = outputs.flatten().gather(0, inputs.owners * outputs.shape[1] + inputs.moves[:, 0]).float()
         return own + outputs[:, -1].float().index_select(0, inputs.owners) if self.dueling else own
 
@@ -84,9 +88,14 @@ class Placer(Network):
 class Valuer(Network):
     """Runs once a move: the reward for its lines, plus the value of the board that it leaves."""
 
-    def __init__(self, encoder: AfterstateEncoder, shape: ValuerShape) -> None:
+    def __init__(self, inputs: int, shape: ValuerShape) -> None:
         super().__init__()
-        self.value = nn.Sequential(stack(encoder.size, shape.width, shape.width), nn.Linear(shape.width, 1))
+        self.value = nn.Sequential(stack(inputs, shape.width, shape.width), nn.Linear(shape.width, 1))
+
+    def decision_summary(self, inputs: Inputs) -> Tensor:
+        """Of the board that the move leaves: DQN asks with one move for each decision."""
+        summary: Tensor = self.value[0](inputs.moves[:, 1:])
+        return summary
 
     def scores(self, inputs: Inputs) -> Tensor:
         value: Tensor = self.value(inputs.moves[:, 1:])
@@ -117,32 +126,42 @@ class PressingAgent(Agent):
         return explain_board(turn)
 
 
-def placer(game: Tetris, config: Mapping[str, Any], stored: Model | None) -> Blueprint[Network]:
-    """The placer that a model's config, or a recipe's settings, describe."""
+def placer(
+    game: Tetris, config: Mapping[str, Any], stored: Model | None, features: PolicyEncoder | None = None
+) -> Blueprint[Network]:
+    """The placer that a model's config, or a recipe's settings, describe. `features` replace its own."""
     shape, board = (
         DQNShape.among({"actions": "placements", **config}),
         trained_board(game, config, "width", "height"),
     )
-    encoder = encoder_for(CELL_ENCODERS, stored)(game.rules.width, game.rules.height, shape.actions == "keys")
+    cells = encoder_for(CELL_ENCODERS, stored)(game.rules.width, game.rules.height, shape.actions == "keys")
+    encoder = features or cells
 
     def play(network: Network) -> Agent:
-        if encoder.presses:
+        if cells.presses:
             return PressingAgent(game, NetworkAgent(PressTetris(game.rules), encoder, network))
         return PlacingAgent(game, encoder, network)
 
     size = game.rules.width, game.rules.height
     return Blueprint(
-        "placer", {**shape.model_dump(), **board}, encoder, lambda: Placer(encoder, size, shape), play
+        "placer",
+        {**shape.model_dump(), **board},
+        encoder,
+        lambda: Placer(encoder.sizes[0], cells.outputs, size, shape),
+        play,
     )
 
 
-def valuer(game: Tetris, config: Mapping[str, Any], stored: Model | None) -> Blueprint[Network]:
+def valuer(
+    game: Tetris, config: Mapping[str, Any], stored: Model | None, features: PolicyEncoder | None = None
+) -> Blueprint[Network]:
     """The valuer that a model's config, or a recipe's settings, describe. It plays at any height."""
-    shape, encoder = ValuerShape.among(config), encoder_for(AFTERSTATE_ENCODERS, stored)(game.rules.width)
+    shape = ValuerShape.among(config)
+    encoder = features or encoder_for(AFTERSTATE_ENCODERS, stored)(game.rules.width)
     return Blueprint(
         "valuer",
         {**shape.model_dump(), **trained_board(game, config, "width")},
         encoder,
-        lambda: Valuer(encoder, shape),
+        lambda: Valuer(encoder.sizes[1] - 1, shape),
         lambda network: PlacingAgent(game, encoder, network),
     )

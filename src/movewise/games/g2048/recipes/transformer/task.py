@@ -65,8 +65,10 @@ class BoardEncoder(PolicyEncoder):
             rows.astype(np.float32), _MOVES[turns[turn.owners], turn.moves, None], turn.offsets
         )
 
-    def hidden(self, states: States) -> Array:
-        return np.zeros((len(states), 0), np.uint8)
+
+def turned_cells(views: Views) -> Array:
+    """Each board's ranks, turned so that its large tiles lie top left."""
+    return np.take_along_axis(views["cells"], _TURNED[_best_turns(views)], axis=1)
 
 
 def board_encoder(model: Model | None) -> BoardEncoder:
