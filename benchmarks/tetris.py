@@ -47,6 +47,17 @@ def best(report: Report) -> None:
     report.note("the share of them that were cut short", figure(played, "survived"))
 
 
+def tidiness(report: Report) -> None:
+    """What `best`'s liking for tidy boards costs, on a board so low that games are short."""
+    low = *flags("--rule", height=6, topout="overflow", preview=0, max_pieces=0), "--games", 600, "--seed", 11
+    plain, tidy = (
+        figure(report.evaluate("tetris", agent, *low), "lines")
+        for agent in ("net:depth=1,beam=3", "best:danger=0")
+    )
+    report.note("the same search with safety alone, lines on 10 by 6", plain)
+    report.at_least("best", tidy, round(plain["low"]))
+
+
 def _network(report: Report, recipe: str, target: int) -> None:
     run = report.train(recipe, "tetris", "--recipe", recipe, "--minutes", report.options.minutes or 10)["run"]
     report.at_least(recipe, figure(report.evaluate("tetris", run, "--games", 200, *SHORT), "lines"), target)
@@ -66,6 +77,5 @@ def afterstate(report: Report) -> None:
 
 if __name__ == "__main__":
     shorter = {"--minutes": "train for this long instead of the target's time"}
-    run_parts(
-        __doc__, published, planner, rules, evolve, shipped, best, dqn, imitate, afterstate, options=shorter
-    )
+    parts = published, planner, rules, evolve, shipped, best, tidiness, dqn, imitate, afterstate
+    run_parts(__doc__, *parts, options=shorter)

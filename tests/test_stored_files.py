@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 import shutil
 
 import pytest
@@ -17,6 +18,8 @@ POSITIONS, SCORES, INPUTS = stored("positions.json"), stored("scores.json"), sto
 RUNS = [DATA / "study-1/plain/seed-0", DATA / "evolve-1", *sorted((RELEASE / "runs").iterdir())]
 # Today's name for an agent of the release whose own name has gone to a newer one.
 RENAMED = {"doudizhu net": "net-1", "guandan net": "net-1"}
+# Tetris's `best` was one of these two on each board. Its own scores now have one scale.
+TETRIS_BEST = ("net:depth=1,beam=3,danger=4", "dt10:depth=1,beam=3,danger=4")
 # In a card search, rounding can change one move of a rollout, and so the scores of that position.
 LEAST_SHARE_OF_EQUAL_POSITIONS = {"doudizhu best": 0.9, "guandan best": 0.9}
 
@@ -37,7 +40,15 @@ def plays_alike(ranking, before):
     ) == pytest.approx(best, rel=1e-6, abs=1e-5)
 
 
-@pytest.mark.parametrize("case", SCORES)
+@pytest.mark.parametrize("case", [case for case in SCORES if re.fullmatch("tetris.* best", case)])
+def test_the_two_searches_of_tetris_best_give_the_scores_that_it_gave(case):
+    searches = TETRIS_BEST[1:] if "small" in case else TETRIS_BEST
+    ranked = [released.rankings(*agent_and_turn(case.replace("best", search))) for search in searches]
+    for before, *rankings in zip(SCORES[case], *ranked, strict=True):
+        assert any(plays_alike(ranking, before) for ranking in rankings)
+
+
+@pytest.mark.parametrize("case", [case for case in SCORES if not re.fullmatch("tetris.* best", case)])
 def test_an_agent_plays_the_moves_that_it_played_in_the_release(case):
     pairs = list(zip(released.rankings(*agent_and_turn(case)), SCORES[case], strict=True))
     changed = [pair for pair in pairs if not plays_alike(*pair)]

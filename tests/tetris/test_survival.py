@@ -106,10 +106,28 @@ def test_danger_counts_the_free_rows_of_the_real_board():
     assert scores("net:danger=13", {"preview": 0}, **position) == searched
 
 
-@pytest.mark.parametrize(("tower", "player"), [(6, "net"), (15, "dt10")])
-def test_best_does_not_use_the_network_beside_a_tower_that_hides_the_surface(tower, player):
-    position = {"board": ["#........."] * (tower - 1) + ["######..##"], "piece": "O", "next": "I"}
-    assert scores("best", {}, **position) == scores(f"{player}:depth=1,beam=3,danger=4", {}, **position)
+def test_best_does_not_use_the_network_beside_a_tower_that_hides_the_surface():
+    position = {"board": ["#........."] * 14 + ["######..##"], "piece": "O", "next": "I"}
+    first = [next(iter(scores(agent, {}, **position))) for agent in ("best", "dt10:depth=1", "net")]
+    assert first == ["O r0 c6", "O r0 c6", "O r0 c8"]
+
+
+@pytest.mark.parametrize(("board", "piece"), [("###...####/####.#####", "T"), ("...#######/##.#######", "J")])
+@pytest.mark.parametrize("following", ["", "I", "O"])
+def test_among_safe_moves_best_takes_the_one_that_empties_the_board(board, piece, following):
+    first = movewise.advise("tetris", {"board": board, "piece": piece, "next": following})["moves"][0]
+    assert first["lines"] == 2
+
+
+def test_the_scores_of_best_mean_the_same_whichever_evaluator_gives_them():
+    """The first board is the network's. The formula judges the second, and the third, which is narrower."""
+    holes = []
+    for tower, floor in ((5, "######..##"), (14, "######..##"), (5, "######..#")):
+        board = ["#".ljust(len(floor), ".")] * tower + [floor]
+        scored = scores("best", {"width": len(floor), "height": tower + 5}, board=board, piece="O", next="I")
+        assert scored["O r0 c6"] == max(scored.values()) == 0
+        holes.append(scored["O r0 c5"])
+    assert -3 < min(holes) <= max(holes) < -0.5
 
 
 @pytest.mark.parametrize(("columns", "width"), [(4, 9), (10, 64), (14, 150)])

@@ -3,6 +3,7 @@
 Those moves are called the *beam*, and the quick agent is called the *guide*.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,11 @@ from movewise.core.agent import Agent
 from movewise.core.arrays import Bools, Floats, Ints, Views
 from movewise.core.game import BoardGame
 from movewise.core.kernel import kernel
-from movewise.core.turn import Turn, best_of_each, keyless
+from movewise.core.turn import Turn, best_of_each, gather_segments, keyless
 from movewise.search.expectimax import Branches, move_values
 from movewise.search.trees import ViewTree
+
+_LEAST_LOSS = 1e-3  # of a move outside the beam, so that it never ties with the best
 
 
 class BeamTree(ViewTree):
@@ -40,8 +43,7 @@ class BeamTree(ViewTree):
 def beam_scores(tree: BeamTree, turn: Turn, depths: Ints) -> Floats:
     """A score for each move, looking as many moves further as its position's depth."""
     scores = tree.guide.score(turn)
-    rivals = np.diff(_beam(scores, turn.offsets, 2, tree.margin)[1])
-    return deepen(tree, turn, scores, depths * (rivals > 1))  # a clear choice needs no search
+    return deepen(tree, turn, scores, _unless_clear(tree, turn, scores, depths))
 
 
 def deepen(tree: BeamTree, turn: Turn, scores: Floats, depths: Ints) -> Floats:
@@ -50,12 +52,41 @@ def deepen(tree: BeamTree, turn: Turn, scores: Floats, depths: Ints) -> Floats:
     The moves outside the beam keep the guide's order, below all of those in it.
     """
     places, offsets = _beam(scores, turn.offsets, tree.width, tree.margin)
-    beam = keyless(turn.views, turn.moves[places], offsets)
-    for depth in set(depths.tolist()) - {0}:
-        (rows,) = (depths == depth).nonzero()
-        values = move_values(tree, beam if len(rows) == len(beam) else beam.select(rows), depth - 1)
+    for rows, values in _search(tree, keyless(turn.views, turn.moves[places], offsets), depths):
         _put_on_top(scores, turn.offsets, places, offsets, rows, values)
     return scores
+
+
+def beam_losses(tree: BeamTree, turn: Turn, depths: Ints, bonuses: Floats) -> Floats:
+    """How far each move falls short of its position's best, if each move also earns a bonus.
+
+    A move outside the beam falls as far short as the guide says.
+    """
+    scores = tree.guide.score(turn) + bonuses
+    places, offsets = _beam(scores, turn.offsets, tree.width, tree.margin)
+    losses = np.maximum(_shortfalls(scores, turn.offsets), _LEAST_LOSS)
+    losses[places] = _shortfalls(scores[places], offsets)
+    beam = keyless(turn.views, turn.moves[places], offsets)
+    for rows, values in _search(tree, beam, _unless_clear(tree, turn, scores, depths)):
+        within, starts = gather_segments(offsets, rows)
+        losses[places[within]] = _shortfalls(values + bonuses[places[within]], starts)
+    return losses
+
+
+def _shortfalls(scores: Floats, offsets: Ints) -> Floats:
+    return best_of_each(scores, offsets, 0.0).repeat(np.diff(offsets)) - scores
+
+
+def _unless_clear(tree: BeamTree, turn: Turn, scores: Floats, depths: Ints) -> Ints:
+    """The depths, with 0 where only one move is within the margin: a clear choice needs no search."""
+    return depths * (np.diff(_beam(scores, turn.offsets, 2, tree.margin)[1]) > 1)
+
+
+def _search(tree: BeamTree, beam: Turn, depths: Ints) -> Iterator[tuple[Ints, Floats]]:
+    """For each depth above 0: the positions that have it, and the values of their moves."""
+    for depth in set(depths.tolist()) - {0}:
+        (rows,) = (depths == depth).nonzero()
+        yield rows, move_values(tree, beam if len(rows) == len(beam) else beam.select(rows), depth - 1)
 
 
 @kernel

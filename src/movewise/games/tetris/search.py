@@ -14,7 +14,7 @@ from movewise.games.tetris.agents import LinearAgent
 from movewise.games.tetris.board import stack_height
 from movewise.games.tetris.pieces import PIECES, UNKNOWN
 from movewise.games.tetris.rules import Tetris
-from movewise.search.beam import BeamTree, beam_scores, deepen
+from movewise.search.beam import BeamTree, beam_losses, beam_scores, deepen
 
 # A searched move is worth the value of the position that it leaves, plus its own features by these shares.
 # Those of the board count little, since the deeper board shows them again.
@@ -95,14 +95,23 @@ class Search(Agent):
         self.batch = max(1, min(256, 100_000 // widest))
 
     def score(self, turn: Turn) -> Floats:
-        depths = _depths(turn.views, self.options.depth, self.options.danger)
-        return beam_scores(self.tree, keyless(self.tree.window(turn.views), turn.moves, turn.offsets), depths)
+        return beam_scores(self.tree, *self._task(turn))
+
+    def losses(self, turn: Turn, bonuses: Floats) -> Floats:
+        """How far each move falls short of the best, if each also earns a bonus."""
+        return beam_losses(self.tree, *self._task(turn), bonuses)
+
+    def _task(self, turn: Turn) -> tuple[Turn, Ints]:
+        """The turn as the guide sees it, and how deep to search each position."""
+        depths = self.options.depth + (free_rows(turn.views) < self.options.danger).astype(np.int64)
+        return keyless(self.tree.window(turn.views), turn.moves, turn.offsets), depths
 
     def explain(self, turn: Turn) -> list[dict[str, Any]]:
         return self.tree.guide.explain(turn)
 
     def warm_up(self, turn: Turn) -> None:
-        deepen(self.tree, turn, self.tree.guide.score(turn), _depths(turn.views, 2, 0))
+        self.score(turn)
+        deepen(self.tree, turn, self.tree.guide.score(turn), np.full(len(turn), 2))
 
 
 def searching(agent: LinearAgent, options: SearchOptions) -> Agent:
@@ -111,8 +120,9 @@ def searching(agent: LinearAgent, options: SearchOptions) -> Agent:
 
 
 @kernel
-def _depths(views: Views, depth: int, danger: int) -> Ints:
-    depths = np.empty(len(views), np.int64)
+def free_rows(views: Views) -> Ints:
+    """The empty rows above each board's stack."""
+    rows = np.empty(len(views), np.int64)
     for i in range(len(views)):
-        depths[i] = depth + (views[i].height - stack_height(views[i]) < danger)
-    return depths
+        rows[i] = views[i].height - stack_height(views[i])
+    return rows

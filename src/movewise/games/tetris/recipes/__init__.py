@@ -17,7 +17,7 @@ from movewise.games.tetris import features
 from movewise.games.tetris.agents import LinearAgent
 from movewise.games.tetris.planner import Planner, PlannerOptions
 from movewise.games.tetris.recipes import encoders, evolution, ppo
-from movewise.games.tetris.recipes.best import NET, BestOptions, make_best
+from movewise.games.tetris.recipes.best import NET, Best, BestOptions
 from movewise.games.tetris.recipes.placing import AFTERSTATE_ENCODERS, CELL_ENCODERS
 from movewise.games.tetris.recipes.presses import PressTetris
 from movewise.games.tetris.recipes.settings import AfterstateSettings, ImitateSettings, TetrisDQNSettings
@@ -137,5 +137,5 @@ MODELS: Mapping[str, ModelSpec] = {
 }
 AGENTS: Mapping[str, AgentSpec | Alias] = {
     "net": Alias("The shipped network, without search; for 10 columns", NET),
-    "best": AgentSpec("The strongest that ships: net with search", make_best, BestOptions),
+    "best": AgentSpec("The strongest that ships: net with search", Best, BestOptions),
 }

@@ -48,10 +48,14 @@ class SafetyTree(PieceTree):
 
 def load(game: Tetris, model: Model, options: SearchOptions) -> Agent:
     """A stored network's player, under a search if the options ask for one."""
+    search = safety_search(game, model, options)
+    return search if options.deepest else search.tree.guide
+
+
+def safety_search(game: Tetris, model: Model, options: SearchOptions) -> Search:
     plan = blueprint(game, model.config, model)
     assert isinstance(plan.encoder, BoardEncoder)
-    agent = plan.agent(model)
-    return Search(SafetyTree(agent, plan.encoder, options), options) if options.deepest else agent
+    return Search(SafetyTree(plan.agent(model), plan.encoder, options), options)
 
 
 def board_of(game: Tetris, config: Mapping[str, Any]) -> Board:
