@@ -47,6 +47,10 @@ class FeatureTable(ModuleType):
     def names(self) -> tuple[str, ...]:
         return tuple(feature.name for feature in self.features)
 
+    def joined(self, *entries: Entry) -> "FeatureTable":
+        """A table with these features after its own."""
+        return FeatureTable(*self.entries, *entries)
+
     def span(self, name: str) -> slice:
         """The columns of a feature, as in `rows[:, table.span("hand")]`."""
         if name not in self.names:

@@ -32,6 +32,7 @@ AFTERSTATE_COLUMN = FeatureTable(
     ("step_up", 1, "Half the step up to the column on its right, up to 2"),
     ("step_down", 1, "Half the step down to the column on its right, up to 2"),
 )
+UNUSED = FeatureTable(("unused", 1, "Always 0"))
 
 
 def cell_features(width: int, height: int) -> FeatureTable:
@@ -68,9 +69,8 @@ class AfterstateEncoder(PolicyEncoder):
 
     def __init__(self, width: int) -> None:
         self.size = AFTERSTATE.size - AFTERSTATE.line_reward.width + AFTERSTATE_COLUMN.size * width
-        columns = ("skyline", AFTERSTATE_COLUMN.size * width, "Each column's height and steps")
-        move = FeatureTable(*AFTERSTATE.entries, columns)
-        self.tables = Tables(FeatureTable(("unused", 1, "Always 0")), move, FeatureTable())
+        skyline = ("skyline", AFTERSTATE_COLUMN.size * width, "Each column's height and steps")
+        self.tables = Tables(UNUSED, AFTERSTATE.joined(skyline), FeatureTable())
 
     def observe(self, turn: Turn) -> Observation:
         rows = _afterstates(turn.views, turn.moves, turn.offsets, AFTERSTATE.line_reward.width + self.size)
