@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from movewise.api.userfiles import load_class
 from movewise.core.agent import Agent, RandomAgent
 from movewise.core.errors import UserError, quote, unknown
 from movewise.core.extras import may_need_pytorch
 from movewise.core.game import Game
+from movewise.core.messages import Phrase
 from movewise.core.model import Model, load_model
 from movewise.core.registry import AgentSpec, Alias, GameSpec, find_game
 from movewise.core.settings import Settings, read_pairs
@@ -24,6 +25,12 @@ AgentLike = Agent | str | Path
 # Options start at the first colon that `KEY=` follows, so Windows paths and URLs keep their own colons.
 _OPTIONS = re.compile(r"[:：](?=\s*[\w-]+\s*[=＝])")
 _USER_CLASS = re.compile(r"(?P<file>.+\.py)[:：](?P<name>\w+)", re.IGNORECASE)
+
+_NOT_A_CHECKPOINT = Phrase(
+    "not_a_checkpoint",
+    "it should be 'latest', 'best' or a checkpoint's number",
+    "应为 latest、best 或检查点的编号",
+)
 
 
 def _chooser(game: Game[Any], options: ChooserOptions) -> Agent:
@@ -42,7 +49,16 @@ _LLM = AgentSpec("A language model picks among another agent's best moves", _cho
 
 
 class _RunOptions(Settings):
-    checkpoint: Literal["latest", "best"] = Field("latest", description="Which checkpoint plays")
+    checkpoint: Literal["latest", "best"] | int = Field(
+        "latest", description="Which plays: by name or number"
+    )
+
+    @field_validator("checkpoint", mode="before")
+    @classmethod
+    def _names_one(cls, value: object) -> object:
+        if not re.fullmatch(r"latest|best|\d{1,9}", str(value)):
+            raise UserError(_NOT_A_CHECKPOINT())
+        return value
 
 
 def built_in_agents(spec: GameSpec) -> Mapping[str, AgentSpec | Alias]:

@@ -28,12 +28,17 @@ _BAD_MINUTES = Phrase(
     "--minutes must be a number above 0, not {minutes}.",
     "`minutes` 必须是大于 0 的数，不能是 {minutes}。",
 )
+_NOBODY_TO_CHECK_AGAINST = Phrase(
+    "nobody_to_check_against",
+    "{game} has one player, so its checks have no opponent. Leave `check_against` out.",
+    "{game} 是单人游戏，检验时没有对手。请不要设置 `check_against`。",
+)
 _UNTRUSTED_TEACHER = Phrase(
     "untrusted_teacher",
-    "That run's teacher, {teacher}, runs a Python file or calls a server. If you trust it, name it again "
-    "with --set teacher=AGENT.",
-    "这次训练的老师 {teacher} 会运行 Python 文件或访问服务器。若你信任它，请在终端里用 --set"
-    " teacher=AGENT 再指定一次。",
+    "That run's {setting}, {teacher}, runs a Python file or calls a server. If you trust it, name it again "
+    "with --set {setting}=AGENT.",
+    "这次训练的 {setting}（{teacher}）会运行 Python 文件或访问服务器。若你信任它，请在终端里用 --set"
+    " {setting}=AGENT 再指定一次。",
 )
 _TOO_LITTLE_MEMORY = Phrase(
     "too_little_memory", "{shortage} {cures}.", "{shortage}请关闭其他程序，或调小批量、回放等设置。"
@@ -95,6 +100,16 @@ def trained_rules(spec: GameSpec, info: RunInfo) -> dict[str, Any]:
     return {**find_recipe(spec, info.recipe)[1].rules, **info.rules}
 
 
+def check_opponent(spec: GameSpec, settings: Mapping[str, Any]) -> str | None:
+    """Whom a run with these settings plays in its checks. In a one-player game, nobody."""
+    named: str = settings.get("check_against", "")
+    if spec.game.seats > 1:
+        return named or spec.baselines[-1]
+    if named:
+        raise UserError(_NOBODY_TO_CHECK_AGAINST(game=spec.name))
+    return None
+
+
 def read_budget(minutes: float | None, steps: int | None) -> Budget | None:
     """The budget that was asked for, if one was."""
     if minutes is not None and steps is not None:
@@ -116,9 +131,10 @@ def resumed_choices(spec: GameSpec, info: RunInfo, asked: Choices) -> Choices:
     stored = trained_rules(spec, info)
     if name != info.recipe or spec.make(stored).rules != spec.make({**stored, **asked.rules}).rules:
         raise UserError("A run keeps its recipe and rules. To change them, start a new run with --init RUN.")
-    teacher = str(info.settings.get("teacher", ""))
-    if "teacher" not in asked.settings and reaches_outside(teacher):  # the run may be someone else's
-        raise UserError(_UNTRUSTED_TEACHER(teacher=quote(teacher)))
+    for setting in ("teacher", "check_against"):
+        agent = str(info.settings.get(setting, ""))
+        if setting not in asked.settings and reaches_outside(agent):  # the run may be someone else's
+            raise UserError(_UNTRUSTED_TEACHER(setting=setting, teacher=quote(agent)))
     return Choices(name, info.rules, {**recipe.settings.unstored, **info.settings, **asked.settings})
 
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,6 +16,7 @@ from movewise.arena.play import Match
 from movewise.core.agent import Agent
 from movewise.core.errors import UserError
 from movewise.core.extras import may_need_pytorch
+from movewise.core.game import Game
 from movewise.core.machine import describe_machine, thread_count
 from movewise.core.model import Model
 from movewise.core.recipe import Learner, Recipe, Setup
@@ -37,6 +38,7 @@ class Trained:
     games: int
     seconds: float  # this call's training time
     stopped: Ending
+    kept: Sequence[Mapping[str, int]] = ()  # the `number` and `steps` of what `keep_every` kept
 
     def to_json(self) -> dict[str, Any]:
         return {**vars(self), "run": self.run.as_posix()}
@@ -123,6 +125,9 @@ def train(
         )
         if "teacher" in info.settings:
             setup = replace(setup, teacher=load_agent(played, info.settings["teacher"]))
+        judged = spec.make({**spec.eval_rules, **plans.trained_rules(spec, info)})
+        opponent = plans.check_opponent(spec, info.settings)
+        rival = load_agent(judged, opponent) if opponent else None
         folder = None if out is None else Path(out)
         if folder and not run:
             check_free(folder)
@@ -130,7 +135,7 @@ def train(
         learner = stack.enter_context(contextlib.closing(_learner(spec, chosen, setup, cluster)))
         stop = stack.enter_context(stop_on_signal())
         run = run or stack.enter_context(new_run(folder, info))
-        return _train(spec, run, info, learner, stop, on_progress or (lambda _: None))
+        return _train(spec, run, info, learner, judged, rival, stop, on_progress or (lambda _: None))
 
 
 def _learner(spec: GameSpec, recipe: Recipe, setup: Setup[Any], cluster: "Cluster | None") -> Learner:
@@ -149,12 +154,12 @@ def _train(
     run: Run,
     info: RunInfo,
     learner: Learner,
+    judged: Game[Any],
+    rival: Agent | None,
     stop: threading.Event,
     on_progress: Callable[[Progress], None],
 ) -> Trained:
     recipe = spec.recipes[info.recipe]
-    judged = spec.make({**spec.eval_rules, **plans.trained_rules(spec, info)})
-    rival = load_agent(judged, spec.baselines[-1]) if judged.seats > 1 else None
 
     def match(agent: Agent) -> Match:
         return Match(judged, agent, rival, info.seed, "select")
@@ -168,4 +173,6 @@ def _train(
     if not stop.is_set():
         warm_up(match(learner.agent()))
     ending = training.train(stop, on_progress)
-    return Trained(run.path, training.steps, training.games, training.seconds, ending)
+    pointer = run.pointer()
+    kept = [each.model_dump(include={"number", "steps"}) for each in pointer.kept] if pointer else []
+    return Trained(run.path, training.steps, training.games, training.seconds, ending, kept)

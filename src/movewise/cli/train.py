@@ -71,6 +71,9 @@ def train(
         f"{trained.steps:,} steps in {trained.games:,} games.",
         stderr=as_json,
     )
+    if trained.kept and not as_json:
+        kept = ", ".join(f"{each['number']} ({each['steps']:,} steps)" for each in trained.kept)
+        output.say(f"It keeps these checkpoints, for RUN:checkpoint=NUMBER: {kept}.")
     evaluations = (
         []
         if no_eval or trained.stopped == "interrupted"
@@ -87,7 +90,6 @@ def train(
 
 @contextlib.contextmanager
 def _live_progress(spec: "GameSpec") -> Iterator[Callable[["Progress"], None]]:
-    label = spec.headline + (f" vs {spec.baselines[-1]}" if spec.game.seats > 1 else "")
     columns = BarColumn(bar_width=16), TaskProgressColumn(), TextColumn("{task.description}", markup=False)
     shown, next_line = sys.stderr.isatty(), 0.0
     with output.bar_of(*columns) as bar:
@@ -95,6 +97,8 @@ def _live_progress(spec: "GameSpec") -> Iterator[Callable[["Progress"], None]]:
 
         def show(progress: "Progress") -> None:
             nonlocal next_line
+            rival = f" vs {progress.opponent or spec.baselines[-1]}" if spec.game.seats > 1 else ""
+            label = spec.headline + rival
             strength = estimate(progress.strength.to_json()) if progress.strength else "..."
             text = f"{progress.seconds:.0f} s, {progress.steps_per_second:,.0f} steps/s, {label} {strength}"
             bar.update(task, completed=progress.fraction, description=text)

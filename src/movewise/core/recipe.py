@@ -31,6 +31,9 @@ class RecipeSettings(Settings):
     usual_speed: ClassVar[float] = 0.0
 
     patience: int = Field(0, ge=0, description="Stop after this many games with no better result; 0: never")
+    check_every: int = Field(0, ge=0, description="Steps between two checks of strength; 0: by the clock")
+    check_against: str = Field("", description="The checks' opponent; by default the strongest baseline")
+    keep_every: int = Field(0, ge=0, description="Keep a checkpoint each time after so many steps; 0: none")
 
     @classmethod
     def for_budget(cls, steps: float) -> Mapping[str, Any]:
@@ -113,6 +116,9 @@ class Work:
 
 class Learner(ABC):
     """Learns in short slices. Between them the loop measures, saves, and answers Ctrl-C."""
+
+    #: Whether a slice may end at any step. If it is a whole batch, a shorter one would change the method.
+    pauses_anywhere: ClassVar[bool] = False
 
     @abstractmethod
     def warm_up(self) -> None:

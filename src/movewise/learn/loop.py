@@ -16,6 +16,7 @@ from movewise.core.files import describe_fault
 from movewise.core.messages import Phrase
 from movewise.core.model import all_finite
 from movewise.core.recipe import Learner, Work
+from movewise.learn.checks import Peak
 from movewise.learn.run import Budget, Checkpoint, Run, RunInfo
 from movewise.learn.tensorboard import Events
 
@@ -52,6 +53,7 @@ class Progress:
     games: int
     steps_per_second: float
     strength: Estimate | None  # by the latest check
+    opponent: str = ""  # in the checks, where the setting `check_against` names one
 
 
 class Training:
@@ -59,9 +61,13 @@ class Training:
 
     def __init__(self, run: Run, info: RunInfo, learner: Learner, check: Callable[[Agent], Estimate]) -> None:
         self.run, self.learner, self.budget, self.check = run, learner, info.budget, check
-        self.info = info
         pointer = run.pointer()
         self.first = pointer.latest if pointer else Checkpoint()
+        stored = run.info()
+        same_opponent = stored.settings.get("check_against", "") == info.settings["check_against"]
+        since = stored.checks_since if same_opponent else self.first.steps
+        self.info = info.model_copy(update={"checks_since": since})
+        self.check_every, self.keep_every = info.settings["check_every"], info.settings["keep_every"]
         self.first_progress = RESTART_PROGRESS if self.first.progress >= 1 else self.first.progress
         self.steps, self.games, self.seconds = self.first.steps, self.first.games, 0.0
         self.strength: Estimate | None = None
@@ -69,9 +75,10 @@ class Training:
         self.record, self.best_games = -math.inf, self.games  # this call's best check, and when it was
         self.started, self.saved_steps = 0.0, self.steps
         with self._writing():
-            run.write_info(info)
+            run.write_info(self.info)
             run.rewind(self.first)
             self.events = Events(run.path / "tensorboard", self.steps)
+        self.peak = Peak(Estimate(**row["strength"]) for row in run.checks())
         if pointer is None:
             self._save()
 
@@ -87,17 +94,18 @@ class Training:
                     self._log()
                 self._save(check=measuring)
                 return "interrupted"
-            limit = int(self.budget.amount - self._spent()) if self.budget.unit == "steps" else 1 << 62
-            self._count(self.learner.advance(self._progress(), limit))
+            self._count(self.learner.advance(self._progress(), self._limit()))
             finished = self._fraction() >= 1
-            if finished or self.seconds >= next_check:
+            if finished or (
+                self._passed(self.check_every) if self.check_every else self.seconds >= next_check
+            ):
                 self._save(check=True)
                 cost = time.perf_counter() - self.started - self.seconds
                 next_check = self.seconds + max(CHECK_SECONDS, cost / CHECK_SHARE)
                 next_save = self.seconds + SAVE_SECONDS
                 if not finished and 0 < patience <= self.games - self.best_games:
                     return "patience"
-            elif self.seconds >= next_save:
+            elif self.seconds >= next_save or self._passed(self.keep_every):
                 self._save()
                 next_save = self.seconds + SAVE_SECONDS
             elif self.seconds >= next_log:
@@ -107,12 +115,24 @@ class Training:
             if finished:
                 return "budget"
 
+    def _limit(self) -> int:
+        """The steps that the next slice may take."""
+        limits = [int(self.budget.amount - self._spent()) if self.budget.unit == "steps" else 1 << 62]
+        if self.learner.pauses_anywhere:
+            limits += [
+                period - self.steps % period for period in (self.check_every, self.keep_every) if period
+            ]
+        return min(limits)
+
+    def _passed(self, period: int) -> bool:
+        """Whether the steps have reached a multiple of `period` since the last save."""
+        return period > 0 and self.steps // period > self.saved_steps // period
+
     def _report(self, on_progress: Callable[[Progress], None]) -> None:
         """Tell the caller how it is going. If that fails, as when its output was closed, save first."""
+        counts = self._fraction(), self.seconds, self.steps, self.games, self._speed()
         try:
-            on_progress(
-                Progress(self._fraction(), self.seconds, self.steps, self.games, self._speed(), self.strength)
-            )
+            on_progress(Progress(*counts, self.strength, self.info.settings["check_against"]))
         except BaseException:
             if self.steps > self.saved_steps:
                 self._log()
@@ -156,8 +176,10 @@ class Training:
         model, state = self.learner.model(), self.learner.state()
         if not (all_finite(model.tensors) and all_finite(state)):
             raise self._diverged("the weights are no longer finite")
+        is_best = False
         if check:
             self.strength = self.check(self.learner.agent())
+            is_best = self.peak.add(self.strength)
             self._log(self.strength)
         left = self.budget.amount - self._spent()
         checkpoint = Checkpoint(
@@ -168,10 +190,11 @@ class Training:
             remaining=Budget(unit=self.budget.unit, amount=left) if left > 0 else None,
             strength=self.strength.mean if check and self.strength else None,
         )
-        card = self.info.model_dump(exclude={"format", "game", "budget", "init"})
+        card = self.info.model_dump(exclude={"format", "game", "budget", "init", "checks_since"})
         card |= checkpoint.model_dump(include={"steps", "games", "seconds"})
+        keep = self._passed(self.keep_every) or (self.keep_every > 0 and not self.run.pointer())
         with self._writing():
-            self.run.publish(checkpoint, dataclasses.replace(model, card=card), state)
+            self.run.publish(checkpoint, dataclasses.replace(model, card=card), state, is_best, keep)
         self.saved_steps = self.steps
         if checkpoint.strength is not None and checkpoint.strength > self.record:
             self.record, self.best_games = checkpoint.strength, self.games

@@ -44,6 +44,11 @@ _NO_CHECKPOINT = Phrase(
     "{path} has no checkpoint yet. Train it with --resume.",
     "{path} 还没有检查点。请先继续训练。",
 )
+_NO_SUCH_CHECKPOINT = Phrase(
+    "no_such_checkpoint",
+    "{path} has no checkpoint {number}. Choose from: {numbers}. The setting `keep_every` keeps more.",
+    "{path} 没有编号为 {number} 的检查点。可选的有：{numbers}。设置 `keep_every` 可以保留更多。",
+)
 _RUN_IN_USE = Phrase(
     "run_in_use",
     "Another process is training {path}. Stop it first, or use --out.",
@@ -96,6 +101,7 @@ class RunInfo(BaseModel):
     threads: int
     workers: int
     machine: dict[str, Any]
+    checks_since: int = 0  # the checks up to this step had another opponent
 
 
 class Checkpoint(BaseModel):
@@ -118,6 +124,12 @@ class Pointer(BaseModel):
     latest: Checkpoint
     best: Checkpoint
     replaced: list[int] = []  # the numbers of the checkpoints that these two took over from
+    kept: list[Checkpoint] = []  # by the setting `keep_every`
+
+    def playable(self) -> list[Checkpoint]:
+        """The checkpoints whose models the run holds, oldest first."""
+        by_number = {each.number: each for each in (*self.kept, self.best, self.latest)}
+        return [by_number[number] for number in sorted(by_number)]
 
 
 class Run:
@@ -150,12 +162,16 @@ class Run:
                 raise self._incomplete(file)
         return pointer.latest
 
-    def model(self, which: Literal["latest", "best"] = "latest") -> Model:
-        """A checkpoint's model, even while training goes on."""
+    def model(self, which: Literal["latest", "best"] | int = "latest") -> Model:
+        """A checkpoint's model, by name or by number, even while training goes on."""
         self.info()
         while pointer := self.pointer():
+            number = which if isinstance(which, int) else getattr(pointer, which).number
+            if number not in (numbers := [each.number for each in pointer.playable()]):
+                listed = ", ".join(map(str, numbers))
+                raise UserError(_NO_SUCH_CHECKPOINT(path=str(self.path), number=number, numbers=listed))
             try:
-                return load_model(self._file("model", getattr(pointer, which).number))
+                return load_model(self._file("model", number))
             except UserError:
                 if self.pointer() == pointer:  # otherwise training replaced it under us: read the newer
                     raise
@@ -168,6 +184,11 @@ class Run:
     def metrics(self) -> list[dict[str, Any]]:
         """The logged rows. A damaged line is left out with a warning."""
         return read_rows(self.path / "metrics.jsonl")
+
+    def checks(self) -> list[dict[str, Any]]:
+        """The logged rows that have a strength, against the opponent that the run has now."""
+        since = self.info().checks_since or -1
+        return [row for row in self.metrics() if "strength" in row and row["steps"] > since]
 
     @contextlib.contextmanager
     def locked(self) -> Iterator["Run"]:
@@ -214,15 +235,23 @@ class Run:
             write_stored(self.path / "checkpoint.json", recovered)
         self._sweep()
 
-    def publish(self, checkpoint: Checkpoint, model: Model, state: Mapping[str, Array]) -> Pointer:
-        """Save a checkpoint as the latest, and as the best if no other was stronger."""
+    def publish(
+        self,
+        checkpoint: Checkpoint,
+        model: Model,
+        state: Mapping[str, Array],
+        is_best: bool = False,
+        keep: bool = False,
+    ) -> Pointer:
+        """Save a checkpoint as the latest. It is also the best as long as none has been checked."""
         before = self.pointer()
         number = before.latest.number + 1 if before else 0
         size = (self.path / "metrics.jsonl").stat().st_size
         latest = checkpoint.model_copy(update={"number": number, "metrics_size": size})
-        best = before.best if before and _stronger(before.best, latest) else latest
+        best = before.best if before and before.best.strength is not None and not is_best else latest
+        kept = [*(before.kept if before else []), *[latest] * keep]
         older = {before.latest.number, before.best.number, *self._unswept(before)} if before else set()
-        pointer = Pointer(latest=latest, best=best, replaced=sorted(older - {best.number}))
+        pointer = Pointer(latest=latest, best=best, replaced=sorted(older - {best.number}), kept=kept)
         (self.path / "checkpoints").mkdir(exist_ok=True)
         try:
             save_model(model, self._file("model", number))
@@ -239,14 +268,17 @@ class Run:
         patterns = (f"checkpoints/*{PARTIAL_SUFFIX}", f"*.json*.*{PARTIAL_SUFFIX}")
         files = [file for pattern in patterns for file in self.path.glob(pattern)]
         if pointer := self.pointer():
-            files += [self._file(kind, number) for number in pointer.replaced for kind in ("model", "state")]
+            kept = {each.number for each in pointer.kept}
+            files += [self._file("model", number) for number in pointer.replaced if number not in kept]
+            files += [self._file("state", number) for number in pointer.replaced]
             if pointer.best.number != pointer.latest.number:  # only the latest is ever resumed
                 files.append(self._file("state", pointer.best.number))
         _remove(files)
 
     def _unswept(self, pointer: Pointer) -> set[int]:
         """The replaced checkpoints that could not be removed yet."""
-        return set(pointer.replaced) & {*self._numbers("model"), *self._numbers("state")}
+        models = set(self._numbers("model")) - {each.number for each in pointer.kept}
+        return set(pointer.replaced) & {*models, *self._numbers("state")}
 
     def _has_trained(self) -> bool:
         """Whether the folder holds more than checkpoint 0, which is saved before training starts."""
@@ -299,10 +331,6 @@ def _remove(files: Iterable[Path]) -> None:
     for file in files:
         with contextlib.suppress(OSError):
             file.unlink()
-
-
-def _stronger(one: Checkpoint, other: Checkpoint) -> bool:
-    return one.strength is not None and (other.strength is None or one.strength > other.strength)
 
 
 @contextlib.contextmanager

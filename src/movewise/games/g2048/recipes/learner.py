@@ -60,6 +60,8 @@ class NTupleSettings(RecipeSettings):
 
 
 class NTupleLearner(Learner):
+    pauses_anywhere = True
+
     def __init__(self, setup: Setup[NTupleSettings]) -> None:
         assert isinstance(setup.game, BoardGame)
         self.game, self.settings, self.threads = setup.game, setup.settings, setup.threads
