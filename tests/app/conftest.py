@@ -50,3 +50,10 @@ def page(browser, url):
     yield page
     context.close()
     assert not faults
+
+
+@pytest.fixture(params=[(1280, 720), (390, 740)], ids=["laptop", "phone"])
+def sized(page, request):
+    """The page, once at each size."""
+    page.set_viewport_size(dict(zip(("width", "height"), request.param, strict=True)))
+    return page

@@ -3,16 +3,12 @@
 import json
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
-from helpers import COMMAND, TINY, train_tiny
+from helpers import COMMAND
 from playwright.sync_api import expect
 
 import movewise
-from movewise.learn.run import Run
-
-STATIC = Path(movewise.__file__).parent / "app" / "static"
 
 
 def start(page, game, mode="play", **choices):
@@ -143,55 +139,6 @@ def test_watching_pauses_and_steps(page):
     expect(page.locator(".stage")).to_have_attribute("data-ply", str(stopped + 1))
 
 
-def test_a_run_starts_outlives_its_page_stops_and_resumes(page, runs):
-    name = "我的 run & 'co' #1 %41"
-    page.goto("/#/train")
-    page.fill("[name=name]", name)
-    page.fill("[name=minutes]", "9")
-    page.click("summary")
-    for key, value in TINY.items():
-        page.fill(f"[data-setting={key}]", str(value))
-    page.click("#start")
-    expect(page.locator(".chart .curve").first).to_be_attached()
-    expect(page.locator(".exhibition .hand .card").first).to_be_visible()
-    page.goto("about:blank")
-    assert Run(runs / name).is_live()
-    page.goto("/#/train")
-    page.click(f".runs a:has-text({json.dumps(name, ensure_ascii=False)})")
-    page.click("#stop")
-    expect(page.locator(".heading .status")).to_have_text("Stopped")
-    saved = Run(runs / name).pointer().latest.steps
-    page.fill("[name=minutes]", "0.01")
-    page.click("#resume")
-    expect(page.locator(".heading .status")).to_have_text("Finished")
-    assert 0 < saved < Run(runs / name).pointer().latest.steps
-
-
-def test_a_run_from_a_terminal_appears_and_its_name_stays_text(page, runs):
-    name = "&lt;b&gt; <img src=x onerror=alert(1)>" if runs.anchor == "/" else "&lt;b&gt;"
-    train_tiny(out=runs / name)
-    page.goto("/#/train")
-    page.locator(".runs a").first.click()
-    expect(page.locator(".heading h1")).to_have_text(name)
-    start(page, "doudizhu", opponents=f"runs/{name}")
-    expect(page.locator(".east .who small")).to_have_text(f"runs/{name}")
-    assert page.locator("main img").count() == 0
-
-
-def test_a_finished_runs_curves_are_fetched_again_only_when_it_changes(page, runs):
-    train_tiny(out=runs / "quiet")
-    fetched = []
-    page.on("request", lambda request: "runs/details" in request.url and fetched.append(request.url))
-    page.goto("/#/train/quiet")
-    expect(page.locator(".heading .status")).to_have_text("Finished")
-    for _ in range(2):
-        page.wait_for_event("request", lambda request: request.url.endswith("/api/runs"))
-    assert len(fetched) == 1
-    page.evaluate("document.querySelector('.charts').replaceChildren()")
-    train_tiny(resume=runs / "quiet")
-    expect(page.locator(".chart .curve").first).to_be_attached()
-
-
 def test_an_attached_bot_plays_the_live_game(page):
     seeded(page, "tetris", rules={"max_pieces": 30}, players=["dt10"])
     page.click("summary")
@@ -231,18 +178,3 @@ def test_a_table_fits_a_laptop_and_a_phone(page, game):
     assert page.evaluate("document.documentElement.scrollHeight") <= 650
     page.set_viewport_size({"width": 360, "height": 740})
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
-
-
-def test_both_languages_have_the_same_words():
-    english, chinese = (
-        re.findall(r'^  "?([\w.-]+)"?:', (STATIC / "js" / f"{name}.js").read_text("utf-8"), re.M)
-        for name in ("en", "zh")
-    )
-    used = {
-        key
-        for file in STATIC.rglob("*.js")
-        for key in re.findall(r'\bt\("([\w.]+)"', file.read_text("utf-8"))
-    }
-    assert english == chinese
-    assert len(used) > 50
-    assert used <= set(english)

@@ -8,7 +8,7 @@ from fastapi import APIRouter, HTTPException, Query
 
 from movewise.api.catalog import catalog
 from movewise.api.positions import Adviser
-from movewise.app import requests
+from movewise.app import progress, requests
 from movewise.app.reviews import Review
 from movewise.app.shelf import Shelf
 from movewise.app.store import Store
@@ -201,6 +201,11 @@ def run_routes(trainer: Trainer) -> APIRouter:
     def start(asked: requests.NewRun) -> Json:
         """Train in a process of its own."""
         return {"name": trainer.start(asked.game, asked.recipe, asked.settings, asked.minutes, asked.name)}
+
+    @router.get("/recipes")
+    def recipes(game: str) -> Json:
+        """A game's recipes, with their settings."""
+        return {"recipes": progress.recipes(find_game(game))}
 
     @router.get("/details")
     def details(name: str) -> Json:

@@ -1,0 +1,79 @@
+"""Whatever the app can show exists in English and in Chinese."""
+
+import ast
+import json
+import re
+import string
+from pathlib import Path
+
+import movewise
+from movewise.core.registry import find_game
+
+SOURCE = Path(movewise.__file__).parent
+SCRIPTS = {file: file.read_text("utf-8") for file in SOURCE.rglob("*.js")}
+MODULES = {file: ast.parse(file.read_text("utf-8")) for file in SOURCE.rglob("*.py")}
+STRING = r'"(?:[^"\\\n]|\\.)*"'
+CHINESE = re.compile("[\u4e00-\u9fff]")
+
+
+def page_words():
+    """Each key with its two texts: from `"key": [English, Chinese]`, and from en.js and zh.js."""
+    pair = rf'(?:^|[{{,]) *"?([\w.-]+)"?: \[({STRING}), ({STRING})\]'
+    words = {
+        key: (json.loads(english), json.loads(chinese))
+        for text in SCRIPTS.values()
+        for key, english, chinese in re.findall(pair, text, re.M)
+    }
+    en, zh = (
+        dict(re.findall(rf'^  "([\w.-]+)": ({STRING})', SCRIPTS[SOURCE / f"app/static/js/{name}.js"], re.M))
+        for name in ("en", "zh")
+    )
+    assert en.keys() == zh.keys()
+    return words | {key: (json.loads(en[key]), json.loads(zh[key])) for key in en}
+
+
+def calls(name):
+    """Each call in the source whose function's name matches, with its file."""
+    for file, module in MODULES.items():
+        for node in ast.walk(module):
+            if isinstance(node, ast.Call) and re.fullmatch(name, getattr(node.func, "id", "")):
+                yield file.relative_to(SOURCE).as_posix(), node
+
+
+def gaps(text):
+    return {name for _, name, _, _ in string.Formatter().parse(text) if name}
+
+
+def is_translated(english, chinese):
+    """Only a text of one word, such as a name, may do without Chinese characters."""
+    return bool(CHINESE.search(chinese)) or not re.search(
+        "[A-Za-z]{2} [a-z]{2}", re.sub("{.*?}", "", english)
+    )
+
+
+def test_each_word_of_the_pages_has_both_languages():
+    words = page_words()
+    used = {key for text in SCRIPTS.values() for key in re.findall(r'\bt\("([\w.]+)"', text)}
+    assert len(used) > 50
+    assert used - words.keys() == set()
+    assert [key for key, (en, zh) in words.items() if gaps(en) != gaps(zh) or not is_translated(en, zh)] == []
+
+
+def test_each_recipe_setting_and_field_has_a_label():
+    words, wanted = page_words(), []
+    for spec in map(find_game, ("2048", "tetris", "doudizhu", "guandan")):
+        wanted += [[f"position.{key}"] for key in spec.notation.keys]
+        for name, recipe in spec.recipes.items():
+            wanted += [[f"recipe.{spec.name}.{name}", f"recipe.{name}"]]
+            wanted += [[f"setting.{setting['name']}"] for setting in recipe.settings.describe()]
+    assert [keys[0] for keys in wanted if not words.keys() & keys] == []
+
+
+def test_each_phrase_has_both_languages():
+    phrases = [
+        [argument.value for argument in call.args]
+        for _, call in calls("Phrase")
+        if all(isinstance(argument, ast.Constant) for argument in call.args)
+    ]
+    assert len(phrases) > 50
+    assert [code for code, en, zh in phrases if not is_translated(en, zh)] == []
