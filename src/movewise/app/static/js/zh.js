@@ -150,7 +150,7 @@ export default {
   "refused.ambiguous": "这些牌当作哪种牌型？",
   "win_chance": "胜率估计",
   "model_chose": "语言模型的选择：第 {rank} 个候选",
-  "assumed": "没有给出出牌记录，其余情况是假设的。填写身份和出牌记录，建议会更准确。",
+  "assumed": "没有给出出牌记录，其余情况是假设的。填写身份和出牌记录，建议会更准确。（{text}）",
   "why.gain": "得分",
   "why.lines": "消行",
   "why.cleared": "消行",
