@@ -1,4 +1,5 @@
 """Turn a run into a model that ships: float16 weights, with a card of how it was made and how it plays.
+A card game's model also gets its chance network, which takes a few minutes.
 
 python scripts/ship.py RUN FILE.safetensors --command "movewise train ..."
 """
@@ -9,13 +10,23 @@ import json
 from pathlib import Path
 
 import numpy as np
+from fit_chances import GAMES, with_fitted_chances
 
 import movewise
 from movewise.api.agents import model_of
 from movewise.core.model import Model, save_model
 from movewise.core.settings import read_pairs
 
-KEPT = ("recipe", "rules", "settings", "seed", "steps", "games", "machine")  # of the last run's card
+KEPT = (
+    "recipe",
+    "rules",
+    "settings",
+    "seed",
+    "steps",
+    "games",
+    "machine",
+    "chances",
+)  # of the last run's card
 
 
 def cpu_minutes(model: Model) -> float:
@@ -41,11 +52,13 @@ def main() -> None:
     large = {name: tensor for name, tensor in model.tensors.items() if tensor.dtype == np.float32}
     halves = {name: tensor.astype(np.float16) for name, tensor in large.items()}
     model = dataclasses.replace(model, tensors={**model.tensors, **halves})
+    if model.game in GAMES:
+        model = with_fitted_chances(model)
     given.file.parent.mkdir(exist_ok=True)
     save_model(model, given.file)  # measure the rounded weights, since those are what ships
     rules = read_pairs(given.rule, "rule")
     evaluation = movewise.evaluate(model.game, given.file, games=given.games, rules=rules).to_json()
-    card = {key: model.card[key] for key in KEPT}
+    card = {key: model.card[key] for key in KEPT if key in model.card}
     card |= {"command": " && ".join(given.command), "cpu_minutes": round(minutes, 1)}
     card["evaluation"] = {key: evaluation[key] for key in ("seed", "games", "rules", "results")}
     save_model(dataclasses.replace(model, card=card), given.file)

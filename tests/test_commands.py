@@ -143,7 +143,7 @@ def test_a_stream_is_answered_line_by_line_and_goes_on_after_a_bad_one():
         first = ask('{"hand": "小王 大王"}'.encode("utf-8-sig"))
         assert first["moves"][0]["move"] == "BR"
         for bad in (b"{", b"[]", b'{"hand": "KKKKK"}', b"\xff\xfe\xfd", b"[" * 40, b"x" * 2_000_000):
-            assert list(ask(bad)) == ["error"]
+            assert "moves" not in (refused := ask(bad)) and refused["error"]
         assert ask('\n{"hand": "小王 大王"}'.encode("gbk")) == first
     assert process.returncode == 0
 

@@ -190,7 +190,7 @@ def test_all_three_models_learn(tmp_path):
         movewise.advise("doudizhu", {"hand": hand, "bids": []}, agent=agent)
         for hand in ("BR2222AAAKKKQQQJJ", "334455778899JJQK3")
     )
-    assert strong["win_chance"] > weak["win_chance"]
+    assert strong["bidder_estimate"] > weak["bidder_estimate"]
     assert strong["moves"][0]["move"] > weak["moves"][0]["move"]
 
     shown = cli_here("advise", "doudizhu", "--agent", tmp_path, "--hand", "33445566", "--explain").stdout

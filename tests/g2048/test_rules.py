@@ -91,6 +91,4 @@ def test_an_impossible_board_names_its_fault(board, fault):
 
 
 def test_a_lost_board_has_no_moves():
-    assert movewise.advise("2048", {"board": [[2, 4, 2, 4], [4, 2, 4, 2]] * 2}, agent="greedy") == {
-        "moves": []
-    }
+    assert movewise.advise("2048", {"board": [[2, 4, 2, 4], [4, 2, 4, 2]] * 2}, agent="greedy")["moves"] == []

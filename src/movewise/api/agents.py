@@ -9,6 +9,7 @@ from pydantic import Field, field_validator
 
 from movewise.api.userfiles import load_class
 from movewise.core.agent import Agent, RandomAgent
+from movewise.core.chances import forecaster_of
 from movewise.core.errors import UserError, quote, unknown
 from movewise.core.extras import may_need_pytorch
 from movewise.core.game import Game
@@ -18,6 +19,7 @@ from movewise.core.registry import AgentSpec, Alias, GameSpec, find_game
 from movewise.core.settings import Settings, read_pairs
 from movewise.core.text import plain
 from movewise.interop.llm import Chooser, ChooserOptions
+from movewise.learn.ppo.agent import PolicyAgent
 from movewise.learn.run import Run
 
 AgentLike = Agent | str | Path
@@ -99,7 +101,23 @@ def build_agent(game: Game[Any], agent: str | Path, chosen: Mapping[str, Any]) -
     loader = spec.check_model(model, source)
     if source.is_dir() and (strange := options.keys() - loader.options.model_fields.keys()):
         raise unknown("agent option", min(strange), [*_RunOptions.model_fields, *loader.options.model_fields])
-    return loader.load(game, model, loader.options.read(options, "agent option"))
+    built = loader.load(game, model, loader.options.read(options, "agent option"))
+    _lend_chances(spec, built.unsearched or built)
+    return built
+
+
+def _lend_chances(spec: GameSpec, agent: Agent) -> None:
+    """A card game's policy that has no chance network of its own shows the chances of the shipped `net`."""
+    if (
+        isinstance(agent, PolicyAgent)
+        and not agent.forecaster
+        and "net" in spec.agents
+        and agent.game.seats > 1
+    ):
+        model = find_model(spec, "net")
+        loader = spec.models[model.kind]
+        shipped = forecaster_of(loader.load(agent.game, model, loader.options()))
+        agent.forecaster = shipped and shipped.lent()
 
 
 def reaches_outside(agent: str) -> bool:

@@ -3,18 +3,20 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
+from movewise.api.advice import advice as advice
+from movewise.api.advice import advice_on
 from movewise.api.agents import AgentLike, load_agent
-from movewise.core.agent import Agent
-from movewise.core.arrays import Keys, Views
 from movewise.core.errors import NotationError, unknown
-from movewise.core.notation import Notation, Position
+from movewise.core.messages import Phrase
+from movewise.core.notation import Position
 from movewise.core.randomness import stream_key
 from movewise.core.registry import find_game
-from movewise.core.turn import Turn
 
-_LARGEST = float(np.finfo(np.float32).max)  # JSON has no infinity
+_NOT_A_POSITION = Phrase(
+    "not_a_position",
+    "A position is a JSON object with some of the keys: {keys}.",
+    "局面应是一个 JSON 对象，可用的键有：{keys}。",
+)
 
 
 class Adviser:
@@ -31,48 +33,42 @@ class Adviser:
 
     def moves(self, position: Mapping[str, Any]) -> dict[str, Any]:
         """Every legal move, as `movewise moves --json` prints it."""
-        views = self._read(position).views
-        codes, _ = self._game.all_legal(views)
-        return {"moves": [self._notation.describe_move(views[0], code) for code in codes.tolist()]}
+        read = self._read(position)
+        codes = self._game.all_legal(read.views[:1])[0].tolist() if read.mover is None else []
+        listed = [self._notation.describe_move(read.views[0], code) for code in codes]
+        return {"moves": listed, **self._reading(read)}
 
     def advise(self, position: Mapping[str, Any], *, explain: bool = False) -> dict[str, Any]:
         """The moves with their scores, best first, as `movewise advise --json` prints them."""
         read = self._read(position)
         key = stream_key(self._seed, "advise", read.views.tobytes())
-        answer = advice(self._notation, self._agent, read.views, np.array([key]), explain)
-        return {**answer, "assumed": read.assumed} if read.assumed else answer
+        answer = advice_on(self._notation, self._agent, read, key, explain) | self._reading(read)
+        if read.unseen is not None:
+            answer["unseen"] = dict(read.unseen)
+        if read.assumed:
+            answer["assumed"] = read.assumed
+            answer["assumptions"] = [assumption.to_json() for assumption in read.assumptions]
+        return answer
 
     def tidy(self, position: Mapping[str, Any]) -> dict[str, Any]:
         """A position in its one spelling."""
         return self._notation.write_position(self._read(position).views[0])
 
+    def _reading(self, read: Position) -> dict[str, Any]:
+        """How the position was understood, and whose turn it is if it is not the player's."""
+        understood = dict(read.understood or self._notation.write_position(read.views[0]))
+        return {"understood": understood} | ({} if read.mover is None else {"mover": read.mover})
+
     def _read(self, position: object) -> Position:
         keys = self._notation.keys
         if not isinstance(position, Mapping):
-            raise NotationError(f"A position is a JSON object with some of the keys: {', '.join(keys)}.")
+            raise NotationError(_NOT_A_POSITION(keys=", ".join(keys)))
         for key in position:
             if key not in keys:
                 raise unknown(f"key of a {self._game.name} position", str(key), keys)
         return self._notation.read_position(
             {key: value for key, value in position.items() if value is not None}
         )
-
-
-def advice(
-    notation: Notation[Any], agent: Agent, views: Views, keys: Keys, explain: bool = False
-) -> dict[str, Any]:
-    """The moves of one view with their scores and reasons, best first, and how the agent thinks it stands."""
-    codes, offsets = notation.game.legal(views)
-    turn = Turn(views, codes, offsets, keys)
-    if not len(turn.moves):
-        return {"moves": []}
-    scores, reasons = agent.reasoned(turn)
-    scores = scores.clip(-_LARGEST, _LARGEST)
-    ranked = [
-        {**notation.describe_move(views[0], int(turn.moves[i])), "score": float(scores[i]), **reasons[i]}
-        for i in np.argsort(-scores, kind="stable").tolist()
-    ]
-    return {"moves": ranked, **agent.assess(turn)[0], **(agent.workings(turn)[0] if explain else {})}
 
 
 def moves(

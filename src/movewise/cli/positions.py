@@ -11,7 +11,7 @@ from typer import Context, Option
 
 import movewise
 from movewise.cli import flags, output
-from movewise.core.display import cell
+from movewise.cli.advice import print_answer
 from movewise.core.errors import UserError, quote, unknown
 from movewise.core.text import plain, read_json, read_lines
 
@@ -120,36 +120,16 @@ def _serve(ask: Answer, position: Mapping[str, Any] | None, as_json: bool) -> No
     elif as_json:
         output.print_json(answer(position))
     else:
-        _print_answer(answer(position))
+        print_answer(answer(position))
 
 
 def _answer_line(answer: Answer, line: str | UserError) -> dict[str, Any]:
     try:
-        return {"error": str(line)} if isinstance(line, UserError) else answer(read_json(line))
+        return _refusal(line) if isinstance(line, UserError) else answer(read_json(line))
     except UserError as error:
-        return {"error": str(error)}
+        return _refusal(error)
 
 
-def _print_answer(answer: Mapping[str, Any]) -> None:
-    listed = answer["moves"]
-    if listed:
-        order = ", best first" * ("score" in listed[0])
-        _print_rows(f"{len(listed)} legal move{'s' * (len(listed) > 1)}{order}.", listed)
-    else:
-        output.say("No legal move: the game is over.")
-    for key, value in answer.items():
-        title = key.capitalize().replace("_", " ")
-        if (
-            key != "moves"
-            and isinstance(value, list)
-            and value
-            and all(isinstance(row, dict) for row in value)
-        ):
-            _print_rows(f"{title}.", value)
-        elif key != "moves":
-            output.say(f"{title}: {cell(value)}")
-
-
-def _print_rows(title: str, rows: list[dict[str, Any]]) -> None:
-    headers = list(dict.fromkeys(key for row in rows for key in row))
-    output.print_grid(title, headers, ([row.get(key) for key in headers] for row in rows))
+def _refusal(error: UserError) -> dict[str, Any]:
+    """An error for a program: its English text, and its code, values and translations where it has them."""
+    return {"error": str(error), **(error.message.to_json() if error.message else {})}

@@ -10,6 +10,7 @@ from movewise.games.doudizhu.referee import DouDizhuReferee
 from movewise.games.doudizhu.rules import DouDizhu, DouDizhuRules
 
 _MODELS = Path(__file__).parent / "models"
+NET = _MODELS / "net.safetensors"
 
 SPEC = GameSpec(
     summary="斗地主: a landlord against two peasants, with bidding",
@@ -22,7 +23,7 @@ SPEC = GameSpec(
             "The smallest legal group; bids only when it must", lambda game, _: SmallestAgent(game)
         ),
         "rule": AgentSpec("Fewest plays, and rules of the table", lambda game, _: RuleAgent(game)),
-        "net": Alias("The shipped network, without search", _MODELS / "net.safetensors"),
+        "net": Alias("The shipped network, without search", NET),
         "net-1": Alias("The first release's net, kept as a fixed yardstick", _MODELS / "net.safetensors"),
         "net-points": Alias(
             "The same network after further training for points", _MODELS / "net-points.safetensors"

@@ -10,6 +10,7 @@ from movewise.games.guandan.referee import GuandanReferee
 from movewise.games.guandan.rules import Guandan, GuandanRules
 
 _MODELS = Path(__file__).parent / "models"
+NET = _MODELS / "net.safetensors"
 
 SPEC = GameSpec(
     summary="掼蛋: two teams of two, with wilds and tribute",
@@ -20,7 +21,7 @@ SPEC = GameSpec(
     agents={
         "smallest": AgentSpec("The smallest legal play", lambda game, _: SmallestAgent(game)),
         "rule": AgentSpec("Fewest plays, and rules of the table", lambda game, _: RuleAgent(game)),
-        "net": Alias("The shipped network, without search", _MODELS / "net.safetensors"),
+        "net": Alias("The shipped network, without search", NET),
         "net-1": Alias("The first release's net, kept as a fixed yardstick", _MODELS / "net.safetensors"),
         "best": Alias("The strongest that ships: net with search", "net", {"nodes": 5000, "endgame": 10}),
     },

@@ -5,6 +5,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from movewise.core.arrays import Array, Floats, States
+from movewise.core.chances import Forecaster
 from movewise.core.turn import Turn
 from movewise.learn.agents import NetworkAgent, Runner
 from movewise.learn.observation import Observation
@@ -21,6 +22,7 @@ class PolicyAgent(NetworkAgent):
 
     encoder: PolicyEncoder
     runner: PolicyRunner
+    forecaster: Forecaster | None = None  # in a card game, it gives the chances of winning
 
     @property
     def goals(self) -> int:
@@ -34,13 +36,13 @@ class PolicyAgent(NetworkAgent):
         return scores
 
     def value(self, turn: Turn) -> Floats:
-        return self._public_value(turn)[:, 0]
+        return self.runner.predict(self.encoder.observe(turn)).public_value[:, 0]
 
     def explain(self, turn: Turn) -> list[dict[str, Any]]:
         return [{"probability": probability} for probability in np.exp(self.score(turn)).tolist()]
 
     def assess(self, turn: Turn) -> list[dict[str, Any]]:
-        return [self.encoder.describe(value) for value in self._public_value(turn)]
+        return [{} for _ in turn.views]  # the value never trains on forced moves, so it is not shown
 
     def critic_values(self, turn: Turn, worlds: States) -> Floats:
         """The critic's values by goal and seat from the mover, of states that a search has made up."""
@@ -48,6 +50,3 @@ class PolicyAgent(NetworkAgent):
         values = self.runner.predict(self.encoder.observe(one_each), self.encoder.hidden(worlds)).values
         assert values is not None
         return values
-
-    def _public_value(self, turn: Turn) -> Floats:
-        return self.runner.predict(self.encoder.observe(turn)).public_value

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -39,12 +39,6 @@ class PolicyEncoder(Encoder):
         """A row a game that only the critic reads. In play it gets only made-up states."""
         return np.zeros((len(states), 0), np.uint8)
 
-    def describe(self, public_value: Floats) -> dict[str, Any]:
-        """For `advise`: the mover's expected return, in the game's own terms."""
-        if self.win_goal is None:
-            return {}
-        return {"win_chance": float(np.clip((public_value[self.win_goal] + 1) / 2, 0, 1))}
-
     def without(self, names: str) -> "PolicyEncoder":
         """These features, with the named fields always 0."""
         dropped = feature_names(names)
@@ -63,7 +57,7 @@ def feature_names(text: str) -> list[str]:
 class _Without(PolicyEncoder):
     def __init__(self, whole: PolicyEncoder, dropped: list[str]) -> None:
         self.whole, self.tables, self.goals, self.version = whole, whole.tables, whole.goals, whole.version
-        self.dropped = dropped
+        self.dropped, self.win_goal = dropped, whole.win_goal
 
     def observe(self, turn: Turn) -> Observation:
         seen = self.whole.observe(turn)
@@ -73,9 +67,6 @@ class _Without(PolicyEncoder):
 
     def hidden(self, states: States) -> Array:
         return self._clear(self.whole.hidden(states), self.tables.hidden)
-
-    def describe(self, public_value: Floats) -> dict[str, Any]:
-        return self.whole.describe(public_value)
 
     def _clear(self, rows: Array, table: FeatureTable) -> Array:
         for name in self.dropped:

@@ -4,11 +4,12 @@ import functools
 from collections.abc import Mapping
 
 from movewise.core.agent import Agent
-from movewise.core.model import Model
+from movewise.core.model import Model, load_model
 from movewise.core.recipe import NETWORK_DEVICES as NETWORK_DEVICES
 from movewise.core.recipe import Learner as Learner
 from movewise.core.recipe import Recipe, Setup
 from movewise.core.registry import ModelSpec
+from movewise.games.doudizhu import NET
 from movewise.games.doudizhu.agents import RuleAgent, SmallestAgent
 from movewise.games.doudizhu.past import BELIEF_MODEL
 from movewise.games.doudizhu.recipes import dqn
@@ -16,8 +17,11 @@ from movewise.games.doudizhu.recipes.attention.encoder import split_encoder
 from movewise.games.doudizhu.recipes.attention.settings import KIND, VERSION, AttentionSettings
 from movewise.games.doudizhu.recipes.encoder import ENCODERS
 from movewise.games.doudizhu.recipes.settings import DouDizhuSettings
+from movewise.games.doudizhu.recipes.stakes import STAKES
 from movewise.games.doudizhu.recipes.task import DouDizhuTask, RuleBidder, without_bidding
 from movewise.games.doudizhu.rules import DouDizhu
+from movewise.learn.chances.network import with_chances
+from movewise.learn.levels import Faults, level_agents
 from movewise.learn.observation import encoder_for
 from movewise.learn.ppo import sides
 from movewise.learn.ppo.parts import Parts
@@ -53,7 +57,9 @@ def _attention_parts(setup: Setup[AttentionSettings]) -> Parts:
 
 def _load_scorer(game: DouDizhu, model: Model, options: SearchOptions) -> Agent:
     policy = scorer(game, model.config, encoder_for(ENCODERS, model)()).agent(model)
-    return searching(policy, DouDizhuTask(game, DouDizhuSettings()), BELIEF_MODEL, options)
+    return searching(
+        with_chances(policy, STAKES, model), DouDizhuTask(game, DouDizhuSettings()), BELIEF_MODEL, options
+    )
 
 
 def _load_attention(game: DouDizhu, model: Model, _options: object) -> Agent:
@@ -85,3 +91,11 @@ MODELS: Mapping[str, ModelSpec] = {
     KIND: ModelSpec(_load_attention, VERSION),
     **dqn.MODELS,
 }
+AGENTS = level_agents(
+    lambda game: _load_scorer(game, load_model(NET), SearchOptions()),
+    RuleAgent,
+    STAKES.opening,
+    novice=Faults(1, 24),
+    casual=Faults(1, 8),
+    club=Faults(0.5, 4),
+)

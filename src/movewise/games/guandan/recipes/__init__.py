@@ -6,19 +6,23 @@ from dataclasses import replace
 from typing import Any
 
 from movewise.core.agent import Agent
-from movewise.core.model import Model
+from movewise.core.model import Model, load_model
 from movewise.core.recipe import NETWORK_DEVICES as NETWORK_DEVICES
 from movewise.core.recipe import Learner as Learner
 from movewise.core.recipe import Recipe, Setup
 from movewise.core.registry import ModelSpec
+from movewise.games.guandan import NET
 from movewise.games.guandan.agents import RuleAgent
 from movewise.games.guandan.past import BELIEF_MODEL
 from movewise.games.guandan.recipes import dqn
 from movewise.games.guandan.recipes.encoders import ENCODERS
 from movewise.games.guandan.recipes.settings import GuandanPPOSettings, GuandanSettings, TwoStageSettings
+from movewise.games.guandan.recipes.stakes import STAKES
 from movewise.games.guandan.recipes.task import GuandanTask, shaped_reward
 from movewise.games.guandan.rules import Guandan
 from movewise.learn.blueprint import Blueprint
+from movewise.learn.chances.network import with_chances
+from movewise.learn.levels import Faults, level_agents
 from movewise.learn.observation import encoder_for
 from movewise.learn.ppo import sides
 from movewise.learn.ppo.encoder import PolicyEncoder
@@ -73,7 +77,9 @@ def _load(game: Guandan, model: Model, options: SearchOptions) -> Agent:
     policy = _blueprint(model.kind, game, model.config, encoder_for(ENCODERS[model.kind], model)()).agent(
         model
     )
-    return searching(policy, GuandanTask(game, GuandanSettings()), BELIEF_MODEL, options)
+    return searching(
+        with_chances(policy, STAKES, model), GuandanTask(game, GuandanSettings()), BELIEF_MODEL, options
+    )
 
 
 RECIPES: Mapping[str, Recipe] = {
@@ -94,3 +100,11 @@ MODELS: Mapping[str, ModelSpec] = {
     **{kind: ModelSpec(_load, max(versions), SearchOptions) for kind, versions in ENCODERS.items()},
     **dqn.MODELS,
 }
+AGENTS = level_agents(
+    lambda game: _load(game, load_model(NET), SearchOptions()),
+    RuleAgent,
+    STAKES.opening,
+    novice=Faults(1, 14),
+    casual=Faults(0.74, 6),
+    club=Faults(0.38, 3),
+)

@@ -23,11 +23,11 @@ class AttentionAgent(PolicyAgent):
     batch = 256
 
     def assess(self, turn: Turn) -> list[dict[str, Any]]:
-        """In the bidding only the bidder has learned anything: it gives the chance as the landlord."""
+        """In the bidding: the bidder's own estimate of how often this hand wins as the landlord."""
         answers = super().assess(turn)
         for i in (turn.views["public"]["landlord"] == NOBODY).nonzero()[0].tolist():
             with torch.inference_mode():
-                answers[i] = {"win_chance": self.runner.appraise(turn.views[i : i + 1]).sigmoid().item()}
+                answers[i] = {"bidder_estimate": self.runner.appraise(turn.views[i : i + 1]).sigmoid().item()}
         return answers
 
     def workings(self, turn: Turn) -> list[dict[str, Any]]:

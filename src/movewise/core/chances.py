@@ -1,0 +1,200 @@
+"""The chance of winning a card game: for a position, and after each of its moves.
+
+A `Forecaster` knows those chances among players of one strength. `judge` joins them to an agent's own
+ranking of the moves, and to what its search found.
+"""
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import replace
+from statistics import fmean
+from typing import Any, Literal, NamedTuple, Protocol, get_args, runtime_checkable
+
+import numpy as np
+
+from movewise.core.agent import Agent
+from movewise.core.arrays import Array, Bools, Floats, Ints, States, Views
+from movewise.core.game import Game
+from movewise.core.notation import Knowledge, Position
+from movewise.core.randomness import draw_many
+from movewise.core.turn import Turn, best_places
+
+LEAST_CHANCE = 0.001  # only a proof may come nearer to 0 or 1 than this
+SEARCH_WEIGHT = 0.6  # of a search's share of wins, beside the forecaster's chance
+_PROVED: Mapping[str | None, float] = {"win": 1, "loss": 0}
+_PROOF_BONUS = 1e4  # a proof outweighs any score
+
+#: What a position without a history tells of the others: nothing, their counts, or also the cards gone.
+Told = Literal["hand", "left", "gone"]
+TOLD: tuple[Told, ...] = get_args(Told)
+Reasons = list[dict[str, Any]]
+
+
+class Forecaster(ABC):
+    """Gives the chance that a player's side wins, from that player's view alone."""
+
+    #: Whether it was fitted to the games of the agent that has it. If not, it is the shipped `net`'s.
+    own = True
+
+    def lent(self) -> "Forecaster":
+        """The same for another agent, which has none of its own."""
+        other = copy.copy(self)
+        other.own = False
+        return other
+
+    @abstractmethod
+    def moves(self, turn: Turn) -> Floats:
+        """The chance after each move."""
+
+    @abstractmethod
+    def guessed(self, turn: Turn, told: Told) -> Floats:
+        """The chance after each move of one position without a history. The turn has its guessed views."""
+
+    @abstractmethod
+    def waiting(self, views: Views, movers: Ints) -> Floats:
+        """The chance of each view's player, while it is the turn of another seat."""
+
+    @abstractmethod
+    def plays_to_win(self, views: Views) -> Bools:
+        """Whether the agent ranks the moves of each view by the win, and not by points."""
+
+
+@runtime_checkable
+class PositionSearch(Protocol):
+    """An agent that searches all the views of one position together."""
+
+    def consider(self, turn: Turn, knowledge: Knowledge | None) -> tuple[Floats, Reasons]:
+        """Like `Agent.reasoned`, for the moves of one view."""
+
+
+class Chances(NamedTuple):
+    position: Floats  # by view
+    moves: Floats  # by move
+
+
+class Judgement(NamedTuple):
+    """What an agent makes of some positions."""
+
+    scores: Floats
+    reasons: Reasons
+    chances: Chances | None  # if the agent has a forecaster
+
+
+def forecaster_of(agent: Agent) -> Forecaster | None:
+    """The networks of the card games have one. A formula, such as `rule`, has none."""
+    return getattr(agent.unsearched or agent, "forecaster", None)
+
+
+def seat_views(game: Game[Any], states: States, rows: Ints, seats: Ints) -> Views:
+    """What these seats of these games may know, whether or not it is their turn."""
+    turned = states.take(rows)
+    turned["seat"] = seats
+    return game.views(turned, np.arange(len(rows)))
+
+
+def judge(agent: Agent, turn: Turn) -> Judgement:
+    """The scores, reasons and chances of a turn of real games."""
+    scores, reasons = agent.reasoned(turn)
+    forecaster = forecaster_of(agent)
+    if not forecaster:
+        return Judgement(scores, reasons, None)
+    return Judgement(scores, reasons, _joined(forecaster, turn, forecaster.moves(turn), scores, reasons))
+
+
+def judge_position(agent: Agent, position: Position, key: np.uint64) -> Judgement:
+    """Like `judge`, for one position that a user gave: the average over its views."""
+    views, forecaster = position.views, forecaster_of(agent)
+    turn = Turn(views, *agent.game.legal(views), draw_many(key, 0, len(views)))
+    if position.mover is not None or not len(turn.moves):
+        none = np.zeros(0, np.float32)
+        if not forecaster or position.mover is None:
+            return Judgement(none, [], None)
+        chance = forecaster.waiting(views, np.full(len(views), position.mover)).mean(keepdims=True)
+        return Judgement(none, [], Chances(chance, none))
+    if len(views) == 1:
+        turn = replace(turn, keys=np.array([key]))
+    if isinstance(agent, PositionSearch):
+        scores, reasons = agent.consider(turn, position.knowledge)
+    else:
+        scores, reasons = _averaged(*agent.reasoned(turn), len(views))
+    if not forecaster:
+        return Judgement(scores, reasons, None)
+    told = told_by(position)
+    chances = (
+        forecaster.guessed(turn, told) if told else forecaster.moves(turn).reshape(len(views), -1).mean(0)
+    )
+    return Judgement(
+        scores, reasons, _joined(forecaster, turn.select(np.arange(1)), chances, scores, reasons)
+    )
+
+
+def told_by(position: Position) -> Told | None:
+    """How much a position tells in place of a history. `None` if it needs none, or has one."""
+    given = position.understood.keys()
+    if "history" in given or not (position.assumed or position.assumptions or given & {"left", "others"}):
+        return None
+    if "others" in given or given >= {"left", "gone"}:
+        return "gone"
+    return "left" if "left" in given else "hand"
+
+
+def log_odds(chances: Array) -> Array:
+    """The logarithm of a chance over its complement. Chances are moved and corrected on this scale."""
+    inside = np.clip(chances, LEAST_CHANCE, 1 - LEAST_CHANCE)
+    odds: Array = np.log(inside / (1 - inside))
+    return odds
+
+
+def chance_of(odds: Array) -> Floats:
+    """The inverse of `log_odds`."""
+    return np.clip((1 + np.tanh(odds / 2)) / 2, LEAST_CHANCE, 1 - LEAST_CHANCE).astype(np.float32)
+
+
+def _joined(forecaster: Forecaster, turn: Turn, chances: Floats, scores: Floats, reasons: Reasons) -> Chances:
+    """The forecaster's chances, in agreement with the proofs, and with the agent's search and its ranking."""
+    proved = np.array([_PROVED.get(reason.get("proved"), np.nan) for reason in reasons], np.float32)
+    unproved = np.isnan(proved)
+    if not forecaster.own:  # among other players, who would choose the move with the best chance
+        chances = np.where(unproved, chances, proved)
+        return Chances(chances[best_places(chances, turn.offsets)], chances)
+    chances = _searched(turn, chances, reasons)
+    chosen = best_places(np.where(unproved, scores, scores + (proved - 0.5) * _PROOF_BONUS), turn.offsets)
+    # No estimate is shown above that of the move that the agent chose over it.
+    ceilings = np.where(forecaster.plays_to_win(turn.views) & unproved[chosen], chances[chosen], 1)
+    chances = np.where(unproved, np.minimum(chances, ceilings[turn.owners]), proved)
+    return Chances(chances[chosen], chances)
+
+
+def _searched(turn: Turn, chances: Floats, reasons: Reasons) -> Floats:
+    """The chances, moved towards the share of wins that a search found."""
+    found = np.array([reason.get("wins_in_search", np.nan) for reason in reasons], np.float32)
+    if not (tried := ~np.isnan(found)).any():
+        return chances
+    owners, before = turn.owners, log_odds(chances)
+    after = log_odds(np.where(tried, chances + SEARCH_WEIGHT * (found - chances), chances))
+    # A move that was not tried moves as the tried ones do on average.
+    shifts = np.bincount(owners, after - before) / np.bincount(owners, tried).clip(1)
+    return chance_of(np.where(tried, after, before + shifts[owners]))
+
+
+def _averaged(scores: Floats, reasons: Reasons, views: int) -> tuple[Floats, Reasons]:
+    """One view's worth of scores and reasons, from several views that have the same moves."""
+    if views == 1:
+        return scores, reasons
+    by_view = scores.reshape(views, -1).astype(np.float64)
+    if "probability" in reasons[0]:  # then the scores are log-probabilities, and so is their average
+        means = np.logaddexp.reduce(by_view) - np.log(views)
+    else:
+        means = by_view.mean(axis=0)
+    count = len(means)
+    return means.astype(np.float32), [_mean_reason(reasons[move::count]) for move in range(count)]
+
+
+def _mean_reason(alike: list[dict[str, Any]]) -> dict[str, Any]:
+    """Fractions are averaged. Any other value is the first view's."""
+    first: Mapping[str, Any] = alike[0]
+    return {
+        name: fmean(each[name] for each in alike if name in each) if isinstance(value, float) else value
+        for name, value in first.items()
+    }
