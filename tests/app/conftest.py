@@ -3,12 +3,19 @@ import shutil
 import subprocess
 
 import pytest
+from app_client import client_of
 from helpers import COMMAND
 from playwright.sync_api import expect, sync_playwright
 
 from movewise.learn.run import Run
 
 expect.set_options(timeout=120_000)  # the first table of a game compiles it
+
+
+@pytest.fixture
+def client(tmp_path):
+    with client_of(tmp_path / "runs") as client:
+        yield client
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""The HTTP API: what it refuses, what it never sends, and many tables at once."""
+"""The HTTP API: who may use it, what it refuses, and the routes of runs."""
 
 import json
 import socket
@@ -7,32 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import filelock
 import pytest
-from fastapi.testclient import TestClient
+from app_client import client_of
 from helpers import refusal, train_tiny
 
 import movewise
-from movewise.app import store
-from movewise.app.server import create_app
-from movewise.app.tables import Table
-from movewise.core.agent import choose
-from movewise.core.registry import find_game
 from movewise.learn.run import Run
 
 ADVICE = {"game": "doudizhu", "position": {"hand": "3455"}}
-
-
-def client_of(runs, **options):
-    return TestClient(create_app(runs, **options), base_url="http://127.0.0.1:8765", follow_redirects=False)
-
-
-@pytest.fixture
-def client(tmp_path):
-    with client_of(tmp_path / "runs") as client:
-        yield client
-
-
-def table_of(client, game, **request):
-    return "/api/tables/" + client.post("/api/tables", json={"game": game, "seed": 1, **request}).json()["id"]
 
 
 def test_advice_is_the_commands_and_is_documented(client):
@@ -114,86 +95,6 @@ def test_a_bad_request_gets_one_message(client, body, message):
             "error"
         ]
     )
-
-
-@pytest.mark.parametrize(
-    ("game", "rules"), [("doudizhu", {}), ("guandan", {"match": True}), ("tetris", {}), ("2048", {})]
-)
-def test_what_is_hidden_changes_nothing_that_is_sent(game, rules):
-    spec = find_game(game)
-    table = Table(spec, rules, 0, ["random"] * spec.game.seats, False, 3)
-    agent, checked = movewise.load_agent(table.game, "random"), 0
-    while table.running and len(table.moves) < 400:
-        if table.mover == 0:
-            real, sent = table.states, table.describe()
-            table.states = table.game.sample(
-                table.game.turn(real).views, movewise.game_keys(1, "report", checked, 1)
-            )
-            if game == "tetris":
-                table.states[["lines", "score"]] = real[["lines", "score"]]
-            assert table.describe() == sent
-            table.states, checked = real, checked + 1
-        assert not any(seat["hand"] for seat in table.describe()["scene"].get("seats", [])[1:])
-        table.step(agent)
-    assert checked > 5
-
-
-def test_no_hint_move_or_review_is_had_for_another_seat(client):
-    table = table_of(client, "doudizhu", seat=1)
-    assert client.post(f"{table}/hint", json={}).json()["code"] == "wait"
-    assert client.post(f"{table}/move", json={"move": "bid 3"}).json()["code"] == "wait"
-    assert (
-        "once it is over" in client.post("/api/reviews", json={"table": table.split("/")[-1]}).json()["error"]
-    )
-
-
-def test_a_refused_move_has_its_reason_and_changes_nothing(client):
-    table = table_of(client, "doudizhu", rules={"bidding": False}, players=["smallest"])
-    hand = client.get(table).json()["scene"]["seats"][0]["hand"]
-
-    def code(cards):
-        return client.post(f"{table}/move", json={"cards": cards}).json().get("code")
-
-    assert [code([]), code([hand[0], hand[-1]]), code([hand[0]] * 5), code([hand[8]])] == [
-        "must_lead",
-        "no_combination",
-        "not_held",
-        None,
-    ]
-    client.post(f"{table}/step", json={})
-    for _ in range(2):  # the second is stale, as after a double click
-        now = client.post(f"{table}/step", json={"ply": 2}).json()
-    assert (now["ply"], code([hand[0]])) == (3, "too_low")
-
-
-def test_fifty_tables_at_once_play_as_each_would_alone(client):
-    def play(seed):
-        table = table_of(client, "doudizhu", seed=seed, players=["net", "rule", "smallest"])
-        while (state := client.post(f"{table}/step", json={"count": 3}).json())["running"]:
-            pass
-        return state["ply"], state["scene"]["result"]["points"]
-
-    def alone(seed):
-        states, plies = game.reset(movewise.game_keys(seed, "report", 0, 1)), 0
-        while not states["status"][0]:
-            points, plies = game.step(states, choose(agents[states["seat"][0]], game.turn(states))), plies + 1
-        return plies, points[0].tolist()
-
-    game = movewise.make_game("doudizhu")
-    agents = [movewise.load_agent(game, name) for name in ("net", "rule", "smallest")]
-    with ThreadPoolExecutor(50) as pool:
-        assert list(pool.map(play, range(50))) == list(map(alone, range(50)))
-
-
-def test_idle_tables_are_freed(client, monkeypatch):
-    now = [0.0]
-    monkeypatch.setattr(store, "time", type("Clock", (), {"monotonic": lambda: now[0]}))
-    idle, used = (table_of(client, "2048", players=["random"]) for _ in range(2))
-    now[0] = store.IDLE_SECONDS - 1
-    client.get(used)
-    now[0] += 2
-    table_of(client, "2048", players=["random"])
-    assert (client.get(idle).status_code, client.get(used).status_code) == (404, 200)
 
 
 def test_a_damaged_run_hides_no_other(client, tmp_path):

@@ -7,10 +7,11 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 from starlette.exceptions import HTTPException
 
-from movewise.app.refusals import RefusedError
+from movewise.app.database import StorageError
 from movewise.core.errors import MovewiseError, quote
 from movewise.core.files import describe_fault
 from movewise.core.messages import Message, Phrase
+from movewise.core.refusals import RefusedError
 from movewise.core.validation import reason_for
 
 _BAD_FIELD = Phrase("bad_field", "`{field}`: {reason}.", "`{field}` 有误：{reason}。")
@@ -44,4 +45,6 @@ def explain(_: Request, error: Exception) -> Response:
         return refusal(400, message_of(error), code=error.code, readings=error.readings)
     if isinstance(error, HTTPException):
         return refusal(error.status_code, message_of(error))
+    if isinstance(error, StorageError):
+        return refusal(503, message_of(error))
     return refusal(500 if isinstance(error, OSError) else 400, message_of(error))

@@ -1,5 +1,6 @@
 """Who may talk to the server, and how much they may say."""
 
+import re
 import secrets
 
 from starlette.requests import ClientDisconnect, Request
@@ -11,6 +12,7 @@ from movewise.core.errors import UserError
 from movewise.core.text import SIZE_LIMIT, decode, read_json
 
 _COOKIE = "movewise_token"
+_SEAT_LINK = re.compile(r"/seat/[\w-]+(?=/|$)")  # its secret takes the place of the token, for one seat
 _RECORD_LIMIT = 16 << 20  # one recorded game, of about a million moves
 _HEADERS = [
     (b"content-security-policy", b"default-src 'self'; frame-ancestors 'none'; base-uri 'none'"),
@@ -62,11 +64,12 @@ class Guard:
             return refusal(403, "This server answers only to localhost and 127.0.0.1.")
         foreign = origin is not None and origin.partition("://")[2] != host.netloc
         elsewhere = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
-        if foreign or (elsewhere and request.scope["path"].startswith("/api")):
+        link = _SEAT_LINK.match(path := request.scope["path"])
+        if foreign or (elsewhere and path.startswith("/api", link.end() if link else 0)):
             return refusal(403, "Another site's page may not use this server.")
-        if not self.token:
+        if not self.token or link:
             return None
-        if request.scope["path"] == "/" and self._is_token(request.query_params.get("token", "")):
+        if path == "/" and self._is_token(request.query_params.get("token", "")):
             response = RedirectResponse("/", 303)
             response.set_cookie(_COOKIE, self.token, httponly=True, samesite="strict")
             return response

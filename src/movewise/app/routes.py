@@ -1,26 +1,24 @@
 """The HTTP API."""
 
 import io
-import time
 from typing import Annotated, Any
 
-from fastapi import APIRouter, HTTPException, Query
+from fastapi import APIRouter, Query
 
 from movewise.api.catalog import catalog
 from movewise.api.positions import Adviser
 from movewise.app import progress, requests
+from movewise.app.database import Database
 from movewise.app.reviews import Review
 from movewise.app.shelf import Shelf
 from movewise.app.store import Store
-from movewise.app.tables import Table, TetrisTable
+from movewise.app.tables import Tables
 from movewise.app.trainer import Trainer
-from movewise.arena.records import records_in
+from movewise.arena.records import GameRecord, records_in
 from movewise.core.errors import UserError
-from movewise.core.registry import find_game
+from movewise.core.registry import find_game, game_names
 
 Json = dict[str, Any]
-GAMES = ("2048", "tetris", "doudizhu", "guandan")  # those that the pages can draw
-_STEP_SECONDS = 0.1
 
 
 def advice_routes(shelf: Shelf) -> APIRouter:
@@ -33,7 +31,7 @@ def advice_routes(shelf: Shelf) -> APIRouter:
         if not described:
             listed = [
                 {**catalog(name)["games"][0], "example": dict(find_game(name).notation.example)}
-                for name in GAMES
+                for name in game_names()
             ]
             described[:] = [
                 {**game, "agents": [a for a in game["agents"] if a["name"] in shelf.built_in(game["name"])]}
@@ -55,97 +53,23 @@ def advice_routes(shelf: Shelf) -> APIRouter:
     return router
 
 
-def table_routes(shelf: Shelf, tables: Store[Table]) -> APIRouter:
-    router = APIRouter(prefix="/tables", tags=["tables"])
+def review_routes(shelf: Shelf, tables: Tables, database: Database) -> APIRouter:
+    router, stored = APIRouter(prefix="/reviews", tags=["reviews"]), database.documents("review")
 
-    def tetris(name: str) -> TetrisTable:
-        if not isinstance(table := tables[name], TetrisTable):
-            raise HTTPException(404, "Only a Tetris table has frames and keys.")
-        return table
+    def review_of(source: Json) -> Review:
+        if "record" in source:
+            return Review.of_record(GameRecord.model_validate(source["record"]))
+        with tables.using(source["table"]) as table:
+            if table.running:
+                raise UserError("A game can be reviewed once it is over.")
+            return Review(table.game, table.history(), table.moves, table.names(), table.seat)
 
-    @router.get("")
-    def list_tables() -> Json:
-        """The last used comes last."""
-        return {
-            "tables": [
-                {"id": name, "game": t.game.name, "running": t.running} for name, t in tables.listing()
-            ]
-        }
+    reviews = Store(lambda name: review_of(stored[name]))
 
-    @router.post("")
-    def open_table(asked: requests.NewTable) -> Json:
-        """Start a game."""
-        spec = find_game(asked.game)
-        players = asked.players * spec.game.seats if len(asked.players) == 1 else asked.players
-        if spec.name not in GAMES or len(players) != spec.game.seats or asked.seat >= spec.game.seats:
-            raise UserError(
-                f"{spec.name} has {spec.game.seats} seats, counted from 0. Name a player for each."
-            )
-        kind = TetrisTable if spec.name == "tetris" else Table
-        table = kind(spec, asked.rules, asked.seat, players, asked.watching, asked.seed)
-        for player in players:
-            shelf.agent(table.game, player)
-        return {"id": tables.add(table), **table.describe()}
-
-    @router.get("/{name}")
-    def look(name: str) -> Json:
-        """What your seat may see."""
-        with (table := tables[name]).lock:
-            return table.describe()
-
-    @router.delete("/{name}")
-    def leave(name: str) -> Json:
-        """Free a table."""
-        tables.discard(name)
-        return {}
-
-    @router.post("/{name}/move")
-    def move(name: str, asked: requests.Move) -> Json:
-        """Play your move. A refusal has a `code`, and for cards with several meanings their `readings`."""
-        with (table := tables[name]).lock:
-            if asked.ply in (None, len(table.moves)):
-                table.play(asked.move, asked.cards)
-            return table.describe()
-
-    @router.post("/{name}/step")
-    def step(name: str, asked: requests.Step) -> Json:
-        """Let the agent of the seat to move play, even if that seat is yours."""
-        with (table := tables[name]).lock:
-            start = time.perf_counter()
-            for _ in range(asked.count if asked.ply in (None, len(table.moves)) else 0):
-                own = asked.agent if table.mover == table.seat else None
-                table.step(shelf.agent(table.game, own or table.players[table.mover]))
-                if not table.running or time.perf_counter() - start > _STEP_SECONDS:
-                    break
-            return table.describe()
-
-    @router.post("/{name}/hint")
-    def hint(name: str, asked: requests.Hint) -> Json:
-        """An agent's best moves for your seat, when it is to move."""
-        with (table := tables[name]).lock:
-            return table.hint(shelf.agent(table.game, asked.agent or table.players[table.seat]), asked.top)
-
-    @router.get("/{name}/frame")
-    def frame(name: str) -> Json:
-        """Tetris's screen. Its `position` can be sent to `advise` as it is."""
-        with (table := tetris(name)).lock:
-            return table.frame()
-
-    @router.post("/{name}/keys")
-    def keys(name: str, asked: requests.Presses) -> Json:
-        """Press keys in Tetris. `gravity` is a tick of the clock, which the page sends."""
-        with (table := tetris(name)).lock:
-            if asked.client == "bot":
-                table.bot_seen = time.monotonic()
-            if asked.pieces in (None, len(table.moves)):
-                table.press(list(asked.keys))
-            return table.describe()
-
-    return router
-
-
-def review_routes(shelf: Shelf, tables: Store[Table], reviews: Store[Review]) -> APIRouter:
-    router = APIRouter(prefix="/reviews", tags=["reviews"])
+    def keep(source: Json) -> Json:
+        review = review_of(source)
+        reviews[name := stored.add(source)] = review
+        return {"id": name}
 
     @router.post("")
     def open_review(asked: requests.NewReview) -> Json:
@@ -153,17 +77,12 @@ def review_routes(shelf: Shelf, tables: Store[Table], reviews: Store[Review]) ->
         if asked.table is None:
             lines: Any = io.BufferedReader(io.BytesIO((asked.record or "").encode(errors="replace")))
             record = next(records_in(lines, "The file"), None)
-            if record is None or record.game not in GAMES:
+            if record is None:
                 raise UserError(
                     "The file holds no game that the app can show. Make one with `eval --record`."
                 )
-            return {"id": reviews.add(Review.of_record(record))}
-        with (table := tables[asked.table]).lock:
-            if table.running:
-                raise UserError("A game can be reviewed once it is over.")
-            return {
-                "id": reviews.add(Review(table.game, table.history(), table.moves, table.players, table.seat))
-            }
+            return keep({"record": record.model_dump()})
+        return keep({"table": asked.table})
 
     @router.get("/{name}")
     def moves_played(name: str) -> Json:

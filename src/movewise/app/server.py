@@ -4,68 +4,103 @@ import asyncio
 import contextlib
 import importlib.metadata
 import logging
-import mimetypes
 import re
 import socket
 import webbrowser
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
+from typing import Any
 
 import uvicorn
-from fastapi import FastAPI
+from fastapi import APIRouter, FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.staticfiles import StaticFiles
-from starlette.exceptions import HTTPException
+from fastapi.responses import PlainTextResponse, RedirectResponse, Response
+from starlette import exceptions
+from starlette.concurrency import run_in_threadpool
+from starlette.types import Receive, Scope, Send
 
 from movewise.app import routes
+from movewise.app.database import Database, StorageError
 from movewise.app.faults import explain
 from movewise.app.guard import Guard
-from movewise.app.reviews import Review
+from movewise.app.pages import add_pages
 from movewise.app.shelf import Shelf
-from movewise.app.store import Store
-from movewise.app.tables import Table
+from movewise.app.table_routes import friend_routes, table_routes
+from movewise.app.tables import Tables
 from movewise.app.trainer import Trainer
 from movewise.core.addresses import is_loopback
 from movewise.core.errors import MovewiseError, UserError
 from movewise.core.machine import thread_count
+from movewise.core.messages import Phrase
 from movewise.core.settings import read_pairs
 from movewise.interop.llm import ChooserOptions
 
 _SWEEP_SECONDS = 60
+_NO_SEAT = Phrase(
+    "no_such_seat",
+    "This link leads to no seat. Ask your friend for a new one.",
+    "这个链接已经没有对应的座位了。请向朋友要一个新链接。",
+)
 
 
 def create_app(
     runs: Path, token: str | None = None, llm: str | None = None, threads: int | None = None
 ) -> FastAPI:
-    shelf, tables, reviews = Shelf(runs, llm), Store[Table]("table"), Store[Review]("review")
+    shelf, database = Shelf(runs, llm), Database(runs)
+    tables = Tables(database)
 
     async def sweep() -> None:
         while True:
             await asyncio.sleep(_SWEEP_SECONDS)
             tables.sweep()
-            reviews.sweep()
 
     @contextlib.asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        try:
+            tables.listing()
+        except StorageError as error:  # the pages that keep nothing still work
+            logging.getLogger("movewise").warning("%s", error)
         sweeper = asyncio.create_task(sweep())
         yield
         sweeper.cancel()
+        database.close()
 
+    async def seat_link(scope: Scope, receive: Receive, send: Send) -> None:
+        """Under a friend's link are the pages, and the routes of that one seat."""
+        if invitation := await run_in_threadpool(tables.seat_of, scope["path_params"]["secret"]):
+            await friends({**scope, "state": {"invitation": invitation}}, receive, send)
+        elif "/api/" in scope["path"]:
+            raise HTTPException(404, _NO_SEAT())
+        else:  # no page has been served that could choose a language
+            await PlainTextResponse(f"{_NO_SEAT.en}\n\n{_NO_SEAT.zh}", 404)(scope, receive, send)
+
+    def with_slash(request: Request) -> Response:
+        return RedirectResponse(f"{request.url.path}/")
+
+    friends = _app_of([friend_routes(shelf, tables)], openapi_url=None)
+    add_pages(friends)
+    routers = [
+        routes.advice_routes(shelf),
+        table_routes(shelf, tables),
+        routes.review_routes(shelf, tables, database),
+        routes.run_routes(Trainer(shelf, threads)),
+    ]
+    app = _app_of(routers, lifespan=lifespan)
+    app.router.add_route("/seat/{secret}", with_slash, include_in_schema=False)
+    app.mount("/seat/{secret}", seat_link)
+    add_pages(app)
+    app.add_middleware(Guard, token=token)
+    return app
+
+
+def _app_of(routers: list[APIRouter], **options: Any) -> FastAPI:
     # FastAPI's own pages of documentation load scripts from the internet, so only /openapi.json is served.
     version = importlib.metadata.version("movewise")
-    app = FastAPI(title="Movewise", version=version, docs_url=None, redoc_url=None, lifespan=lifespan)
-    for router in (
-        routes.advice_routes(shelf),
-        routes.table_routes(shelf, tables),
-        routes.review_routes(shelf, tables, reviews),
-        routes.run_routes(Trainer(shelf, threads)),
-    ):
+    app = FastAPI(title="Movewise", version=version, docs_url=None, redoc_url=None, **options)
+    for router in routers:
         app.include_router(router, prefix="/api")
-    for kind in (MovewiseError, OSError, RequestValidationError, HTTPException):
+    for kind in (MovewiseError, OSError, RequestValidationError, exceptions.HTTPException):
         app.add_exception_handler(kind, explain)
-    mimetypes.add_type("text/javascript", ".js")  # Windows's registry often says text/plain
-    app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))
-    app.add_middleware(Guard, token=token)
     return app
 
 

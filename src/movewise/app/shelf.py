@@ -18,8 +18,7 @@ from movewise.learn.run import Run
 RUN_PREFIX = "runs/"
 _OPTION = r"(?:checkpoint=(?:best|latest)|depth=[0-3]|lookahead=[01])"  # none can name a file
 _NAME = re.compile(rf"(?P<name>.*?)(?::(?P<options>{_OPTION}(?:,{_OPTION})*))?", re.DOTALL)
-_KEPT = 12  # agents; an n-tuple network takes a quarter of a gigabyte, so fewer of those
-_KEPT_2048 = 3
+_KEPT_A_SEAT = 3  # a game's agents in memory; one network can take a quarter of a gigabyte
 
 _NO_LANGUAGE_MODEL = Phrase(
     "no_language_model",
@@ -92,7 +91,7 @@ class Shelf:
                 )
                 held = self._agents[key] = version, warm(player)
                 self._agents.move_to_end(key)
-                large = [each for each in self._agents if each[0] == "2048"]
-                for old in {*large[:-_KEPT_2048], *list(self._agents)[:-_KEPT]}:
+                loaded = [each for each in self._agents if each[0] == game.name]
+                for old in loaded[: -_KEPT_A_SEAT * game.seats]:
                     del self._agents[old]
         return held[1]

@@ -1,12 +1,10 @@
-"""Things that the server holds for browsers, and frees when nobody has used them for a while."""
+"""Things that the server holds in memory for browsers, and frees when nobody has used them for a while."""
 
-import secrets
 import threading
 import time
 from collections import OrderedDict
+from collections.abc import Callable
 from typing import Generic, TypeVar
-
-from starlette.exceptions import HTTPException
 
 IDLE_SECONDS = 2 * 3600
 MOST = 500  # beyond this, the one that has been idle longest goes at once
@@ -15,36 +13,37 @@ Item = TypeVar("Item")
 
 
 class Store(Generic[Item]):
-    def __init__(self, what: str) -> None:
-        self.what, self._lock = what, threading.Lock()
+    """`load` makes an item again from the database, or raises."""
+
+    def __init__(self, load: Callable[[str], Item]) -> None:
+        self._load, self._lock = load, threading.Lock()
         self._items: OrderedDict[str, tuple[float, Item]] = OrderedDict()
 
-    def add(self, item: Item) -> str:
-        name = secrets.token_hex(8)
+    def __setitem__(self, name: str, item: Item) -> None:
         with self._lock:
             self._items[name] = time.monotonic(), item
         self.sweep()
-        return name
 
     def __getitem__(self, name: str) -> Item:
+        held = self._items.get(name) or (0.0, self._load(name))
         with self._lock:
-            if name not in self._items:
-                raise HTTPException(404, f"There is no such {self.what}, or it was idle for too long.")
-            item = self._items.pop(name)[1]
+            item = self._items.pop(name, held)[1]  # another thread may have loaded it meanwhile
             self._items[name] = time.monotonic(), item
+        self.sweep()
         return item
 
     def discard(self, name: str) -> None:
         with self._lock:
             self._items.pop(name, None)
 
-    def listing(self) -> list[tuple[str, Item]]:
-        """The last used comes last."""
+    def listing(self) -> list[Item]:
+        """Those in memory. The last used comes last."""
         with self._lock:
-            return [(name, item) for name, (_, item) in self._items.items()]
+            return [item for _, item in self._items.values()]
 
     def sweep(self) -> None:
         with self._lock:
             for name, (used, _) in list(self._items.items()):
-                if len(self._items) > MOST or time.monotonic() - used > IDLE_SECONDS:
-                    del self._items[name]
+                if len(self._items) <= MOST and time.monotonic() - used <= IDLE_SECONDS:
+                    break
+                del self._items[name]

@@ -1,184 +1,206 @@
-"""A game in progress, with one seat that the browser sees through."""
+"""All tables. Each change is in the database before it is answered, so a table outlives the server."""
 
-import secrets
-import threading
+import contextlib
+import sqlite3
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-import numpy as np
+from movewise.app.database import Database, StorageError, gone, new_id
+from movewise.app.store import Store
+from movewise.app.table import Setup, Table
+from movewise.arena.records import GameRecord
+from movewise.core.errors import UserError
+from movewise.core.messages import Phrase
+from movewise.core.registry import find_game, game_names
+from movewise.core.scene import Json
 
-from movewise.api.positions import advice
-from movewise.app.cards import read_selection
-from movewise.app.refusals import RefusedError
-from movewise.app.scenes import outlined, scene
-from movewise.core.agent import Agent, choose
-from movewise.core.arrays import Keys, States, Views
-from movewise.core.errors import IllegalError, UserError
-from movewise.core.game import RUNNING
-from movewise.core.randomness import game_keys, stream_key
-from movewise.core.registry import GameSpec
-from movewise.games.tetris.keys import KeyGame, Pose, key_paths
-from movewise.games.tetris.pieces import PIECE, PIECES
-from movewise.games.tetris.rules import Tetris
+_LISTED = 100  # of the stored games in progress
 
-MOST_PIECES = 100_000  # a table keeps every position, for the review
-_ATTACHED_SECONDS = 5.0
+_SEATS = Phrase(
+    "table_seats",
+    "{game} has {seats} seats, counted from 0. Name a player for each.",
+    "{game} 有 {seats} 个座位，从 0 数起。请为每个座位指定一名玩家。",
+)
+_UNREADABLE = Phrase(
+    "table_unreadable",
+    "This stored game cannot be played again: it is damaged, or from a newer Movewise. It is left as it is.",
+    "这局保存的对局无法还原：它已损坏，或来自更新版本的 Movewise。数据保持原样。",
+)
+_NO_PLUGIN = Phrase(
+    "table_needs_plugin",
+    "This is a game of {game}. Start the app with the --plugin that defines it.",
+    "这是一局 {game}。请在启动时用 --plugin 加载定义它的文件。",
+)
+_CHANGED_ELSEWHERE = Phrase(
+    "table_changed_elsewhere",
+    "Another Movewise has changed this game meanwhile, so your move was not played. Try again.",
+    "另一个 Movewise 刚刚改动了这局，所以这一步没有生效。请重试。",
+)
+_NOTHING_LEFT = Phrase(
+    "retry_after_end",
+    "The game is over there. Choose an earlier move.",
+    "那时对局已经结束了。请选更早的一步。",
+)
 
 
-class Table:
-    """Hold `lock` while using it."""
+class Tables:
+    def __init__(self, database: Database) -> None:
+        self.database, self._loaded = database, Store(self._load)
 
-    def __init__(
-        self,
-        spec: GameSpec,
-        rules: Mapping[str, Any],
-        seat: int,
-        players: list[str],
-        watching: bool,
-        seed: int | None,
-    ) -> None:
-        self.game, self.lock = spec.make(rules), threading.Lock()
-        self.notation = spec.notation(self.game)
-        self.seat, self.players, self.watching = seat, players, watching
-        seed = secrets.randbits(62) if seed is None else seed  # it tells every card, so it is never sent
-        self.states = self.game.reset(game_keys(seed, "report", 0, 1))
-        self._seed = seed
-        self.moves: list[int] = []
-        self._past = bytearray()  # the state before each move
+    def __getitem__(self, name: str) -> Table:
+        return self._loaded[name]
 
-    @property
-    def running(self) -> bool:
-        return bool(self.states["status"][0] == RUNNING)
+    def set_up(self, game: str, rules: Mapping[str, Any], players: Sequence[str], **more: Any) -> Setup:
+        """`players` has an agent for each seat, or one for all. `more` has other fields of `Setup`."""
+        made = find_game(game).make(rules)
+        players = [*players] * made.seats if len(players) == 1 else [*players]
+        if len(players) != made.seats or not 0 <= more["seat"] < made.seats:
+            raise UserError(_SEATS(game=made.name, seats=made.seats))
+        rules = made.rules.model_dump(mode="json")
+        return Setup(game=made.name, rules=rules, rules_version=made.version, players=players, **more)
 
-    @property
-    def mover(self) -> int:
-        return int(self.states["seat"][0])
+    def add(self, table: Table) -> Table:
+        if table.kept:
+            with self.database.writing() as sql:
+                row = table.id, table.setup.game, table.setup.kind
+                sql.execute(
+                    "INSERT INTO games (id, game, kind, setup, revision, ply, used) "
+                    "VALUES (?, ?, ?, '', 0, 0, 0)",
+                    row,
+                )
+                _write(sql, table, 0)
+            table.stored_moves = len(table.moves)
+        self._loaded[table.id] = table
+        return table
 
-    def history(self, first: int = 0) -> States:
-        """The state before each move from number `first` on, and then the present one."""
-        past = self._past[first * self.states.itemsize :]
-        return np.frombuffer(past + self.states.tobytes(), self.states.dtype)
+    def retry(
+        self, source: Table | GameRecord, ply: int, seat: int, players: Sequence[str] | None = None
+    ) -> Table:
+        """A new table with the deal and the first `ply` moves of a game. By default `best` plays at it."""
+        if isinstance(source, Table):
+            deal: Setup | GameRecord = source.setup
+            transcript, players = source.transcript()[:ply], players or source.players
+        else:
+            deal, transcript = source, [(move, "", "") for move in source.moves[:ply]]
+        more = {"seed": deal.seed, "deal": deal.deal, "seat": seat, "copied": len(transcript)}
+        table = Table(new_id(), self.set_up(deal.game, deal.rules, players or ["best"], **more))
+        table.replay(transcript)
+        if isinstance(source, GameRecord):
+            table.played_by = [source.players[mover] for mover in table.history()["seat"][:-1].tolist()]
+        if not table.running:
+            raise UserError(_NOTHING_LEFT())
+        return self.add(table)
 
-    def describe(self) -> dict[str, Any]:
-        """All that the browser may know."""
-        recent = self.history(max(len(self.moves) - 1, 0))
-        return {
-            "game": self.game.name,
-            "rules": self.game.rules.model_dump(),
-            "players": self.players,
-            "seat": self.seat,
-            "watching": self.watching,
-            "running": self.running,
-            "yours": self.running and self.mover == self.seat,
-            "ply": len(self.moves),
-            "scene": scene(
-                self.game, recent, self.moves[-1] if self.moves else None, self.seat, not self.running
-            ),
-        }
+    @contextlib.contextmanager
+    def using(self, name: str) -> Iterator[Table]:
+        """A table with its lock held. A change is stored at the end; if that fails, it is taken back."""
+        while True:
+            with (table := self[name]).lock:
+                if table is not self[name]:  # its last change could not be stored
+                    continue
+                revision, setup, friends = table.revision, table.setup.model_dump(), dict(table.friends)
+                try:
+                    yield table
+                finally:
+                    if (revision, setup, friends) != (
+                        table.revision,
+                        table.setup.model_dump(),
+                        table.friends,
+                    ):
+                        self._store(table, revision)
+                return
 
-    def play(self, text: str | None, cards: list[str] | None) -> None:
-        """The user's move, as its text or as the cards chosen."""
-        self._check_turn()
-        views = self._views()
-        move = (
-            self.notation.read_move(text or "") if cards is None else read_selection(self.game, views, cards)
+    def discard(self, name: str) -> None:
+        """Give up a game in progress. A finished one stays in the history."""
+        self._loaded.discard(name)
+        with self.database.reading() as sql:
+            found = sql.execute("SELECT number FROM games WHERE id = ? AND ended IS NULL", (name,)).fetchone()
+        if found:
+            with self.database.writing() as sql:
+                sql.execute("DELETE FROM games WHERE number = ?", tuple(found))
+
+    def listing(self) -> list[Json]:
+        """The games in progress, and the others that are in memory. The last used comes last."""
+        with self.database.reading() as sql:
+            query = (
+                "SELECT id, game, kind, ply, used FROM games WHERE ended IS NULL ORDER BY used DESC LIMIT ?"
+            )
+            rows = sql.execute(query, (_LISTED,)).fetchall()
+        found = {row["id"]: {**row, "running": True} for row in reversed(rows)}
+        for table in self._loaded.listing():
+            facts = {"id": table.id, "game": table.setup.game, "kind": table.setup.kind, "used": None}
+            found[table.id] = facts | found.pop(table.id, {}) | {"running": table.running}
+            found[table.id]["ply"] = len(table.moves)
+        return list(found.values())
+
+    def seat_of(self, secret: str) -> tuple[str, int] | None:
+        """The table and the seat that a friend's link is for."""
+        with self.database.reading() as sql:
+            query = "SELECT id, seat FROM seats JOIN games ON number = seats.game WHERE secret = ?"
+            row = sql.execute(query, (secret,)).fetchone()
+        return (row["id"], row["seat"]) if row else None
+
+    def sweep(self) -> None:
+        self._loaded.sweep()
+
+    def _store(self, table: Table, revision: int) -> None:
+        if not table.kept:
+            return
+        try:
+            with self.database.writing() as sql:
+                _write(sql, table, revision)
+        except BaseException:
+            self._loaded.discard(table.id)  # the next request loads it as it was stored
+            raise
+        table.stored_moves = len(table.moves)
+
+    def _load(self, name: str) -> Table:
+        with self.database.reading() as sql:
+            if not (row := sql.execute("SELECT * FROM games WHERE id = ?", (name,)).fetchone()):
+                raise gone()
+            moves, seats = (
+                sql.execute(query, (row["number"],)).fetchall()
+                for query in (
+                    "SELECT move, detail, player FROM moves WHERE game = ? ORDER BY ply",
+                    "SELECT seat, secret FROM seats WHERE game = ?",
+                )
+            )
+        if row["game"] not in game_names():
+            raise UserError(_NO_PLUGIN(game=row["game"]))
+        try:
+            table = Table(name, Setup.model_validate_json(row["setup"]))
+            table.replay(moves)
+        except ValueError:  # an illegal move, or a setup that does not fit
+            raise UserError(_UNREADABLE()) from None
+        if table.setup.rules_version > table.game.version or len(moves) != row["ply"]:
+            raise UserError(_UNREADABLE())
+        table.revision, table.stored_moves, table.friends = (
+            row["revision"],
+            len(moves),
+            dict(map(tuple, seats)),
         )
-        if move not in self.game.all_legal(views)[0]:
-            raise RefusedError("illegal")
-        self._apply(move)
-
-    def step(self, agent: Agent) -> None:
-        """An agent's move, for whoever is to move."""
-        if not self.running:
-            raise RefusedError("over")
-        self._apply(int(choose(agent, self.game.turn(self.states, keys=self._next_key()))[0]))
-
-    def hint(self, agent: Agent, top: int) -> dict[str, Any]:
-        self._check_turn()
-        answer = advice(self.notation, agent, views := self._views(), self._next_key())
-        return {**answer, "moves": outlined(self.game, views, answer["moves"][:top]), "ply": len(self.moves)}
-
-    def _next_key(self) -> Keys:
-        """The same for a hint and for a move, so that a search gives both alike."""
-        return np.array([stream_key(self._seed, "app", len(self.moves))])
-
-    def _views(self) -> Views:
-        return self.game.turn(self.states).views
-
-    def _check_turn(self) -> None:
-        if not self.running or self.mover != self.seat:
-            raise RefusedError("wait" if self.running else "over")
-
-    def _apply(self, move: int) -> None:
-        self._note(self.states.tobytes(), move)
-        self.game.apply(self.states, np.zeros(1, np.int64), np.array([move]))
-
-    def _note(self, before: bytes, move: int) -> None:
-        self._past += before
-        self.moves.append(move)
+        return table
 
 
-class TetrisTable(Table):
-    """Played key by key, by agents too. It remembers which piece left each cell, which the rules do not."""
-
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        assert isinstance(self.game, Tetris)
-        if not 0 < self.game.rules.max_pieces <= MOST_PIECES:
-            raise UserError(f"In the app, max_pieces must be from 1 to {MOST_PIECES}.")
-        self.keyed = KeyGame(self.game, self.states["key"][0])
-        self.states, self.height = self.keyed.states, self.game.rules.height
-        self.paint = [["."] * self.game.rules.width for _ in range(self.height)]
-        self.bot_seen = -np.inf
-
-    def describe(self) -> dict[str, Any]:
-        shown = super().describe()
-        shown["scene"]["board"] = ["".join(row) for row in self.paint]
-        if self.running:
-            shown["scene"] |= {
-                "falling": self.keyed.pose.cells(self.height),
-                "ghost": self.keyed.ghost.cells(self.height),
-            }
-        return {**shown, "attached": time.monotonic() - self.bot_seen < _ATTACHED_SECONDS}
-
-    def frame(self) -> dict[str, Any]:
-        """The screen as a program that watches it would read it: the falling piece is still in the board."""
-        position = self.notation.write_position(self.keyed.view)
-        rows = [list(row) for row in position["board"]]
-        for row, column in position.get("falling", []):
-            if row >= 0:
-                rows[row][column] = "#"
-        snapshot = self.notation.snapshot(self.keyed.state)
-        return {
-            "rules": self.game.rules.model_dump(),
-            "running": self.running,
-            "position": {**position, "board": ["".join(row) for row in rows]},
-            **{name: snapshot[name] for name in ("pieces", "lines", "score")},
-        }
-
-    def press(self, keys: list[str]) -> None:
-        for key in keys:
-            before, pose = self.states.tobytes(), self.keyed.ghost if key == "drop" else self.keyed.pose
-            if self.running and self.keyed.press(key) is not None:
-                self._note(before, pose.move)
-                self._paint(pose)
-
-    def step(self, agent: Agent) -> None:
-        best = self.hint(agent, 1)["moves"]
-        self.press((best[0]["keys"] if best else None) or ["drop"])
-
-    def _views(self) -> Views:
-        return self.notation.read_position(self.frame()["position"]).views
-
-    def _apply(self, move: int) -> None:
-        if not (path := key_paths(self.keyed.state["seen"], self.keyed.pose, [move]).get(move)):
-            raise IllegalError("The falling piece can no longer reach that place.")
-        self.press(path)
-
-    def _paint(self, pose: Pose) -> None:
-        for row, column in pose.cells(self.height):
-            if row >= 0:
-                self.paint[row][column] = PIECES[PIECE[pose.shape]]
-        kept = [row for row in self.paint if "." in row]
-        self.paint = [["."] * len(self.paint[0]) for _ in range(self.height - len(kept))] + kept
+def _write(sql: sqlite3.Connection, table: Table, revision: int) -> None:
+    """Bring a table's rows up to date, if they are still at `revision`."""
+    now = time.time()
+    ending = (None,) * 3 if table.running else (now, *table.scene.outcome(table.history(), table.seat))
+    changed = sql.execute(
+        "UPDATE games SET setup = ?, revision = ?, ply = ?, used = ?, ended = coalesce(ended, ?), won = ?, "
+        "score = ? WHERE id = ? AND revision = ?",
+        (table.setup.model_dump_json(), table.revision, len(table.moves), now, *ending, table.id, revision),
+    )
+    if not changed.rowcount:
+        raise StorageError(_CHANGED_ELSEWHERE())
+    number, first = (
+        sql.execute("SELECT number FROM games WHERE id = ?", (table.id,)).fetchone()[0],
+        table.stored_moves,
+    )
+    sql.execute("DELETE FROM moves WHERE game = ? AND ply >= ?", (number, first))
+    new = [(number, ply, *move) for ply, move in enumerate(table.transcript(first), first)]
+    sql.executemany("INSERT INTO moves VALUES (?, ?, ?, ?, ?)", new)
+    sql.execute("DELETE FROM seats WHERE game = ?", (number,))
+    seats = [(secret, number, seat) for seat, secret in table.friends.items()]
+    sql.executemany("INSERT INTO seats VALUES (?, ?, ?)", seats)

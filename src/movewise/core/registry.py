@@ -18,6 +18,7 @@ from movewise.core.model import Model
 from movewise.core.notation import Notation
 from movewise.core.recipe import Recipe
 from movewise.core.referee import Referee
+from movewise.core.scene import Scene
 from movewise.core.settings import Settings
 from movewise.core.text import plain
 
@@ -101,6 +102,7 @@ class GameSpec:
     prompt: Prompt = Prompt()
     # A Pillow image, from the game, a snapshot or a position, and each seat's last move.
     picture: Callable[[Any, Mapping[str, Any], Mapping[int, str]], Any] | None = None
+    scene: type[Scene[Any]] = Scene  # what the app draws; by default text and buttons
 
     @property
     def name(self) -> str:

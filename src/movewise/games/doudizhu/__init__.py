@@ -8,6 +8,7 @@ from movewise.games.doudizhu.notation import DouDizhuNotation
 from movewise.games.doudizhu.picture import picture
 from movewise.games.doudizhu.referee import DouDizhuReferee
 from movewise.games.doudizhu.rules import DouDizhu, DouDizhuRules
+from movewise.games.doudizhu.scene import DouDizhuScene
 
 _MODELS = Path(__file__).parent / "models"
 NET = _MODELS / "net.safetensors"
@@ -41,4 +42,5 @@ SPEC = GameSpec(
         "rule", "Ranks rise 3456789TJQKA2BR. Go out first, or help a fellow peasant to. Keep plays_left low."
     ),
     picture=picture,
+    scene=DouDizhuScene,
 )

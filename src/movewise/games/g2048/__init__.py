@@ -9,6 +9,7 @@ from movewise.games.g2048.notation import Notation2048
 from movewise.games.g2048.picture import picture
 from movewise.games.g2048.referee import Referee2048
 from movewise.games.g2048.rules import Game2048
+from movewise.games.g2048.scene import Scene2048
 from movewise.games.g2048.search import SearchOptions
 
 SPEC = GameSpec(
@@ -34,4 +35,5 @@ SPEC = GameSpec(
     studies=Path(__file__).parent / "studies",
     prompt=Prompt("greedy", "Keep cells empty, and keep the large tiles in order along one edge."),
     picture=picture,
+    scene=Scene2048,
 )

@@ -8,6 +8,7 @@ from movewise.games.guandan.notation import GuandanNotation
 from movewise.games.guandan.picture import picture
 from movewise.games.guandan.referee import GuandanReferee
 from movewise.games.guandan.rules import Guandan, GuandanRules
+from movewise.games.guandan.scene import GuandanScene
 
 _MODELS = Path(__file__).parent / "models"
 NET = _MODELS / "net.safetensors"
@@ -34,4 +35,5 @@ SPEC = GameSpec(
         "rule", "The seat opposite is your partner. Keep plays_left low, and spare bombs and wilds."
     ),
     picture=picture,
+    scene=GuandanScene,
 )

@@ -9,6 +9,7 @@ from movewise.games.tetris.picture import picture
 from movewise.games.tetris.planner import Planner, PlannerOptions
 from movewise.games.tetris.referee import TetrisReferee
 from movewise.games.tetris.rules import Tetris, TetrisRules
+from movewise.games.tetris.scene import TetrisScene
 from movewise.games.tetris.search import SearchOptions, searching
 
 
@@ -46,6 +47,7 @@ SPEC = GameSpec(
         "They are ordered best first by a planner. If candidate 0 meets rules 1 and 2, take it.",
     ),
     picture=picture,
+    scene=TetrisScene,
     configs=Path(__file__).parent / "configs",
     studies=Path(__file__).parent / "studies",
 )
