@@ -24,6 +24,8 @@ class Knowledge:
     fewest: Ints  # each seat holds at least this many cards
     most: Ints  # and at most this many
     leaders: tuple[int, ...]  # the seats that may have made the move to beat; none on a lead
+    landlords: tuple[int, ...] = ()  # in DouDizhu, the seats that may be the landlord; none in the bidding
+    out_orders: tuple[tuple[int, ...], ...] = ((),)  # in Guandan, the orders in which seats may have gone out
 
 
 @dataclass(frozen=True)

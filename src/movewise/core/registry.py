@@ -103,6 +103,8 @@ class GameSpec:
     # A Pillow image, from the game, a snapshot or a position, and each seat's last move.
     picture: Callable[[Any, Mapping[str, Any], Mapping[int, str]], Any] | None = None
     scene: type[Scene[Any]] = Scene  # what the app draws; by default text and buttons
+    # In a card game, from a view, its `Knowledge` and some moves: for each move a proof, or None.
+    prove: Callable[[Any, Any, Any], list[Any]] | None = None
 
     @property
     def name(self) -> str:

@@ -1,5 +1,6 @@
 """DouDizhu (斗地主): a landlord against two peasants."""
 
+import functools
 from pathlib import Path
 
 from movewise.core.registry import AgentSpec, Alias, GameSpec, Prompt
@@ -9,6 +10,8 @@ from movewise.games.doudizhu.picture import picture
 from movewise.games.doudizhu.referee import DouDizhuReferee
 from movewise.games.doudizhu.rules import DouDizhu, DouDizhuRules
 from movewise.games.doudizhu.scene import DouDizhuScene
+from movewise.games.doudizhu.solver import SOLVER_RULES
+from movewise.search.cards.proofs import prove
 
 _MODELS = Path(__file__).parent / "models"
 NET = _MODELS / "net.safetensors"
@@ -43,4 +46,5 @@ SPEC = GameSpec(
     ),
     picture=picture,
     scene=DouDizhuScene,
+    prove=functools.partial(prove, SOLVER_RULES),
 )

@@ -1,5 +1,6 @@
 """Guandan (掼蛋): two teams of two climb from level 2 past A."""
 
+import functools
 from pathlib import Path
 
 from movewise.core.registry import AgentSpec, Alias, GameSpec, Prompt
@@ -9,6 +10,8 @@ from movewise.games.guandan.picture import picture
 from movewise.games.guandan.referee import GuandanReferee
 from movewise.games.guandan.rules import Guandan, GuandanRules
 from movewise.games.guandan.scene import GuandanScene
+from movewise.games.guandan.solver import SOLVER_RULES
+from movewise.search.cards.proofs import prove
 
 _MODELS = Path(__file__).parent / "models"
 NET = _MODELS / "net.safetensors"
@@ -36,4 +39,5 @@ SPEC = GameSpec(
     ),
     picture=picture,
     scene=GuandanScene,
+    prove=functools.partial(prove, SOLVER_RULES),
 )
