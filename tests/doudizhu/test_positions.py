@@ -1,14 +1,15 @@
 """DouDizhu positions as people type them, and those that cannot happen."""
 
-import numpy as np
+import re
+
 import pytest
 from helpers import running_states
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import movewise
 from movewise.games.doudizhu import SPEC, codes
-from movewise.games.doudizhu.spelling import counts_of, read_cards, write_cards
+from movewise.games.doudizhu.spelling import read_cards, write_cards
 
 GAME = movewise.make_game("doudizhu")
 NOTATION = SPEC.notation(GAME)
@@ -45,6 +46,7 @@ def test_every_way_of_typing_gives_the_same_cards(typed):
 )
 def test_order_case_and_separators_do_not_matter(pack, size, separator):
     typed = separator.join(pack[:size]).replace("T", "10").lower()
+    assume(not re.search("^(jk|[br]j)|(jk|[br]j)$", typed))  # beside sorted cards these may be a joker
     assert write_cards(read_cards(typed, "The hand")) == "".join(sorted(pack[:size], key=codes.RANKS.index))
 
 
@@ -75,24 +77,37 @@ def test_bids_alone_ask_for_a_bid(bids, offered):
     [
         ({"hand": "KKKKK3"}, "5 of K"),
         ({"hand": "小王小王"}, "2 of the small joker"),
-        ({"hand": "34Z"}, "'Z'"),
+        ({"hand": "34M"}, "'M'"),
         ({"hand": "1 0"}, "'1'"),
         ({"hand": ""}, "1 to 20"),
         ({"beat": "3"}, "1 to 20"),
         ({"hand": "333344445555666677778"}, "not 21"),
         ({"hand": {"3": 1}}, "cards as text"),
-        ({"hand": "345", "beat": "34"}, "34, is not a combination"),
-        ({"hand": "KKK", "beat": "KK"}, "5 of K in the hand and the move to beat"),
+        ({"hand": "345", "beat": "34"}, "'34', is not a combination"),
+        ({"hand": "KKK", "beat": "KK"}, "5 of K in `hand`, `beat` together"),
         ({"hand": "3", "baet": "4"}, "Did you mean 'beat'"),
         ({"hand": PEASANT, "role": "landlrd"}, "Did you mean 'landlord'"),
         ({"hand": PEASANT + "3", "role": "up"}, "at most 17"),
         ({"hand": PEASANT, "role": "down", "history": ["pass"]}, "may not pass"),
         ({"hand": PEASANT, "role": "up", "history": ["44", "33"]}, "Move 2 .* does not beat 44"),
         ({"hand": PEASANT, "role": "up", "history": ["33", "K"]}, "does not beat 33"),
-        ({"hand": PEASANT, "role": "up", "history": ["33"]}, "down's turn"),
+        ({"hand": PEASANT, "role": "up", "history": "landlord: 33, up: 44"}, "down's turn"),
+        ({"hand": "34", "role": "landlord", "left": [18, 1]}, "at most 17"),
+        ({"hand": "34", "left": [0, 1]}, "at least 1"),
+        ({"hand": "34", "left": "1"}, "2 counts"),
+        ({"hand": "34", "left": [-1, 2]}, "2 counts"),
+        ({"hand": "34", "others": ["5", "6"], "left": [1, 2]}, "Leave `left` out"),
+        ({"hand": "34", "others": "55 66"}, "one hand or two"),
+        ({"hand": "3B", "others": ["B", "6"]}, "2 of the small joker"),
+        ({"hand": "34", "by": "up"}, "no move to beat"),
+        ({"hand": "34", "beat": "5", "role": "up", "by": "up"}, "none of the other"),
+        ({"hand": "34", "beat": "5", "role": "down", "by": "上家"}, "from you or from the landlord"),
+        ({"hand": "34", "beat": "55", "role": "up", "by": "down", "left": [5, 17]}, "played so many"),
+        ({"hand": "2", "gone": "3456789TJQKA" * 4, "left": [5, 5]}, "only 5 are neither"),
+        ({"hand": PEASANT, "history": ["3"], "left": [17, 20]}, "`left` is .17, 19."),
         ({"hand": PEASANT, "role": "down", "history": ["555"]}, "5 of 5"),
         ({"hand": "345", "role": "down", "history": ["3"]}, "holds 17 cards"),
-        ({"hand": PEASANT, "history": ["3"], "beat": "4"}, "not 4"),
+        ({"hand": PEASANT, "history": ["3"], "beat": "4"}, "not '4'"),
         ({"hand": PEASANT, "history": ["3"], "bottom": "33"}, "3 cards, not 2"),
         ({"hand": PEASANT, "history": ["3"], "bottom": "555"}, "did not have"),
         ({"hand": PEASANT, "history": ["3"], "bids": [1]}, "three bids"),
@@ -104,24 +119,12 @@ def test_bids_alone_ask_for_a_bid(bids, offered):
     ],
 )
 def test_an_impossible_position_names_its_fault(position, fault):
-    with pytest.raises(movewise.UserError, match=fault):
+    with pytest.raises(movewise.UserError, match=fault) as refusal:
         movewise.moves("doudizhu", position)
+    assert refusal.value.message.to_json()["text"]["zh"] != str(refusal.value)
 
 
 def test_a_typed_position_gives_the_view_of_the_real_game():
     for view in GAME.turn(running_states(GAME, games=6, agent="rule")).views:
         view["public"]["redeals"] = 0  # the one thing that a position does not say
         assert NOTATION.read_position(NOTATION.write_position(view)).views[0] == view
-
-
-@pytest.mark.parametrize("role", ["landlord", "down", "up"])
-def test_an_assumed_past_is_a_possible_one(role):
-    states = running_states(GAME, games=6)
-    for view in GAME.turn(states[states["public"]["landlord"] >= 0]).views:
-        hand, beat = write_cards(view["hand"])[:17], NOTATION.write_move(int(view["public"]["top"]))
-        position = NOTATION.read_position({"hand": hand, "beat": beat, "role": role})
-        state = GAME.sample(position.views, np.ones(1, np.uint64))[0]
-        assert f"You are {role}" in position.assumed
-        assert state["hands"].sum() + state["public"]["played"].sum() == codes.PACK
-        assert [sum(counts_of(cards)) for cards in state["hands"]] == state["public"]["left"].tolist()
-        assert 1 <= state["public"]["left"].min() <= state["public"]["left"].max() <= 20

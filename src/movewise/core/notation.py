@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from movewise.core.arrays import Array, Ints, Record, Views
 from movewise.core.game import Game
@@ -41,6 +41,20 @@ class Position:
     mover: int | None = None  # the seat to move, where that is not the player
     understood: Mapping[str, Any] = field(default_factory=dict)  # as read, in the game's own notation
     unseen: Mapping[str, int] | None = None  # by rank, the cards that the others may hold
+    turn: str | None = None  # what people call the `mover`
+
+    def __post_init__(self) -> None:
+        if self.assumed is None and self.assumptions:
+            object.__setattr__(self, "assumed", " ".join(map(str, self.assumptions)))
+
+
+class Step(NamedTuple):
+    """One move of a typed game."""
+
+    seat: int
+    move: int  # for a play that our rules lack, the move of ours that the same replies beat
+    before: Position  # as the player whose hand was given knew it
+    text: str  # the move as it was read
 
 
 class Notation(ABC, Generic[SomeGame]):
@@ -55,6 +69,10 @@ class Notation(ABC, Generic[SomeGame]):
     @abstractmethod
     def read_position(self, position: Mapping[str, Any]) -> Position:
         """Read a position. Its keys are among `keys`; a value may be any JSON but null, or typed text."""
+
+    def follow(self, position: Mapping[str, Any]) -> list[Step]:
+        """Each move of a position's `history`, which may run to the end of the game. Card games have this."""
+        raise NotImplementedError
 
     @abstractmethod
     def write_position(self, view: Record) -> dict[str, Any]:

@@ -6,20 +6,28 @@ from types import MappingProxyType
 from typing import Any
 
 from movewise.core.arrays import Record
-from movewise.core.notation import Notation, Position
+from movewise.core.cards.words import MOVE
+from movewise.core.notation import Notation, Position, Step
 from movewise.core.text import plain
 from movewise.games.doudizhu.codes import BID, GROUP, KIND, KINDS
-from movewise.games.doudizhu.positions import ROLES, read_position
+from movewise.games.doudizhu.positions import follow, read_position
+from movewise.games.doudizhu.roles import ROLES, read_bid
 from movewise.games.doudizhu.rules import NO_BID, NOBODY, DouDizhu
 from movewise.games.doudizhu.spelling import read_play, write_cards, write_move
+
+_SAYS_BID = re.compile("bid|叫|分")  # a bare 3 is a card
 
 
 class DouDizhuNotation(Notation[DouDizhu]):
     keys = MappingProxyType(
         {
-            "hand": "The cards held now, from 3456789TJQKA2BR",
+            "hand": "The cards held now, from 3456789TJQKA2BR; with a history, also those dealt",
             "beat": "The move to beat; leave it out to lead",
             "role": "landlord, down (after the landlord) or up",
+            "by": "Who made the move to beat: landlord, down or up",
+            "left": 'How many cards the others hold, from the next player, such as "5 12"',
+            "gone": "Cards known to have been played, in any order",
+            "others": 'The other hands, open, from the next player, such as "33K / 59"; one for two players',
             "history": 'All moves so far from the landlord\'s first, such as "33, pass, 55"',
             "bottom": "The three cards that the landlord showed",
             "bids": 'The bids so far, 0 for none. With only the hand, it asks for a bid; "" to bid first',
@@ -29,6 +37,9 @@ class DouDizhuNotation(Notation[DouDizhu]):
 
     def read_position(self, position: Mapping[str, Any]) -> Position:
         return read_position(position)
+
+    def follow(self, position: Mapping[str, Any]) -> list[Step]:
+        return follow(position)
 
     def write_position(self, view: Record) -> dict[str, Any]:
         public = view["public"]
@@ -44,8 +55,8 @@ class DouDizhuNotation(Notation[DouDizhu]):
         return position
 
     def read_move(self, text: str) -> int:
-        bid = re.fullmatch(r"bid\s*([0-3])", plain(text).lower())
-        return BID + int(bid[1]) if bid else read_play(text, "The move")
+        bid = read_bid(text) if _SAYS_BID.search(plain(text).lower()) else None
+        return BID + bid if bid is not None and bid <= 3 else read_play(text, MOVE)
 
     def write_move(self, move: int) -> str:
         return write_move(move)

@@ -6,7 +6,7 @@ from typing import Any
 from PIL.Image import Image
 
 from movewise.core.drawing import card_table
-from movewise.games.doudizhu.positions import ROLES
+from movewise.games.doudizhu.roles import ROLES
 from movewise.games.doudizhu.rules import DouDizhu
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from movewise.core.arrays import Record
-from movewise.core.cards import card_words
+from movewise.core.cards.old import card_words
 from movewise.core.errors import IllegalError, NotationError, quote
 from movewise.core.notation import Position
 from movewise.core.text import plain, whole_number

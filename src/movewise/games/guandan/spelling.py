@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from movewise.core.arrays import Array
-from movewise.core.cards import card_words, is_pass
+from movewise.core.cards.old import card_words, is_pass
 from movewise.core.errors import IllegalError, NotationError, quote
 from movewise.core.text import plain
 from movewise.games.guandan import codes

@@ -1,0 +1,1 @@
+"""What the card games share in reading a position: cards as people type them, and facts that are missing."""
