@@ -114,6 +114,7 @@ def test_a_history_may_stop_anywhere_and_come_with_the_hand_as_dealt():
     assert [(step.seat, step.text, step.before.views["hand"][0]) for step in steps] == [
         (state["seat"], move, state["hands"][1]) for state, move in zip(passed, history, strict=True)
     ]
+    assert steps[-1].after.views["public"] == states["public"]
 
 
 @pytest.mark.parametrize(

@@ -55,6 +55,7 @@ class Step(NamedTuple):
     move: int  # for a play that our rules lack, the move of ours that the same replies beat
     before: Position  # as the player whose hand was given knew it
     text: str  # the move as it was read
+    after: Position  # once the game is over, its `mover` is whoever moved last
 
 
 class Notation(ABC, Generic[SomeGame]):

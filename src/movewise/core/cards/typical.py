@@ -48,7 +48,8 @@ def beat_class(size: Array | int) -> Array:
 
 def stage_of(held: Array, most: int) -> Array:
     """The stage of a game in which the others hold so many cards, of the `most` that they can."""
-    return np.minimum(held * STAGES // most, STAGES - 1)
+    stages: Array = np.minimum(held * STAGES // most, STAGES - 1)
+    return stages
 
 
 def spread_over(weights: Array, count: int, rng: np.random.Generator) -> tuple[Array, ...]:

@@ -95,8 +95,9 @@ def follow(facts: Facts) -> list[Step]:
     role = _own_role(facts, len(replay.plays))
     dealt, doubts = _dealt_hand(facts, replay, role)
     _check_other_keys(facts, replay, role, dealt)
+    positions = [_position(facts, replay, moves, role, dealt, doubts) for moves in range(len(replay.views))]
     return [
-        Step((facts.landlord + i) % 3, move, _position(facts, replay, i, role, dealt, doubts), str(play))
+        Step((facts.landlord + i) % 3, move, positions[i], str(play), positions[i + 1])
         for i, (play, move) in enumerate(zip(replay.plays, replay.moves, strict=True))
     ]
 
@@ -286,13 +287,15 @@ def _position(
     pool, top = rules.unseen_cards(views[0]), int(public["top"])
     if replay.top(moves).odd:
         doubts = [*doubts, odd_play(replay.top(moves), write_move(top))]
-    leaders, waiting = (int(public["top_seat"]),) * (top != PASS), moves % 3 != role
+    leaders, over = (int(public["top_seat"]),) * (top != PASS), not left.all()
+    due = (moves - over) % 3
+    waiting = over or due != role
     return Position(
         views,
         assumptions=tuple(doubts),
         knowledge=Knowledge(np.array(pool), held, left, left, leaders, (facts.landlord,)),
-        mover=(facts.landlord + moves) % 3 if waiting else None,
-        turn=ROLES[moves % 3] if waiting else None,
+        mover=(facts.landlord + due) % 3 if waiting else None,
+        turn=ROLES[due] if waiting else None,
         understood=understood,
         unseen=by_rank(pool),
     )
