@@ -103,7 +103,7 @@ def test_advice_from_the_network_says_why():
     advice = movewise.advise("doudizhu", {"hand": "3455667789TJQKAA2", "beat": "44"}, agent="net")
     assert sum(move["probability"] for move in advice["moves"]) == pytest.approx(1, abs=1e-4)
     assert 0 <= advice["win_chance"] <= 1
-    assert "You are landlord" in advice["assumed"]
+    assert "Your role is averaged over" in advice["assumed"]
 
 
 @pytest.mark.parametrize("objective", ["wins", "points"])

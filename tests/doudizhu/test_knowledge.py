@@ -110,7 +110,10 @@ def test_a_history_may_stop_anywhere_and_come_with_the_hand_as_dealt():
         move = movewise.choose(agent, GAME.turn(states))
         history.append(write_move(int(move[0])))
         GAME.step(states, move)
-    steps = NOTATION.follow({"hand": write_cards(dealt[1]), "role": "down", "history": history})
+    bottom = write_cards(states["bottom"][0])
+    steps = NOTATION.follow(
+        {"hand": write_cards(dealt[1]), "role": "down", "bottom": bottom, "history": history}
+    )
     assert [(step.seat, step.text, step.before.views["hand"][0]) for step in steps] == [
         (state["seat"], move, state["hands"][1]) for state, move in zip(passed, history, strict=True)
     ]
