@@ -57,7 +57,9 @@ class Adviser:
     def _reading(self, read: Position) -> dict[str, Any]:
         """How the position was understood, and whose turn it is if it is not the player's."""
         understood = dict(read.understood or self._notation.write_position(read.views[0]))
-        return {"understood": understood} | ({} if read.mover is None else {"mover": read.mover})
+        return {"understood": understood} | (
+            {} if read.mover is None else {"mover": read.mover, "turn": read.turn}
+        )
 
     def _read(self, position: object) -> Position:
         keys = self._notation.keys
