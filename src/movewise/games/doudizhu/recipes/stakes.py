@@ -7,7 +7,7 @@ import numpy as np
 from movewise.core.arrays import Array, Bools, Floats, Keys, Record, States, Views
 from movewise.core.chances import Told
 from movewise.games.doudizhu.codes import CARDS, PASS
-from movewise.games.doudizhu.positions import ROLES
+from movewise.games.doudizhu.roles import ROLES
 from movewise.games.doudizhu.rules import NOBODY, deal
 from movewise.games.doudizhu.spelling import write_cards, write_move
 from movewise.learn.chances.stakes import Stakes
