@@ -208,7 +208,7 @@ def test_a_record_replays_and_is_never_overwritten(tmp_path):
         (lambda record: {**record, "moves": ["pass", *record["moves"][1:]]}, "move 1, 'pass', is not legal"),
         (lambda record: {**record, "moves": ["L", *record["moves"][1:]]}, "move 1, 'L', is not legal"),
         (lambda record: {**record, "moves": record["moves"][:2]}, "only 2 of its"),
-        (lambda record: {"hand": "345"}, "not written by Movewise"),
+        (lambda record: {"hand": "345"}, "'game' is missing"),
     ],
 )
 def test_a_damaged_record_is_named(tmp_path, spoil, message):

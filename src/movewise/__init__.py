@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from movewise.api.positions import Adviser, advise, moves
     from movewise.api.replays import replay
     from movewise.api.reports.page import report
+    from movewise.api.reviews import review
     from movewise.api.studies.runner import ablate
     from movewise.api.tables import Hosted, bot, serve
     from movewise.api.training import Trained, train
@@ -38,6 +39,7 @@ _HOMES = {
     "api.studies.runner": ("ablate",),
     "api.positions": ("Adviser", "advise", "moves"),
     "api.replays": ("replay",),
+    "api.reviews": ("review",),
     "api.tables": ("Hosted", "bot", "serve"),
     "api.training": ("Trained", "train"),
     "app.server": ("ui",),
@@ -76,6 +78,7 @@ __all__ = [
     "picture",
     "replay",
     "report",
+    "review",
     "serve",
     "train",
     "ui",

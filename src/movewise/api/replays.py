@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from movewise.arena.records import GameRecord, frames, moments, read_record
+from movewise.arena.moments import Frame, frames, game_of, moments, played_game
+from movewise.arena.records import GameRecord, read_record
 from movewise.core.errors import UserError
 from movewise.core.files import new_file
 from movewise.core.registry import find_game
@@ -20,30 +21,49 @@ def replay(
 
     `gif` names a new file to draw the game in, with `delay` seconds between pictures.
     """
-    record = read_record(Path(file), number)
+    opened = OpenedRecord(Path(file), number)
     if gif is not None:
-        draw_gif(record, Path(gif), delay)
-    return {**record.model_dump(), "frames": [vars(frame) for frame in frames(record)]}
+        opened.draw_gif(Path(gif), delay)
+    return {**opened.fields(), "frames": [vars(frame) for frame in opened.frames()]}
 
 
-def draw_gif(record: GameRecord, path: Path, delay: float | None) -> None:
-    """Draw a game in a new file."""
-    pause = round(1000 * (delay or (0.1 if len(record.players) == 1 else 0.8)))
-    with new_file(path) as output:
-        first, *rest = _pictures(record)
-        pauses = [min(max(pause, 20), 600_000)] * len(rest) + [3000]
-        first.save(output, "GIF", save_all=True, append_images=rest, duration=pauses, loop=0)
+class OpenedRecord:
+    """One game of a file, of either kind."""
 
+    def __init__(self, path: Path, number: int) -> None:
+        self.record = record = read_record(path, number)
+        self.game = game_of(record)
+        self.source = record if isinstance(record, GameRecord) else played_game(record)
+        self.players, self.length = list(self.source.players), len(self.source.moves)
 
-def _pictures(record: GameRecord) -> Iterator[Any]:
-    spec = find_game(record.game)
-    if not spec.picture:
-        raise UserError(f"{spec.name} has no pictures. Leave --gif out to see it in the terminal.")
-    game, stride = spec.make(record.rules), math.ceil((len(record.moves) + 1) / MOST_PICTURES)
-    notation = spec.notation(game)
-    last: dict[int, str] = {}
-    for i, (seat, move, states) in enumerate(moments(record)):
-        if seat is not None and move is not None:
-            last[seat] = notation.write_move(move)
-        if (len(record.moves) - i) % stride == 0:
-            yield spec.picture(game, notation.snapshot(states[0]), last).quantize(64, method=2)
+    def fields(self) -> dict[str, Any]:
+        """What is stored. A typed game gains the fields of a record that its moves tell."""
+        stored = self.record.model_dump(mode="json")
+        if isinstance(self.source, GameRecord):
+            return stored
+        game = self.source.game
+        read = {"game": game.name, "rules": game.rules.model_dump(), "moves": list(self.source.texts)}
+        return {**stored, **read, "players": self.players, "length": self.length}
+
+    def frames(self) -> Iterator[Frame]:
+        return frames(self.game, self.source)
+
+    def draw_gif(self, path: Path, delay: float | None) -> None:
+        """Draw the game in a new file."""
+        pause = round(1000 * (delay or (0.1 if self.game.seats == 1 else 0.8)))
+        with new_file(path) as output:
+            first, *rest = self._pictures()
+            pauses = [min(max(pause, 20), 600_000)] * len(rest) + [3000]
+            first.save(output, "GIF", save_all=True, append_images=rest, duration=pauses, loop=0)
+
+    def _pictures(self) -> Iterator[Any]:
+        spec = find_game(self.game.name)
+        if not spec.picture:
+            raise UserError(f"{spec.name} has no pictures. Leave --gif out to see it in the terminal.")
+        notation, stride = spec.notation(self.game), math.ceil((self.length + 1) / MOST_PICTURES)
+        last: dict[int, str] = {}
+        for i, moment in enumerate(moments(self.source)):
+            if moment.seat is not None and moment.text is not None:
+                last[moment.seat] = moment.text
+            if (self.length - i) % stride == 0:
+                yield spec.picture(self.game, moment.snapshot(notation), last).quantize(64, method=2)

@@ -7,11 +7,11 @@ import numpy as np
 
 from movewise.api.positions import advice
 from movewise.app.scenes import outlined, scene
-from movewise.arena.records import GameRecord, moments
+from movewise.arena.moments import played_game
+from movewise.arena.records import AnyRecord
 from movewise.core.agent import Agent, checked_scores
 from movewise.core.arrays import States
 from movewise.core.game import Game
-from movewise.core.randomness import game_keys
 from movewise.core.registry import find_game
 from movewise.core.turn import best_places
 
@@ -25,14 +25,9 @@ class Review:
     seat: int
 
     @classmethod
-    def of_record(cls, record: GameRecord) -> "Review":
-        game = find_game(record.game).make(record.rules)
-        states, moves = np.repeat(game.reset(game_keys(0, "report", 0, 1)), len(record.moves) + 1), []
-        for i, moment in enumerate(moments(record)):
-            states[i] = moment.states[0]
-            if moment.move is not None:
-                moves.append(moment.move)
-        return cls(game, states, moves, record.players, 0)
+    def of_record(cls, record: AnyRecord) -> "Review":
+        played = played_game(record)
+        return cls(played.game, played.states, list(played.moves), list(played.players), played.seen[0])
 
     def describe(self) -> dict[str, Any]:
         notation = find_game(self.game.name).notation(self.game)

@@ -14,7 +14,7 @@ from movewise.app.shelf import Shelf
 from movewise.app.store import Store
 from movewise.app.tables import Tables
 from movewise.app.trainer import Trainer
-from movewise.arena.records import GameRecord, records_in
+from movewise.arena.records import record_of, records_in
 from movewise.core.errors import UserError
 from movewise.core.registry import find_game, game_names
 
@@ -58,7 +58,7 @@ def review_routes(shelf: Shelf, tables: Tables, database: Database) -> APIRouter
 
     def review_of(source: Json) -> Review:
         if "record" in source:
-            return Review.of_record(GameRecord.model_validate(source["record"]))
+            return Review.of_record(record_of(source["record"]))
         with tables.using(source["table"]) as table:
             if table.running:
                 raise UserError("A game can be reviewed once it is over.")
@@ -81,7 +81,7 @@ def review_routes(shelf: Shelf, tables: Tables, database: Database) -> APIRouter
                 raise UserError(
                     "The file holds no game that the app can show. Make one with `eval --record`."
                 )
-            return keep({"record": record.model_dump()})
+            return keep({"record": record.model_dump(mode="json")})
         return keep({"table": asked.table})
 
     @router.get("/{name}")

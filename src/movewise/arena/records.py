@@ -1,27 +1,61 @@
-"""Game records: JSON Lines, one game a line. The seed and the moves are enough to play a game again."""
+"""Game records, and the files that hold them.
 
+A record that Movewise writes has a seed and the moves, which are enough to play the game again. A *typed
+game* has the hands that were dealt in place of the seed, so that a person can write down a real one.
+"""
+
+import contextlib
 import io
+import itertools
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass
+import tomllib
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
-import numpy as np
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from movewise.arena.play import Match, Played
-from movewise.core.arrays import States
-from movewise.core.errors import IllegalError, NotationError, UserError, quote
-from movewise.core.game import RUNNING
+from movewise.core.errors import NotationError, UserError
+from movewise.core.messages import Message, Phrase
 from movewise.core.model import check_format
 from movewise.core.notation import Notation
 from movewise.core.randomness import game_keys
-from movewise.core.registry import find_game
-from movewise.core.text import read_json, read_lines, unreadable
+from movewise.core.text import SIZE_LIMIT, plain, read_json, read_lines, unreadable
 
-FORMAT = 1
+FORMAT, TYPED_FORMAT = 1, 2
 _MOVES_A_LINE = 20_000  # a longer game goes on in further lines, each well under the limit on a line
+_STRAIGHT_QUOTES = str.maketrans("“”‘’", "\"\"''")
+
+_THE_GAME = Phrase("the_record", "The game", "这局棋谱")()
+_AT_LINE = Phrase("at_line", "{file}, line {number},", "{file} 第 {number} 行")
+_IN_LINE = Phrase("fault_in_line", "{file}, line {number}: {fault}", "{file} 第 {number} 行：{fault}")
+_BAD_FIELD = Phrase(
+    "not_a_record",
+    "{where} is not a game record: {field} is missing or wrong.",
+    "{where} 不是棋谱：{field} 缺失或有误。",
+)
+_MOVES_MISSING = Phrase(
+    "record_cut_short",
+    "{where} has only {count} of its {length} moves.",
+    "{where} 应有 {length} 步，却只有 {count} 步。",
+)
+_NO_SUCH_GAME = Phrase(
+    "no_such_record",
+    "{file} holds {count} games, counted from 1, so it has no game {number}.",
+    "{file} 里有 {count} 局（从 1 数起），没有第 {number} 局。",
+)
+_NOT_TOML = Phrase(
+    "not_a_typed_game",
+    "{file} holds neither records nor a typed game: {fault}. Write each key on a line of its own, with its "
+    'value in quotes, as in game = "doudizhu".',
+    '{file} 既不是棋谱，也不是手写的对局：{fault}。请每行写一个键，值要加引号，例如 game = "doudizhu"。',
+)
+_TOO_LONG = Phrase(
+    "typed_game_too_long",
+    "{file} does not have a record on each line, and is over the limit of 1 MiB for a typed game.",
+    "{file} 不是每行一局的棋谱，而手写的对局不能超过 1 MiB。",
+)
 
 
 class GameRecord(BaseModel):
@@ -40,22 +74,18 @@ class GameRecord(BaseModel):
     moves: list[str]
 
 
-class Moment(NamedTuple):
-    """The move just played, if any, and the state that it left."""
+class TypedGame(BaseModel):
+    """A card game with given hands. The game itself reads the further keys, such as `hands`."""
 
-    seat: int | None
-    move: int | None
-    states: States  # of one game; the next moment changes it in place
+    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
+
+    format: int = TYPED_FORMAT
+    game: str
+    rules: dict[str, Any] = {}
+    players: list[str] | None = None
 
 
-@dataclass(frozen=True)
-class Frame:
-    """A moment as text."""
-
-    seat: int | None
-    move: str | None
-    state: dict[str, Any]
-    picture: str
+AnyRecord: TypeAlias = GameRecord | TypedGame
 
 
 def record_lines(match: Match, names: tuple[str, str], notation: Notation[Any], played: Played) -> bytes:
@@ -85,79 +115,97 @@ def record_lines(match: Match, names: tuple[str, str], notation: Notation[Any], 
     return "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines).encode()
 
 
-def records_in(file: io.BufferedReader, name: str) -> Iterator[GameRecord]:
+def record_of(value: object, where: Message = _THE_GAME) -> AnyRecord:
+    """The record or the typed game that a JSON value holds."""
+    kind: type[AnyRecord] = GameRecord
+    if isinstance(value, Mapping) and ("seed" not in value or value.keys() & {"hand", "hands"}):
+        kind, value = TypedGame, {"format": TYPED_FORMAT, **value}
+    check_format(value, TYPED_FORMAT, where)
+    try:
+        return kind.model_validate(value)
+    except ValidationError as error:
+        raise UserError(_BAD_FIELD(where=where, field=repr(error.errors()[0]["loc"][0]))) from None
+
+
+def records_in(file: io.BufferedReader, name: str) -> Iterator[AnyRecord]:
     """The games of an open file, in order."""
-    values = _json_lines(file, name)
+    values = _values(_lines(file, name), name)
     for number, value in values:
-        where = f"{name}, line {number},"
-        check_format(value, FORMAT, where)
-        try:
-            record = GameRecord.model_validate(value)
-        except ValidationError as error:
-            field = error.errors()[0]["loc"][0]
-            raise UserError(f"{where} is not a game record: {field!r} is missing or wrong.") from None
-        while len(record.moves) < record.length:
+        record = record_of(value, where := _AT_LINE(file=name, number=number))
+        while isinstance(record, GameRecord) and len(record.moves) < record.length:
             more = next(values, (0, None))[1]
             if not isinstance(more, dict) or list(more) != ["moves"] or not isinstance(more["moves"], list):
-                raise UserError(f"{where} has only {len(record.moves)} of its {record.length} moves.")
+                raise UserError(_MOVES_MISSING(where=where, count=len(record.moves), length=record.length))
             record.moves += map(str, more["moves"])
         yield record
 
 
-def read_record(path: Path, number: int) -> GameRecord:
-    """Game `number` of a file, counted from 1."""
+def read_records(path: Path) -> Iterator[AnyRecord]:
+    """The games of a file, one at a time."""
     try:
         file = path.open("rb")
     except OSError as error:
         raise unreadable(path, error) from None
-    count = 0
     with file:
-        for count, record in enumerate(records_in(file, str(path)), 1):
-            if count == number:
-                return record
-    raise UserError(f"{path} holds {count} games, counted from 1, so it has no game {number}.")
+        yield from records_in(file, str(path))
 
 
-def _json_lines(file: io.BufferedReader, name: str) -> Iterator[tuple[int, Any]]:
+def read_record(path: Path, number: int) -> AnyRecord:
+    """Game `number` of a file, counted from 1."""
+    count = 0
+    for count, record in enumerate(read_records(path), 1):
+        if count == number:
+            return record
+    raise UserError(_NO_SUCH_GAME(file=str(path), count=count, number=number))
+
+
+def _lines(file: io.BufferedReader, name: str) -> Iterator[tuple[int, str]]:
     for number, line in read_lines(file):
+        if isinstance(line, UserError):
+            raise _in_line(name, number, line)
+        yield number, line
+
+
+def _values(lines: Iterator[tuple[int, str]], name: str) -> Iterator[tuple[int, Any]]:
+    """A JSON object on each line; or else one game that takes the whole file, in JSON or TOML."""
+    start = list(itertools.islice(lines, 2))
+    lines = itertools.chain(start, lines)
+    if start and not all(plain(line).startswith("{") for _, line in start):
+        yield start[0][0], _document(lines, name)
+        return
+    for number, line in lines:
         try:
-            if isinstance(line, UserError):
-                raise line
-            yield number, read_json(line)
+            yield number, _json(line)
         except UserError as error:
-            raise UserError(f"{name}, line {number}: {error}") from None
+            raise _in_line(name, number, error) from None
 
 
-def moments(record: GameRecord) -> Iterator[Moment]:
-    """Play a record again under the rules, checking each move. The first moment is the start."""
-    spec = find_game(record.game)
-    game = spec.make(record.rules)
-    notation = spec.notation(game)
-    if record.rules_version > game.version:
-        raise UserError("This game was recorded under the rules of a newer Movewise. Upgrade to open it.")
-    if len(record.players) != game.seats:
-        raise UserError(f"The record is damaged: {game.name} has {game.seats} players.")
-    states = game.reset(game_keys(record.seed, "report", record.deal, 1))
-    if notation.snapshot(states[0]) != record.start:
-        raise UserError("The record is damaged: its seed and deal do not give its start.")
-    yield Moment(None, None, states)
-    for number, text in enumerate(record.moves, 1):
-        try:
-            seat, move = int(states["seat"][0]), notation.read_move(text)
-            game.step(states, np.array([move]))
-        except (IllegalError, NotationError):
-            raise IllegalError(
-                f"The record is damaged: move {number}, {quote(text)}, is not legal."
-            ) from None
-        yield Moment(seat, move, states)
-    if states["status"][0] == RUNNING or notation.snapshot(states[0]) != record.end:
-        raise UserError("The record is damaged: its moves do not lead to its end.")
+def _document(lines: Iterator[tuple[int, str]], name: str) -> Any:
+    text, last = "", 1
+    for number, line in lines:
+        text, last = text + "\n" * (number - last) + line, number  # so that a fault names its true line
+        if len(text) > SIZE_LIMIT:
+            raise UserError(_TOO_LONG(file=name))
+    try:
+        if plain(text).startswith(("{", "[{")):
+            return _json(text)
+        with contextlib.suppress(ValueError):
+            return tomllib.loads(text)
+        return tomllib.loads(_plainly(text))
+    except (ValueError, RecursionError) as error:
+        raise NotationError(_NOT_TOML(file=name, fault=str(error).rstrip("."))) from None
 
 
-def frames(record: GameRecord) -> Iterator[Frame]:
-    """Each moment of a record as text, made only when it is asked for."""
-    spec = find_game(record.game)
-    notation = spec.notation(spec.make(record.rules))
-    for seat, move, states in moments(record):
-        written = None if move is None else notation.write_move(move)
-        yield Frame(seat, written, notation.snapshot(states[0]), notation.draw(states[0]))
+def _json(text: str) -> Any:
+    with contextlib.suppress(UserError):
+        return read_json(text)
+    return read_json(_plainly(text))
+
+
+def _plainly(text: str) -> str:
+    """With the punctuation that a word processor or a Chinese keyboard gives made plain. Lines stay put."""
+    return "\n".join(map(plain, text.split("\n"))).translate(_STRAIGHT_QUOTES)
+
+
+def _in_line(name: str, number: int, error: UserError) -> UserError:
+    return UserError(_IN_LINE(file=name, number=number, fault=error.message or str(error)))

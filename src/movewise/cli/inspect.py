@@ -14,7 +14,7 @@ from movewise.core.display import cell
 from movewise.core.errors import UserError
 
 if TYPE_CHECKING:
-    from movewise.arena.records import GameRecord
+    from movewise.api.replays import OpenedRecord
 
 _CHECKED_AHEAD = 1000  # moves played before a replay prints, so that a damaged short game prints nothing
 
@@ -75,7 +75,7 @@ def _print_game(game: Mapping[str, Any]) -> None:
 
 def replay(
     context: Context,
-    file: Annotated[Path, Argument(metavar="FILE", help="A file from `eval --record`.")],
+    file: Annotated[Path, Argument(metavar="FILE", help="From `eval --record` or the app, or a typed game.")],
     number: Annotated[int, Option("--game", help="Which game of the file, from 1.")] = 1,
     delay: Annotated[float, Option(help="Seconds between moves.")] = 0.0,
     gif: Annotated[
@@ -90,23 +90,21 @@ def replay(
         flags.unused(context, () if gif else ("delay",), "with --json")
         output.print_json(movewise.replay(file, number, gif=gif, delay=delay))
         return
-    from movewise.api.replays import draw_gif
-    from movewise.arena.records import read_record
+    from movewise.api.replays import OpenedRecord
 
-    record = read_record(file, number)
+    opened = OpenedRecord(file, number)
     if gif:
-        draw_gif(record, gif, delay)
-        output.say(f"Drew {record.length:,} moves in {gif}.")
+        opened.draw_gif(gif, delay)
+        output.say(f"Drew {opened.length:,} moves in {gif}.")
     else:
-        _print_replay(record, delay)
+        _print_replay(opened, delay)
 
 
-def _print_replay(record: "GameRecord", delay: float) -> None:
-    from movewise.arena.records import frames
-
-    later, players = frames(record), record.players
+def _print_replay(opened: "OpenedRecord", delay: float) -> None:
+    later, players, stored = opened.frames(), opened.players, opened.fields()
     first = list(itertools.islice(later, _CHECKED_AHEAD))
-    output.say(f"{record.game}, seed {record.seed}, deal {record.deal}: {', '.join(players)}")
+    deal = f"seed {stored['seed']}, deal {stored['deal']}" if "seed" in stored else "given hands"
+    output.say(f"{stored['game']}, {deal}: {', '.join(players)}")
     for count, frame in enumerate(itertools.chain(first, later)):
         who = (
             "" if frame.seat is None or len(players) == 1 else f"seat {frame.seat} ({players[frame.seat]}): "

@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from movewise.cli import evaluate, inspect, positions, studies, tables, train, ui
+from movewise.cli import evaluate, inspect, positions, review, studies, tables, train, ui
 from movewise.cli.output import say
 from movewise.core.children import JSON_ERRORS
 from movewise.core.errors import MovewiseError, UserError
@@ -32,6 +32,7 @@ app.command("moves", context_settings=_POSITION_FLAGS)(positions.moves)
 app.command("advise", context_settings=_POSITION_FLAGS)(positions.advise)
 app.command("verify")(evaluate.verify)
 app.command("replay")(inspect.replay)
+app.command("review")(review.review)
 app.command("ablate")(studies.ablate)
 app.command("report")(studies.report)
 app.command("ui")(ui.ui)

@@ -105,6 +105,8 @@ class GameSpec:
     scene: type[Scene[Any]] = Scene  # what the app draws; by default text and buttons
     # In a card game, from a view, its `Knowledge` and some moves: for each move a proof, or None.
     prove: Callable[[Any, Any, Any], list[Any]] | None = None
+    # In a card game, a `PlayedGame` from the game and the keys of one that a person typed in.
+    read_game: Callable[[Any, Mapping[str, Any]], Any] | None = None
 
     @property
     def name(self) -> str:

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Mapping
 
 from movewise.core.agent import Agent
+from movewise.core.grades import Grading
 from movewise.core.model import Model
 from movewise.core.recipe import NETWORK_DEVICES, Learner, Recipe, Setup
 from movewise.core.registry import ModelSpec
@@ -23,8 +24,14 @@ from movewise.learn.ppo.parts import Parts
 from movewise.learn.recipes import recipe_of_parts
 
 
+class _NTuplePlayer(Search):
+    """A move's score is the points still to come, so a loss is graded as a share of those."""
+
+    grading = Grading("points", (0.02, 0.05, 0.15), relative=True)
+
+
 def _load(game: Game2048, model: Model, options: SearchOptions) -> Agent:
-    return Search(game, PackedTree(game, storage.read_network(model)), options)
+    return _NTuplePlayer(game, PackedTree(game, storage.read_network(model)), options)
 
 
 def _transformer_parts(setup: Setup[TransformerSettings]) -> Parts:

@@ -7,6 +7,7 @@ import numpy as np
 
 from movewise.core.agent import Agent
 from movewise.core.arrays import Floats
+from movewise.core.grades import Grading
 from movewise.core.model import load_model
 from movewise.core.turn import Turn
 from movewise.games.tetris.agents import PUBLISHED, LinearAgent, explain_board
@@ -31,6 +32,8 @@ class BestOptions(SearchOptions):
 
 class Best(Agent):
     """A move's score is the safety that it gives up beside the best move, whose score is 0."""
+
+    grading = Grading("safety", (0.4, 1.0, 2.0))
 
     def __init__(self, game: Tetris, options: SearchOptions) -> None:
         super().__init__(game)
