@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from movewise.api.agents import load_agent
     from movewise.api.bench import bench
+    from movewise.api.bots import bot
     from movewise.api.catalog import catalog, make_game
     from movewise.api.evaluation import Evaluation, evaluate, verify
     from movewise.api.exports import export, network_inputs
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from movewise.api.reports.page import report
     from movewise.api.reviews import review
     from movewise.api.studies.runner import ablate
-    from movewise.api.tables import Hosted, bot, serve
+    from movewise.api.tables import Hosted, serve
     from movewise.api.training import Trained, train
     from movewise.app.server import ui
     from movewise.core.agent import Agent, choose
@@ -40,7 +41,8 @@ _HOMES = {
     "api.positions": ("Adviser", "advise", "moves"),
     "api.replays": ("replay",),
     "api.reviews": ("review",),
-    "api.tables": ("Hosted", "bot", "serve"),
+    "api.bots": ("bot",),
+    "api.tables": ("Hosted", "serve"),
     "api.training": ("Trained", "train"),
     "app.server": ("ui",),
     "core.agent": ("Agent", "choose"),

@@ -1,4 +1,4 @@
-"""Playing with other programs: hosting their bots, and joining their games."""
+"""Hosting other programs' bots at a table."""
 
 import contextlib
 import logging
@@ -9,7 +9,6 @@ from typing import Any
 
 from movewise.api.agents import AgentLike, agent_name, load_agent
 from movewise.api.evaluation import Evaluation, OnProgress, Result, checked_count
-from movewise.api.positions import Adviser
 from movewise.arena.match import Scoreboard
 from movewise.core.agent import Agent, warm
 from movewise.core.errors import UserError
@@ -93,27 +92,3 @@ def serve(
         error,
         faulty,
     )
-
-
-def bot(
-    game: str, url: str, *, agent: AgentLike = "best", seed: int = 0, delay: float = 0.1
-) -> dict[str, Any]:
-    """Play at another program's Guandan table, or in a live Tetris game of the app, until it ends.
-
-    `delay` is the pause after each Tetris piece, in seconds.
-    """
-    from movewise.interop.attach import LiveGame, play_live
-    from movewise.interop.contest.client import join_table
-
-    spec = find_game(game)
-    if not 0 <= delay <= 3600:
-        raise UserError(f"--delay must be from 0 to 3600 seconds, not {delay}.")
-    if spec.name == "guandan":
-        report = join_table(load_agent(spec.make(), agent), url, seed)
-    elif spec.name == "tetris":
-        live = LiveGame(url)
-        adviser = Adviser(spec.name, agent, rules=live.rules, seed=seed)
-        report = play_live(live, adviser.advise, adviser.moves, delay)
-    else:
-        raise UserError(f"{spec.name} has no table to join. Programs can ask `advise {spec.name} --stdin`.")
-    return {"game": spec.name, "agent": agent_name(agent), **report}

@@ -9,6 +9,7 @@ from movewise.cli import flags, output
 from movewise.cli.evaluate import print_evaluation
 from movewise.core.display import cell
 from movewise.core.errors import MovewiseError
+from movewise.interop.protocols import CONTEST, speaks
 
 
 def serve(
@@ -57,17 +58,53 @@ def serve(
 def bot(
     context: Context,
     game: flags.GameName,
-    url: Annotated[str, Option(help="Such as ws://127.0.0.1:23456/game/me, or for Tetris the app's.")],
+    url: Annotated[
+        str | None, Option(help="Such as ws://127.0.0.1:23456/game/me, or for Tetris the app's.")
+    ] = None,
+    room: Annotated[
+        str | None, Option(metavar="new|NUMBER", help="Create or join a room on an OpenGuanDan server.")
+    ] = None,
+    seat: Annotated[int | None, Option(help="The seat to ask for in the room, 0 to 3.")] = None,
+    botzone: Annotated[
+        str | None, Option(metavar="stdio|URL", help="Play as a Botzone bot. The URL is your local AI's.")
+    ] = None,
+    once: Annotated[bool, Option("--once", help="With stdio: answer one line, and exit.")] = False,
+    games: Annotated[
+        int | None,
+        Option(help="Matches in a new room, by default 1; or on Botzone, by default until Ctrl-C."),
+    ] = None,
     delay: Annotated[float, Option(help="Seconds after each Tetris piece.")] = 0.1,
     agent: Annotated[str, Option("--agent", metavar="AGENT", help=flags.AGENT_HELP)] = "best",
     seed: flags.Seed = 0,
     threads: flags.UnusedThreads = None,
     as_json: flags.Json = False,
 ) -> None:
-    """Play at another program's Guandan table, or in a live Tetris game of the app."""
-    if game.strip().lower() == "guandan":
-        flags.unused(context, ("delay",), "in Guandan")
-    report = movewise.bot(game, url, agent=agent, seed=seed, delay=delay)
+    """Play on Botzone, at another program's Guandan table, or in a live Tetris game of the app."""
+    stdio = (botzone or "").strip().lower() == "stdio"
+    at_table = url is not None and speaks(game.strip().lower(), CONTEST)
+    creating = at_table and (room or "").strip().lower() == "new"
+    for name, used, when in (
+        ("delay", not at_table and not botzone, "in a card game"),
+        ("room", at_table, "unless --url is a Guandan server"),
+        ("seat", at_table and room, "without --room"),
+        ("once", stdio, "without --botzone stdio"),
+        ("games", creating or (botzone and not stdio), "without --room new or --botzone URL"),
+    ):
+        flags.unused(context, () if used else (name,), when)
+    report = movewise.bot(
+        game,
+        url,
+        agent=agent,
+        seed=seed,
+        delay=delay,
+        botzone=botzone,
+        once=once,
+        room=room,
+        seat=seat,
+        games=games,
+    )
+    if stdio:  # the judge reads all that is printed
+        return
     if as_json:
         output.print_json(report)
     else:

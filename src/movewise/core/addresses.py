@@ -1,6 +1,7 @@
 """Network addresses that users give."""
 
 import ipaddress
+import urllib.request
 from urllib.parse import SplitResult, urlsplit
 
 
@@ -10,6 +11,11 @@ def is_loopback(host: str | None) -> bool:
         return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
     except ValueError:
         return False
+
+
+def opener_for(host: str | None) -> urllib.request.OpenerDirector:
+    """What makes requests to a host: through the user's proxy, unless the host is this machine."""
+    return urllib.request.build_opener(*([urllib.request.ProxyHandler({})] if is_loopback(host) else []))
 
 
 def split_http(text: str) -> SplitResult | None:

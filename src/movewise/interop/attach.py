@@ -11,7 +11,7 @@ from http.client import HTTPException
 from typing import Any
 from urllib.parse import parse_qs
 
-from movewise.core.addresses import is_loopback, split_http
+from movewise.core.addresses import opener_for, split_http
 from movewise.core.errors import MovewiseError, UserError, quote
 from movewise.core.text import SIZE_LIMIT, decode, read_json
 from movewise.core.threads import interruptibly
@@ -29,8 +29,7 @@ class LiveGame:
             )
         self.base = f"{parts.scheme}://{parts.netloc}/api/tables"
         self.token = parse_qs(parts.query).get("token", [os.environ.get("MOVEWISE_TOKEN", "")])[0]
-        direct = [urllib.request.ProxyHandler({})] if is_loopback(parts.hostname) else []
-        self.opener = urllib.request.build_opener(*direct)
+        self.opener = opener_for(parts.hostname)
         try:
             if named := re.search(r"/tables?/([\w-]+)", f"{parts.path}#{parts.fragment}", re.ASCII):
                 self.table = named[1]

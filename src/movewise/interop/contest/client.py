@@ -17,6 +17,7 @@ from movewise.core.turn import Turn
 from movewise.games.guandan.positions import read_position
 from movewise.games.guandan.state import HAND_SIZE, STAGES
 from movewise.interop.contest.messages import Message, contest_action
+from movewise.interop.contest.room import Room
 
 
 class Seat:
@@ -24,7 +25,7 @@ class Seat:
 
     def __init__(self, agent: Agent, seed: int) -> None:
         self.agent, self.keys = agent, KeyStream(stream_key(seed, "bot"))
-        self.seat, self.finished = 0, False
+        self.seat = 0
         self.history: list[list[Any]] = []
         self.takers: dict[int, int] = {}  # by giver: who got the tribute or the return
         self.last_order: list[int] = []
@@ -51,7 +52,6 @@ class Seat:
             self.last_order = message["order"]
             self.tally["deals"] += 1
             self.tally["deals_won"] += (message["order"][0] - self.seat) % 2 == 0
-        self.finished = stage == "gameResult"
         return None
 
     def _holds_cards(self, seat: int) -> bool:
@@ -61,7 +61,10 @@ class Seat:
         )
 
     def _answer(self, act: Message) -> int:
-        position = {"hand": act["handCards"], "level": act["curRank"], "seat": self.seat}
+        hand = act["handCards"]
+        if "tribute" in act and len(hand) == HAND_SIZE:  # OpenGuanDan adds the tribute only after the return
+            hand = [*hand, act["tribute"]]
+        position = {"hand": hand, "level": act["curRank"], "seat": self.seat}
         past = {"history": self.history, **({"order": self.last_order} if self.owed else {})}
         try:
             views = read_position({**position, **past}, "random", self.takers).views
@@ -91,7 +94,7 @@ def _essence(action: list[Any]) -> tuple[str, ...]:
     return ("FourKings",) if sorted(cards) == ["HR", "HR", "SB", "SB"] else (kind, key, *sorted(cards))
 
 
-def join_table(agent: Agent, url: str, seed: int) -> dict[str, Any]:
+def join_table(agent: Agent, url: str, seed: int, room: Room | None = None) -> dict[str, Any]:
     """Play until the host gives the result or closes the table."""
     seat = Seat(warm(agent), seed)
     read_position({"hand": "S3", "beat": "S4"}, "2")  # compile before the host's clock runs
@@ -103,17 +106,30 @@ def join_table(agent: Agent, url: str, seed: int) -> dict[str, Any]:
         )
     except (OSError, ValueError, WebSocketException) as error:
         raise UserError(f"Cannot join the table at {quote(url)}: {error}. Start the host first.") from None
+    finished = False
     with table:
-        while not seat.finished:
+        if room:
+            table.send(json.dumps(room.request()))
+        while not finished:
             try:
                 frame = interruptibly(table.recv)
-                index = seat.hear(read_json(frame if isinstance(frame, str) else decode(frame)))
-                if index is not None:
-                    table.send(json.dumps({"actIndex": index}))
+                message = read_json(frame if isinstance(frame, str) else decode(frame))
+                if room and "stage" not in message:
+                    room.hear(message)
+                    continue
+                finished = room.is_last(message) if room else message["stage"] == "gameResult"
+                if (index := seat.hear(message)) is not None:
+                    answer = room.answer(message, index, seat.seat) if room else {"actIndex": index}
+                    table.send(json.dumps(answer))
             except ConnectionClosed:
                 break
-            except (LookupError, TypeError, ValueError):
+            except (LookupError, TypeError, ValueError, AttributeError):
                 raise MovewiseError(
                     f"The host sent {quote(frame)}, which is not the contest's protocol."
                 ) from None
-    return {"seat": seat.seat, "finished": seat.finished, **seat.tally}
+    return {
+        "seat": seat.seat,
+        "finished": finished,
+        **seat.tally,
+        **({"room": room.number} if room else {}),
+    }

@@ -1,0 +1,1 @@
+"""Playing on Botzone, the public ladder of Peking University."""

@@ -1,0 +1,11 @@
+"""The ways in which each game can be played with another program."""
+
+CONTEST = "contest"  # interop/contest
+LIVE = "live"  # interop/attach.py
+BOTZONE = "botzone"  # interop/botzone
+
+_GAMES = {CONTEST: ("guandan",), LIVE: ("tetris",), BOTZONE: ("doudizhu", "guandan")}
+
+
+def speaks(game: str, protocol: str) -> bool:
+    return game in _GAMES[protocol]
