@@ -46,9 +46,9 @@ class FirstPlayRequest(PlayRequest):
     finalbid: Bid | None = None
 
 
-_BID_REQUEST, _PLAY_REQUEST, _FIRST_PLAY_REQUEST = map(
-    TypeAdapter, (BidRequest, PlayRequest, FirstPlayRequest)
-)
+_BID_REQUEST = TypeAdapter(BidRequest)
+_PLAY_REQUEST = TypeAdapter(PlayRequest)
+_FIRST_PLAY_REQUEST = TypeAdapter(FirstPlayRequest)
 _BID: TypeAdapter[int] = TypeAdapter(Bid)
 _CARDS: TypeAdapter[list[int]] = TypeAdapter(Cards)
 

@@ -18,7 +18,7 @@ FACES: list[Card] = [((place - 1) % 13, suit) for place in range(13) for suit in
 FACES += [(SMALL_JOKER, SPADES), (BIG_JOKER, HEARTS)]
 
 # By how many cards a play has of each rank, most first.
-_KINDS = {
+_KINDS: dict[tuple[int, ...], int] = {
     (1,): codes.SINGLE,
     (2,): codes.PAIR,
     (3,): codes.TRIPS,
