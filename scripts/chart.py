@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from movewise.api.reports.plots import fonts
+from movewise.api.reports.fonts import fonts_for
 
 ROOT = Path(__file__).parents[1]
 STYLES = {
@@ -63,7 +63,8 @@ def panel(axes: Axes, game: str, curve: dict, language: int) -> None:
 def main() -> None:
     curves = json.loads((ROOT / "benchmarks" / "curves.json").read_text("utf-8"))
     for language, name in enumerate(("strength.png", "strength-zh.png")):
-        with matplotlib.rc_context({"font.family": fonts(), "font.size": 10}):
+        fonts, _ = fonts_for("".join(words[language] for words in WORDS.values()))
+        with matplotlib.rc_context({"font.family": fonts, "font.size": 10}):
             figure = Figure((11.4, 3.3), layout="constrained")
             for axes, (game, curve) in zip(figure.subplots(1, len(curves)), curves.items(), strict=True):
                 panel(axes, game, curve, language)

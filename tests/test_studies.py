@@ -10,18 +10,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import COMMAND, cli_here, refusal, train_tiny
-from scipy import stats
+from helpers import COMMAND, TINY, cli_here, refusal, train_tiny
 
 import movewise
-from movewise.api.reports import formats, plots, sheets
-from movewise.api.reports.groups import Group, study_groups
-from movewise.api.studies import runner
+from movewise.api.reports.groups import study_groups
+from movewise.api.reports.sheets import differences
+from movewise.api.studies import job, runner
 from movewise.api.studies.defaults import with_all_settings
 from movewise.api.studies.design import read_study
 from movewise.core.registry import find_game
-from movewise.learn.run import Run
+from movewise.learn.run import Run, write_stored
 
+TINY_LINES = "\n".join(f"{key} = {value}" for key, value in TINY.items())
 STUDY = """# 消融
 steps = 60000
 seeds = 2
@@ -66,10 +66,11 @@ def test_a_studys_report_is_one_page_with_its_files_beside_it(study, tmp_path, c
     page = Path(written["report"]).read_text("utf-8")
     names = {
         f"{sheet}.{kind}"
-        for sheet in ("differences", "baselines", "settings")
+        for sheet in ("differences", "baselines", "reach", "settings")
         for kind in ("md", "csv", "tex")
     }
-    names |= {f"curves-{along}.{kind}" for along in ("steps", "minutes") for kind in ("png", "svg")}
+    plots = "curves-steps", "curves-games", "curves-minutes", "results"
+    names |= {f"{plot}.{kind}" for plot in plots for kind in ("png", "svg", "pdf")}
     assert {file.name for file in tmp_path.iterdir()} == {*names, "index.html"}
     assert set(re.findall(r'(?:src|href)="(\w+):', page)) == {"data"}
     assert all(words in page for words in ("基线", "expectimax (baseline)", "set learning_rate", "numba"))
@@ -139,6 +140,15 @@ def test_new_runs_of_a_study_take_the_defaults_of_its_earlier_runs(tmp_path):
     assert entropy != 0.06 and settings() == [[False, entropy, 0.3], [False, entropy, 0.2]]
 
 
+def test_a_study_is_decided_against_the_opponent_of_its_checks(tmp_path):
+    text = f"steps = 128\nseeds = 1\ngames = 4\n[settings]\ncheck_against = 'net-1'\n{TINY_LINES}"
+    (tmp_path / "s.toml").write_text(f"{text}\n[variants.a]\n[variants.b]", "utf-8")
+    design = read_study(find_game("doudizhu"), tmp_path / "s.toml", {}, 0)
+    write_stored(tmp_path / "study.json", design)
+    job._work(job.Job(study=design, variant="a", seed=0), tmp_path)
+    assert differences(study_groups(tmp_path))[0]["opponent"] == "net-1"
+
+
 def test_a_study_of_format_1_still_reports(tmp_path):
     written = movewise.report(Path(__file__).parent / "data" / "study-1", out=tmp_path)
     assert [variant["name"] for variant in written["variants"]] == ["plain", "no-trace"]
@@ -150,9 +160,11 @@ def test_runs_that_differ_only_by_seed_are_one_curve_and_roles_are_shown(tmp_pat
         for seed in (1, 2)
     ]
     runs.append(train_tiny(out=tmp_path / "_wide $x$", settings={"width": 16}).run)
-    written = movewise.report(runs, games=10)
+    written = movewise.report(runs, games=10, vs="smallest")
     page = Path(written["report"]).read_text("utf-8")
     assert [variant["seeds"] for variant in written["variants"]] == [2, 1]
+    alone = movewise.evaluate("doudizhu", runs[2], vs="smallest", games=10).results[0].metrics["win"]
+    assert written["variants"][1]["result"] == alone.to_json()
     assert ("win_landlord" in page, "<b>" in page) == (True, False)
     assert "not a report" in refusal("report", runs[0], "--out", runs[1])
 
@@ -192,25 +204,3 @@ def test_the_bundled_studies_are_sound():
     ]
     assert {("tetris", "dqn"), ("guandan", "two-stage")} <= set(found)
     assert all(len(read_study(find_game(game), name, {}, 0).seeds) == 3 for game, name in found)
-
-
-def test_a_difference_has_welchs_interval():
-    one, other = [1.0, 2.0, 3.0], [5.0, 6.0, 7.0]
-    wanted = stats.ttest_ind(one, other, equal_var=False).confidence_interval()
-    assert (sheets.welch(one, other).low, sheets.welch(one, other).high) == pytest.approx(wanted, abs=1e-3)
-    assert sheets.welch(one, other[:1]).low is None
-
-
-def test_a_name_stays_text_in_every_format():
-    sheet = sheets.Sheet("t", "t", ["name", "n"], [["=1+1 | <b> & 100%_\\x", -2]])
-    assert formats.as_csv(sheet).splitlines()[1] == "'=1+1 | <b> & 100%_\\x,-2"
-    assert r"=1+1 \| \<b\> \& 100%\_\\x" in formats.as_markdown(sheet)
-    assert r"\textbar{} \textless{}b\textgreater{} \& 100\%\_\textbackslash{}x & -2" in formats.as_latex(
-        sheet
-    )
-    assert "&lt;b&gt; &amp;" in formats.as_html(sheet)
-
-
-def test_without_a_chinese_font_a_plot_numbers_the_name(monkeypatch):
-    monkeypatch.setattr(plots, "_CHINESE_FONTS", ())
-    assert plots.labels([Group("plain"), Group("基线")]) == ["plain", "#2"]

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from movewise.api.exports import export, network_inputs
     from movewise.api.pictures import picture
     from movewise.api.positions import Adviser, advise, moves
+    from movewise.api.ranking import rank
     from movewise.api.replays import replay
     from movewise.api.reports.page import report
     from movewise.api.reviews import review
@@ -39,6 +40,7 @@ _HOMES = {
     "api.reports.page": ("report",),
     "api.studies.runner": ("ablate",),
     "api.positions": ("Adviser", "advise", "moves"),
+    "api.ranking": ("rank",),
     "api.replays": ("replay",),
     "api.reviews": ("review",),
     "api.bots": ("bot",),
@@ -78,6 +80,7 @@ __all__ = [
     "moves",
     "network_inputs",
     "picture",
+    "rank",
     "replay",
     "report",
     "review",

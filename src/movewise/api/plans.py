@@ -110,6 +110,11 @@ def check_opponent(spec: GameSpec, settings: Mapping[str, Any]) -> str | None:
     return None
 
 
+def final_opponents(spec: GameSpec, deciding: str | None) -> list[str]:
+    """Whom trained runs play. They are compared against the last. No names stand for the baselines."""
+    return [*(name for name in spec.baselines if name != deciding), deciding] if deciding else []
+
+
 def read_budget(minutes: float | None, steps: int | None) -> Budget | None:
     """The budget that was asked for, if one was."""
     if minutes is not None and steps is not None:

@@ -58,6 +58,8 @@ UnusedThreads = Annotated[
     int | None, Option("--threads", help="Has no effect here.", callback=_unused_threads)
 ]
 Rules = Annotated[list[str] | None, Option("--rule", metavar="KEY=VALUE", help="Change a rule. Repeatable.")]
+ReportLanguage = Annotated[str, Option("--lang", metavar="en|zh", help="Of the page, plots and tables.")]
+ReportTitle = Annotated[str | None, Option("--title", help="For the page, and above each plot.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 
 AGENT_HELP = (

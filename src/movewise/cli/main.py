@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from movewise.cli import evaluate, inspect, positions, review, studies, tables, train, ui
+from movewise.cli import evaluate, inspect, positions, ranking, review, studies, tables, train, ui
 from movewise.cli.output import say
 from movewise.core.children import JSON_ERRORS
 from movewise.core.errors import MovewiseError, UserError
@@ -28,6 +28,7 @@ _POSITION_FLAGS = {"allow_extra_args": True, "ignore_unknown_options": True}  # 
 app.command("list")(inspect.list_games)
 app.command("train")(train.train)
 app.command("eval")(evaluate.evaluate)
+app.command("rank")(ranking.rank)
 app.command("moves", context_settings=_POSITION_FLAGS)(positions.moves)
 app.command("advise", context_settings=_POSITION_FLAGS)(positions.advise)
 app.command("verify")(evaluate.verify)

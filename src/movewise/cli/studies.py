@@ -64,19 +64,40 @@ def report(
     runs: Annotated[list[Path], Argument(metavar="RUN...", help="Runs of one game, or one study.")],
     out: Annotated[Path | None, Option(metavar="DIR", help="By default `report` in the first.")] = None,
     games: Games = None,
+    vs: Annotated[str | None, Option(metavar="AGENT", help="Compare the runs against this opponent.")] = None,
+    lang: flags.ReportLanguage = "en",
+    title: flags.ReportTitle = None,
+    metric: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Plot a logged figure, or `all`. Repeatable.")
+    ] = None,
+    reach: Annotated[
+        list[float] | None, Option(metavar="STRENGTH", help="Tell the training that it took. Repeatable.")
+    ] = None,
     seed: flags.Seed = 0,
     threads: flags.Threads = None,
     as_json: flags.Json = False,
 ) -> None:
-    """Write a page of curves and tables, with the same as PNG, SVG, Markdown, CSV and LaTeX."""
+    """Write a page of curves and tables, with the same as PNG, SVG, PDF, Markdown, CSV and LaTeX."""
     with output.counting("Measuring") as on_progress:
         written = movewise.report(
-            runs, out=out, games=games, seed=seed, threads=threads, on_progress=on_progress
+            runs,
+            out=out,
+            games=games,
+            seed=seed,
+            vs=vs,
+            lang=lang,
+            title=title,
+            metrics=metric or (),
+            reach=reach or (),
+            threads=threads,
+            on_progress=on_progress,
         )
     if as_json:
         output.print_json(written)
     else:
         _print_variants(written["variants"])
+        if reach:
+            _print_reach(written["reach"])
         output.say(f"\nOpen {written['report']} in a browser. The plots and tables lie beside it.")
 
 
@@ -85,4 +106,22 @@ def _print_variants(variants: Sequence[Mapping[str, Any]]) -> None:
         [v["name"], v["seeds"], estimate(v["result"]), estimate(v["difference"]), v["verdict"]]
         for v in variants
     )
-    output.print_grid("Means with 95% intervals.", ["", "seeds", "result", "difference", ""], rows)
+    result = f"vs {variants[0]['opponent']}" if variants[0]["opponent"] else "result"
+    output.print_grid("Means with 95% intervals.", ["", "seeds", result, "difference", ""], rows)
+    for v in variants:
+        if v["seeds_needed"]:
+            output.say(
+                f"To tell a difference like that of {v['name']} four times in five, "
+                f"a study needs about {v['seeds_needed']:,} seeds."
+            )
+
+
+def _print_reach(reached: Sequence[Mapping[str, Any]]) -> None:
+    amounts = "steps", "games", "minutes"
+    rows = (
+        [r["name"], r["strength"], f"{r['reached']} of {r['seeds']}", *(estimate(r[key]) for key in amounts)]
+        for r in reached
+    )
+    output.print_grid(
+        "\nTraining until a check reached a strength.", ["", "strength", "seeds", *amounts], rows
+    )

@@ -166,4 +166,6 @@ def _print_next_commands(spec: "GameSpec", trained: "movewise.Trained") -> None:
     output.say(f"  {output.command('advise', spec.name, '--agent', run, *example_flags(spec))}")
     output.say(f"  {output.command('eval', spec.name, run, *rules)}")
     output.say(f"  {output.command('report', run)}")
+    if trained.kept:
+        output.say(f"  {output.command('rank', spec.name, f'{run}:checkpoint=all', *rules)}")
     output.say(f"  {output.command('train', spec.name, '--resume', run, *more)}")

@@ -1,1 +1,1 @@
-"""Reports on runs and studies: `groups` gathers them, `sheets` and `plots` show them, `page` writes."""
+"""Reports on runs, studies and rankings: sheets and figures, on a page and as files beside it."""

@@ -1,14 +1,13 @@
-"""Runs that differ only by their seeds, with their curves and their results."""
+"""Runs that differ only by their seeds, with their logs and their results."""
 
 import json
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from movewise.api.evaluation import evaluate
-from movewise.api.plans import trained_rules
+from movewise.api.plans import check_opponent
 from movewise.api.studies.design import stored_study
 from movewise.api.studies.job import Job
 from movewise.api.studies.results import RESULT, stored_result
@@ -16,15 +15,19 @@ from movewise.core.errors import UserError
 from movewise.core.registry import find_game
 from movewise.learn.run import Run, RunInfo
 
+COUNTS = ("steps", "games", "seconds")
 
-@dataclass(frozen=True)
+
+@dataclass
 class Trial:
     """One seed."""
 
+    path: Path
     info: RunInfo
-    checks: list[dict[str, Any]]  # the logged rows that have a strength
-    steps: int
-    seconds: float
+    rows: list[dict[str, Any]]  # of the log
+    checks: list[dict[str, Any]]  # the rows that have a strength against `opponent`
+    opponent: str | None
+    spent: dict[str, float]  # the `COUNTS` at its end
     evaluation: dict[str, Any]
 
 
@@ -32,6 +35,10 @@ class Trial:
 class Group:
     name: str
     trials: list[Trial] = field(default_factory=list)
+
+    @property
+    def evaluations(self) -> list[dict[str, Any]]:
+        return [trial.evaluation for trial in self.trials]
 
 
 def study_groups(root: Path) -> list[Group]:
@@ -50,43 +57,37 @@ def study_groups(root: Path) -> list[Group]:
     return groups
 
 
-def run_groups(
-    paths: Sequence[Path],
-    games: int | None,
-    seed: int,
-    threads: int | None,
-    on_progress: Callable[[int, int], None] | None,
-) -> list[Group]:
-    """Measures each run, all on the same games under the first one's rules."""
-    runs = [Run(path) for path in {path.resolve(): path for path in paths}.values()]
-    infos = [run.info() for run in runs]
-    spec, groups = find_game(infos[0].game), dict[str, Group]()
-    if other := next((info.game for info in infos if info.game != spec.name), None):
-        raise UserError(f"These runs are of {spec.name} and of {other}. Report on each game apart.")
-    rules, count = trained_rules(spec, infos[0]), spec.closing_games if games is None else games
-    for done, (run, info) in enumerate(zip(runs, infos, strict=True), 1):
-        evaluation = evaluate(spec.name, run.path, games=count, seed=seed, rules=rules, threads=threads)
-        likeness = json.dumps(info.model_dump(exclude={"seed", "machine"}), sort_keys=True)
-        name = run.path.resolve().name
-        if likeness in groups and any(trial.info.seed == info.seed for trial in groups[likeness].trials):
-            likeness += str(done)  # the same seed twice is not two samples
+def run_groups(paths: Sequence[Path]) -> list[Group]:
+    """Runs of one game. Their evaluations are still empty."""
+    trials = [_trial([Run(path)], {}) for path in {path.resolve(): path for path in paths}.values()]
+    game, groups = trials[0].info.game, dict[str, Group]()
+    if other := next((trial.info.game for trial in trials if trial.info.game != game), None):
+        raise UserError(f"These runs are of {game} and of {other}. Report on each game apart.")
+    for i, trial in enumerate(trials):
+        info, name = trial.info, trial.path.resolve().name
+        likeness = json.dumps(info.model_dump(exclude={"seed", "machine", "checks_since"}), sort_keys=True)
+        if likeness in groups and any(each.info.seed == info.seed for each in groups[likeness].trials):
+            likeness += str(i)  # the same seed twice is not two samples
         if likeness not in groups and any(group.name == name for group in groups.values()):
-            name = run.path.as_posix()
-        groups.setdefault(likeness, Group(name)).trials.append(_trial([run], evaluation.to_json()))
-        if on_progress:
-            on_progress(done, len(runs))
+            name = trial.path.as_posix()
+        groups.setdefault(likeness, Group(name)).trials.append(trial)
     return list(groups.values())
 
 
 def _trial(stages: Sequence[Run], evaluation: dict[str, Any]) -> Trial:
     """A later stage's curve goes on from where the earlier one's ended."""
-    checks, steps, seconds = [], 0, 0.0
+    info = stages[-1].info()
+    spec = find_game(info.game)
+    opponent = check_opponent(spec, info.settings)
+    trial = Trial(stages[-1].path, info, [], [], opponent, dict.fromkeys(COUNTS, 0.0), evaluation)
+
+    def shifted(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        return [row | {count: trial.spent[count] + row[count] for count in COUNTS} for row in rows]
+
     for run in stages:
-        rows = [
-            {**row, "steps": steps + row["steps"], "seconds": seconds + row["seconds"]}
-            for row in run.metrics()
-        ]
-        checks += [row for row in rows if "strength" in row]
+        trial.rows += shifted(run.metrics())
+        if check_opponent(spec, run.info().settings) == opponent:
+            trial.checks += [row for row in shifted(run.checks()) if row["strength"]["mean"] is not None]
         if pointer := run.pointer():
-            steps, seconds = steps + pointer.latest.steps, seconds + pointer.latest.seconds
-    return Trial(stages[-1].info(), checks, steps, seconds, evaluation)
+            trial.spent = {count: trial.spent[count] + getattr(pointer.latest, count) for count in COUNTS}
+    return trial

@@ -1,131 +1,112 @@
-"""A report's sheets: rows of figures under headers.
+"""What the final measurements say, and how each group was trained.
 
 With several seeds an interval is over the seeds, and with one it is over the games.
 """
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass
-from statistics import fmean, variance
+from collections.abc import Mapping, Sequence
+from statistics import fmean
 from typing import Any
 
+from movewise.api.reports.formats import Cell, Sheet
 from movewise.api.reports.groups import Group
-from movewise.arena.intervals import Estimate, student_t
+from movewise.api.reports.seeds import over_seeds, seeds_needed, welch
+from movewise.api.reports.words import Text, figure_name, say
+from movewise.arena.intervals import Estimate
 from movewise.core.registry import find_game
 
-Cell = str | int | float | Estimate | None
+Evaluations = Sequence[Mapping[str, Any]]  # the JSON of `eval`, for each seed
 
 
-@dataclass(frozen=True)
-class Sheet:
-    name: str  # of its files
-    title: str
-    headers: list[str]
-    rows: list[list[Cell]]
+def opponents(groups: Sequence[Group]) -> list[str | None]:
+    """Those that every run played, the strongest last. In a one-player game there is only `None`."""
+    played = [[result["opponent"] for result in e["results"]] for group in groups for e in group.evaluations]
+    return [name for name in played[0] if all(name in each for each in played)] if played else [None]
 
 
-def over_seeds(values: Sequence[float]) -> Estimate:
-    """Student's interval for the mean."""
-    if len(values) < 2:
-        return Estimate(values[0] if values else None, None, None)
-    margin = student_t(len(values) - 1) * math.sqrt(variance(values) / len(values))
-    return Estimate(fmean(values), fmean(values) - margin, fmean(values) + margin)
+def measured(evaluations: Evaluations, opponent: str | None, metric: str) -> tuple[Estimate, list[float]]:
+    """A metric over the seeds, and each seed's mean. A result from an older release may lack the metric."""
+    results = [result for each in evaluations for result in each["results"] if result["opponent"] == opponent]
+    figures = [f for result in results if (f := result["metrics"].get(metric)) and f["mean"] is not None]
+    means = [figure["mean"] for figure in figures]
+    alone = len(figures) == 1
+    return Estimate(means[0], figures[0]["low"], figures[0]["high"]) if alone else over_seeds(means), means
 
 
-def welch(values: Sequence[float], reference: Sequence[float]) -> Estimate:
-    """The difference of two means over seeds, with Welch's interval. Its degrees of freedom round down."""
-    if min(len(values), len(reference)) < 2:
-        return Estimate(fmean(values) - fmean(reference) if values and reference else None, None, None)
-    gap, parts = (
-        fmean(values) - fmean(reference),
-        [(variance(each) / len(each), len(each) - 1) for each in (values, reference)],
-    )
-    total = sum(part for part, _ in parts)
-    freedom = total**2 / sum(part**2 / count for part, count in parts) if total else 1
-    margin = student_t(max(1, int(freedom + 1e-9))) * math.sqrt(total)
-    return Estimate(gap, gap - margin, gap + margin)
-
-
-def _figures(group: Group, opponent: int, metric: str) -> list[dict[str, Any]]:
-    figures = [trial.evaluation["results"][opponent]["metrics"][metric] for trial in group.trials]
-    return [figure for figure in figures if figure["mean"] is not None]
-
-
-def _summed(figures: list[dict[str, Any]]) -> Estimate:
-    if len(figures) == 1:
-        return Estimate(figures[0]["mean"], figures[0]["low"], figures[0]["high"])
-    return over_seeds([figure["mean"] for figure in figures])
+def verdict(gap: Estimate, level: float = 0.0) -> str:
+    """Whether an interval lies wholly above or below the level."""
+    if gap.low is None or gap.high is None:
+        return "cannot tell"
+    return "better" if gap.low > level else "worse" if gap.high < level else "cannot tell"
 
 
 def differences(groups: Sequence[Group]) -> list[dict[str, Any]]:
-    """Each group's headline figure against the strongest baseline, and its gap to the first group's."""
-    rows, reference = [], None
+    """Each group's headline figure against the strongest opponent, and its gap to the first group's."""
+    rows, reference, opponent = [], None, opponents(groups)[-1]
     for group in groups:
-        figures = _figures(group, -1, find_game(group.trials[0].info.game).headline) if group.trials else []
-        means = [figure["mean"] for figure in figures]
-        gap = Estimate(None, None, None) if reference is None else welch(means, reference)
-        verdict = "reference" if reference is None else "cannot tell"
-        if gap.low is not None and gap.high is not None:
-            verdict = "better" if gap.low > 0 else "worse" if gap.high < 0 else verdict
-        reference = means if reference is None else reference
-        result = _summed(figures).to_json()
+        metric = find_game(group.trials[0].info.game).headline if group.trials else ""
+        result, means = measured(group.evaluations, opponent, metric)
+        gap = welch(means, reference or [])
         rows.append(
             {
                 "name": group.name,
                 "seeds": len(means),
-                "result": result,
+                "opponent": opponent,
+                "result": result.to_json(),
                 "difference": gap.to_json(),
-                "verdict": verdict,
+                "verdict": "reference" if reference is None else verdict(gap),
+                "seeds_needed": seeds_needed(means, reference or []),
             }
         )
+        reference = means if reference is None else reference
     return rows
 
 
-def comparison(groups: Sequence[Group], metric: str) -> Sheet:
-    rows: list[list[Cell]] = [
-        [row["name"], row["seeds"], Estimate(**row["result"]), Estimate(**row["difference"]), row["verdict"]]
-        for row in differences(groups)
-    ]
-    return Sheet(
-        "differences",
-        f"Differences from {groups[0].name}",
-        ["name", "seeds", metric, "difference", "verdict"],
-        rows,
-    )
-
-
-def against_baselines(groups: Sequence[Group]) -> Sheet:
-    """Every metric, so for DouDizhu each role too."""
-    results = groups[0].trials[0].evaluation["results"]
-    alone, metrics = results[0]["opponent"] is None, list(results[0]["metrics"])
-    rows: list[list[Cell]] = [
+def comparison(rows: Sequence[Mapping[str, Any]], measure: Text) -> Sheet:
+    """The rows of `differences` as a sheet."""
+    headers = [say("name"), say("seeds"), measure, say("difference"), say("verdict"), say("seeds_needed")]
+    cells: list[list[Cell]] = [
         [
-            group.name,
-            *[result["opponent"]] * (not alone),
-            *(_summed(_figures(group, i, metric)) for metric in metrics),
+            *(row["name"], row["seeds"], Estimate(**row["result"]), Estimate(**row["difference"])),
+            *(say(row["verdict"]), row["seeds_needed"]),
         ]
-        for group in groups
-        for i, result in enumerate(results)
+        for row in rows
     ]
-    title = "Results beside the baselines" if alone else "Results against the baselines"
-    return Sheet("baselines", title, ["name", *["opponent"] * (not alone), *metrics], rows)
+    return Sheet("differences", headers, cells)
+
+
+def every_metric(players: Sequence[tuple[Text, Evaluations]], rivals: Sequence[str | None]) -> Sheet:
+    """Every metric against every opponent, so for DouDizhu each role too."""
+    names = {name: 0 for _, each in players for one in each for name in one["results"][0]["metrics"]}
+    rows: list[list[Cell]] = [
+        [player, *[rival] * bool(rival), *(measured(evaluations, rival, name)[0] for name in names)]
+        for player, evaluations in players
+        for rival in rivals
+    ]
+    return Sheet("baselines", [say("name"), *[say("opponent")] * any(rivals), *map(figure_name, names)], rows)
 
 
 def training(groups: Sequence[Group]) -> Sheet:
     """The budget, the machine and every setting. What all groups share is written once."""
-    columns = []
+    columns: list[dict[tuple[str, str], Cell]] = []  # by one of our words, and the name that goes in it
     for group in groups:
         info, trials = group.trials[0].info, group.trials
-        spent = {
-            "steps": round(fmean(t.steps for t in trials)),
-            "minutes": fmean(t.seconds for t in trials) / 60,
+        about: dict[str, Cell] = {
+            "recipe": info.recipe,
+            "seed_list": " ".join(str(trial.info.seed) for trial in trials),
+            "steps": round(fmean(trial.spent["steps"] for trial in trials)),
+            "games": round(fmean(trial.spent["games"] for trial in trials)),
+            "minutes": fmean(trial.spent["seconds"] for trial in trials) / 60,
+            "workers": info.workers,
         }
-        about = {"recipe": info.recipe, "seeds": " ".join(str(trial.info.seed) for trial in trials), **spent}
-        rules = {f"rule {key}": value for key, value in info.rules.items()}
-        settings = {f"set {key}": str(value) for key, value in info.settings.items()}
-        columns.append({**about, "workers": info.workers, **rules, **settings, **info.machine})
+        columns.append(
+            {(word, ""): value for word, value in about.items()}
+            | {("rule", name): value for name, value in info.rules.items()}
+            | {("set", name): str(value) for name, value in info.settings.items()}
+            | {("", name): value for name, value in info.machine.items()}
+        )
     rows: list[list[Cell]] = []
-    for key in dict.fromkeys(key for column in columns for key in column):
-        values: list[Cell] = [column.get(key) for column in columns]
-        rows.append([key, values[0], *("same" if value == values[0] else value for value in values[1:])])
-    return Sheet("settings", "Training, versions and machine", ["", *(group.name for group in groups)], rows)
+    for word, name in dict.fromkeys(key for column in columns for key in column):
+        first, *others = (column.get((word, name)) for column in columns)
+        rest = [say("same") if value == first else value for value in others]
+        rows.append([say(word, name=name) if word else name, first, *rest])
+    return Sheet("settings", ["", *(group.name for group in groups)], rows)

@@ -14,12 +14,14 @@ from pydantic import BaseModel
 
 from movewise.api import userfiles
 from movewise.api.evaluation import evaluate
+from movewise.api.plans import final_opponents
 from movewise.api.studies.design import Study
 from movewise.api.studies.results import RESULT, stored_result
 from movewise.api.training import train
 from movewise.core.children import last_line, utf8_environment
 from movewise.core.errors import MovewiseError
 from movewise.core.files import replacing
+from movewise.core.registry import find_game
 from movewise.learn.run import Run
 
 Files = dict[str, bytes]
@@ -113,7 +115,11 @@ def _work(job: Job, root: Path) -> None:
         ):
             return
         start = run.path
-    evaluation = evaluate(study.game, root / job.folder, games=study.games, rules=study.rules, threads=1)
+    named = {stages[-1].settings.get("check_against") for stages in study.variants.values()}
+    rivals = final_opponents(find_game(study.game), named.pop() if len(named) == 1 else None)
+    evaluation = evaluate(
+        study.game, root / job.folder, vs=rivals, games=study.games, rules=study.rules, threads=1
+    )
     with replacing(root / job.folder / RESULT) as file:
         file.write(json.dumps({**evaluation.to_json(), "agent": job.folder.as_posix()}).encode())
 
