@@ -69,12 +69,16 @@ def review(
     }
 
 
+def check_seat(played: PlayedGame, seat: int | None) -> None:
+    if seat not in (None, *played.seen):
+        raise UserError(_NO_SUCH_SEAT(seat=seat, seats=", ".join(map(str, played.seen))))
+
+
 class Reviewer:
     """Judges each move from what its player could see, and never from the hidden cards or the result."""
 
     def __init__(self, played: PlayedGame, agent: Agent, seat: int | None = None, seed: int = 0) -> None:
-        if seat not in (None, *played.seen):
-            raise UserError(_NO_SUCH_SEAT(seat=seat, seats=", ".join(map(str, played.seen))))
+        check_seat(played, seat)
         self.played, self.agent = played, agent
         self.keys = draw_many(stream_key(seed, "review"), 0, len(played.moves))
         self.seats = played.seen if seat is None else [seat]

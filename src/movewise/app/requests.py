@@ -27,11 +27,6 @@ class AdviceQuery(PositionQuery):
     agent: AgentName = "best"
 
 
-class NewReview(Body):
-    table: str | None = Field(None, description="A finished table")
-    record: str | None = Field(None, description="Or the lines of one game from `eval --record`")
-
-
 class NewRun(Body):
     game: str
     recipe: str | None = None

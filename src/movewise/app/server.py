@@ -20,6 +20,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.types import Receive, Scope, Send
 
 from movewise.app import routes
+from movewise.app.coach_routes import follow_routes, position_routes, review_routes
 from movewise.app.database import Database, StorageError
 from movewise.app.faults import explain
 from movewise.app.guard import Guard
@@ -82,7 +83,9 @@ def create_app(
     routers = [
         routes.advice_routes(shelf),
         table_routes(shelf, tables),
-        routes.review_routes(shelf, tables, database),
+        position_routes(shelf),
+        follow_routes(shelf, database),
+        review_routes(shelf, tables, database),
         routes.run_routes(Trainer(shelf, threads)),
     ]
     app = _app_of(routers, lifespan=lifespan)

@@ -127,7 +127,7 @@ def record_of(value: object, where: Message = _THE_GAME) -> AnyRecord:
         raise UserError(_BAD_FIELD(where=where, field=repr(error.errors()[0]["loc"][0]))) from None
 
 
-def records_in(file: io.BufferedReader, name: str) -> Iterator[AnyRecord]:
+def records_in(file: io.BufferedReader, name: str | Message) -> Iterator[AnyRecord]:
     """The games of an open file, in order."""
     values = _values(_lines(file, name), name)
     for number, value in values:
@@ -159,14 +159,14 @@ def read_record(path: Path, number: int) -> AnyRecord:
     raise UserError(_NO_SUCH_GAME(file=str(path), count=count, number=number))
 
 
-def _lines(file: io.BufferedReader, name: str) -> Iterator[tuple[int, str]]:
+def _lines(file: io.BufferedReader, name: str | Message) -> Iterator[tuple[int, str]]:
     for number, line in read_lines(file):
         if isinstance(line, UserError):
             raise _in_line(name, number, line)
         yield number, line
 
 
-def _values(lines: Iterator[tuple[int, str]], name: str) -> Iterator[tuple[int, Any]]:
+def _values(lines: Iterator[tuple[int, str]], name: str | Message) -> Iterator[tuple[int, Any]]:
     """A JSON object on each line; or else one game that takes the whole file, in JSON or TOML."""
     start = list(itertools.islice(lines, 2))
     lines = itertools.chain(start, lines)

@@ -1,13 +1,13 @@
 """What the app needs of a game. This default, of text and buttons, plays any game."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple
 
 import numpy as np
 
-from movewise.core.arrays import States, Views
-from movewise.core.notation import Notation, SomeGame
+from movewise.core.arrays import Array, States, Views
+from movewise.core.notation import Notation, Position, SomeGame
 from movewise.core.playthrough import Playthrough
 from movewise.core.refusals import ILLEGAL, RefusedError, refuse_cards
 
@@ -80,6 +80,10 @@ class Scene(Generic[SomeGame]):
         """An advised move, with whatever the browser needs to draw it on the board."""
         return move
 
+    def sketch(self, position: Position) -> Json | None:
+        """A position that a user gave, in the form of `show` or of `card_sketch`. None lists its keys."""
+        return None
+
     def readings(self, views: Views, cards: list[str]) -> list[int]:
         """In a card game, every move that the chosen cards could be, legal or not. No cards is a pass."""
         raise RefusedError(ILLEGAL())
@@ -101,4 +105,28 @@ def card_scene(seats: list[Json], states: States, seat: int, revealed: bool) -> 
             for number, place in enumerate(seats)
         ],
         "mover": None if states["status"][-1] else int(states["seat"][-1]),
+    }
+
+
+def card_sketch(position: Position, cards_of: Callable[[Array], list[str]], beat: str | None) -> Json:
+    """What a card player knows of the table. What the position leaves open is None, and never a guess."""
+    view, known = position.views[0], position.knowledge
+    public, own = view["public"], int(view["seat"])
+    fewest, most = (known.fewest, known.most) if known else (public["left"],) * 2
+    leaders = known.leaders if known else (int(public["top_seat"]),)
+    seats = [
+        {"left": low if low == high else None, "hand": None}
+        for low, high in zip(fewest.tolist(), most.tolist(), strict=True)
+    ]
+    seats[own]["hand"] = cards_of(view["hand"])
+    if known and "others" in position.understood:
+        for seat in {*range(len(seats))} - {own}:
+            seats[seat]["hand"] = cards_of(known.held[seat])
+    return {
+        "seats": seats,
+        "seat": own,
+        "mover": own if position.mover is None else position.mover,
+        "beat": beat,
+        "by": leaders[0] if beat and len(leaders) == 1 else None,
+        "unseen": position.unseen and [*position.unseen.items()][::-1],
     }

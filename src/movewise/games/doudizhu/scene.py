@@ -7,8 +7,9 @@ from pathlib import Path
 from movewise.core.arrays import States, Views
 from movewise.core.errors import IllegalError
 from movewise.core.messages import Phrase
+from movewise.core.notation import Position
 from movewise.core.refusals import NOT_HELD, RefusedError
-from movewise.core.scene import Json, Past, Scene, card_scene
+from movewise.core.scene import Json, Past, Scene, card_scene, card_sketch
 from movewise.games.doudizhu.codes import PACK, PASS, RANKS
 from movewise.games.doudizhu.rules import NOBODY, DouDizhu, final_points, highest_bid
 from movewise.games.doudizhu.spelling import read_play, write_cards, write_move
@@ -49,6 +50,20 @@ class DouDizhuScene(Scene[DouDizhu]):
             "unseen": [[rank, unseen.count(rank)] for rank in RANKS[::-1]],
             "result": result,
         }
+
+    def sketch(self, position: Position) -> Json:
+        public, known = position.views[0]["public"], position.knowledge
+        beat = None if public["top"] == PASS else write_move(int(public["top"]))
+        # A play that our rules lack is drawn as it was typed.
+        plays = [move for move in position.understood.get("history", []) if move != write_move(PASS)]
+        beat = beat and (position.understood.get("beat") or [beat, *plays][-1])
+        sketch = card_sketch(position, lambda cards: [*write_cards(int(cards))], beat)
+        landlords = known.landlords if known else {int(public["landlord"])} - {NOBODY}
+        for number, seat in enumerate(sketch["seats"] if landlords else []):
+            seat["role"] = (
+                "peasant" if number not in landlords else "landlord" if len(landlords) == 1 else None
+            )
+        return sketch
 
     def readings(self, views: Views, cards: list[str]) -> list[int]:
         if views["public"]["landlord"][0] == NOBODY:

@@ -2,9 +2,12 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from movewise.core.arrays import Record
+from movewise.core.notation import Position
 from movewise.core.scene import Json, Past, Scene
-from movewise.games.g2048.rules import LINES, Game2048
+from movewise.games.g2048.rules import LINES, STATE, Game2048
 from movewise.games.g2048.situation import situational_scores
 
 
@@ -17,6 +20,11 @@ class Scene2048(Scene[Game2048]):
             "situation": float(situational_scores(self.view_of(past.states, seat))[0]),
             "slides": _slides(past.states[-2], past.moves[-1]) if past.moves else [],
         }
+
+    def sketch(self, position: Position) -> Json:
+        states = np.zeros(1, STATE)
+        states["cells"] = position.views["cells"]
+        return self.show(Past(states), 0, True)
 
 
 def _slides(before: Record, move: int) -> list[list[int]]:

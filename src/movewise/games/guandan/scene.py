@@ -7,8 +7,9 @@ import numpy as np
 
 from movewise.core.arrays import Record, States, Views
 from movewise.core.messages import Phrase
+from movewise.core.notation import Position
 from movewise.core.refusals import NOT_HELD, RefusedError
-from movewise.core.scene import Json, Outcome, Past, Scene, card_scene
+from movewise.core.scene import Json, Outcome, Past, Scene, card_scene, card_sketch
 from movewise.games.guandan import codes, spelling
 from movewise.games.guandan.codes import LEVELS, PASS, RANKS
 from movewise.games.guandan.notation import history_of
@@ -62,6 +63,12 @@ class GuandanScene(Scene[Guandan]):
 
     def settled(self, states: States) -> int:
         return _start_of_deal(states)
+
+    def sketch(self, position: Position) -> Json:
+        public = position.views[0]["public"]
+        beat = None if public["top"] == PASS else spelling.write_move(int(public["top"]))
+        sketch = card_sketch(position, lambda cards: spelling.write_cards(cards, public["level"]), beat)
+        return {**sketch, "level": LEVELS[public["level"]], "wild": "H" + LEVELS[public["level"]]}
 
     def readings(self, views: Views, cards: list[str]) -> list[int]:
         public = views["public"][0]

@@ -8,6 +8,7 @@ from movewise.core.arrays import Views
 from movewise.core.errors import UserError
 from movewise.core.game import TRUNCATED
 from movewise.core.messages import Phrase
+from movewise.core.notation import Position
 from movewise.core.playthrough import KeyedPlaythrough
 from movewise.core.refusals import ILLEGAL, RefusedError
 from movewise.core.scene import Json, Past, Scene
@@ -15,7 +16,7 @@ from movewise.games.tetris.board import fits, landing_row
 from movewise.games.tetris.keys import KEYS, KeyGame, Pose, key_paths
 from movewise.games.tetris.notation import TetrisNotation
 from movewise.games.tetris.pieces import FIRST_SHAPE, MAX_WIDTH, PIECE, PIECES
-from movewise.games.tetris.rules import Tetris
+from movewise.games.tetris.rules import STATE, Tetris
 from movewise.games.tetris.spelling import read_move, write_board
 
 MOST_PIECES = 100_000  # a table keeps every position, for the review
@@ -124,6 +125,11 @@ class TetrisScene(Scene[Tetris]):
             "shapes": {piece: pose.cells(2) for piece, pose in shapes.items()},
             "capped": bool(state["status"] == TRUNCATED),
         }
+
+    def sketch(self, position: Position) -> Json:
+        states = np.zeros(1, STATE)
+        states["seen"] = position.views[:1]
+        return self.show(Past(states), 0, True)
 
     def outline(self, views: Views, move: Json) -> Json:
         shape, column = divmod(read_move(move["move"]), MAX_WIDTH)
