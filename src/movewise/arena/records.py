@@ -208,4 +208,4 @@ def _plainly(text: str) -> str:
 
 
 def _in_line(name: str, number: int, error: UserError) -> UserError:
-    return UserError(_IN_LINE(file=name, number=number, fault=error.message or str(error)))
+    return UserError(_IN_LINE(file=name, number=number, fault=error.told))

@@ -37,6 +37,11 @@ class MovewiseError(Exception):
         #: The code, values and translation, where the error was raised with them.
         self.message = message if isinstance(message, Message) else None
 
+    @property
+    def told(self) -> str | Message:
+        """What to put into another error, so that a translation is not lost."""
+        return self.message or str(self)
+
 
 class UserError(MovewiseError, ValueError):
     """A mistake in what was asked for. The command exits with 2."""

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from movewise.core.errors import NotationError, UserError, quote
+from movewise.core.messages import Message, Phrase
 
 if TYPE_CHECKING:
     from charset_normalizer import CharsetMatch
@@ -25,25 +26,63 @@ _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200c\u200d\u200e\u200f\u2060\
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.?)*+(?:"|$)|[\[\]{}]', re.DOTALL)
 _TYPED_PUNCTUATION = str.maketrans("\xa0\u3000＝“”", '  =""')
 
+_NOT_WHOLE = Phrase(
+    "not_whole", "{what} must be a whole number, not {typed}.", "{what}应是整数，而不是 {typed}。"
+)
+_NOT_TEXT = Phrase(
+    "not_text",
+    "This is not text in UTF-8, UTF-16 or GBK. Save it as UTF-8.",
+    "这不是 UTF-8、UTF-16 或 GBK 编码的文本。请另存为 UTF-8。",
+)
+_LINE_TOO_LONG = Phrase(
+    "line_too_long", "The line is over the limit of 1 MiB.", "这一行超过了 1 MiB 的上限。"
+)
+_JSON_TOO_LONG = Phrase(
+    "json_too_long", "The JSON is over the limit of {limit} MiB.", "JSON 超过了 {limit} MiB 的上限。"
+)
+_JSON_TOO_DEEP = Phrase(
+    "json_too_deep",
+    "The JSON is nested over the limit of {limit} deep.",
+    "JSON 的嵌套超过了 {limit} 层的上限。",
+)
+_NOT_JSON = Phrase(
+    "not_json", "Not JSON: {reason}, at character {place}.", "不是有效的 JSON：第 {place} 个字符处有误。"
+)
+_JSON_LONG_NUMBER = Phrase(
+    "json_long_number", "The JSON holds a number with too many digits.", "JSON 里有一个数的位数太多。"
+)
+_FILE_TOO_LONG = Phrase("file_too_long", "{path} is over the limit of 1 MiB.", "{path} 超过了 1 MiB 的上限。")
+_IN_FILE = Phrase("in_file", "{path}: {fault}", "文件 {path}：{fault}")
+_NOT_TOML = Phrase(
+    "not_toml",
+    "{path} is not valid TOML: {reason}. If it looks right, save it as UTF-8.",
+    "{path} 不是有效的 TOML（{reason}）。如果看起来没错，请另存为 UTF-8。",
+)
+_CANNOT_READ = Phrase(
+    "cannot_read",
+    "Cannot read {path}: {reason}. Check the path.",
+    "无法读取 {path}（{reason}）。请检查路径。",
+)
+
 
 def plain(text: str) -> str:
     """Text with full-width characters made ordinary, and without invisible ones or outer spaces."""
     return unicodedata.normalize("NFKC", text).translate(_INVISIBLE).strip()
 
 
-def whole_number(value: object, what: str) -> int:
+def whole_number(value: object, what: str | Message) -> int:
     """A whole number from JSON or from typed text."""
     if isinstance(value, str) and re.fullmatch(r"[+-]?[0-9]{1,18}", plain(value)):
         return int(plain(value))
     if isinstance(value, int | float) and not isinstance(value, bool) and value % 1 == 0:
         return int(value)
-    raise NotationError(f"{what} must be a whole number, not {quote(value)}.")
+    raise NotationError(_NOT_WHOLE(what=what, typed=quote(value)))
 
 
 def decode(data: bytes) -> str:
     """Bytes in UTF-8, UTF-16 or GBK, with or without a byte order mark, as text."""
     if (reading := _reading(data)) is None:
-        raise NotationError("This is not text in UTF-8, UTF-16 or GBK. Save it as UTF-8.")
+        raise NotationError(_NOT_TEXT())
     return str(reading)
 
 
@@ -63,7 +102,7 @@ def read_lines(stream: io.BufferedReader) -> Iterator[tuple[int, str | UserError
     for number, line in enumerate(_byte_lines(_chunks(stream)), 1):
         try:
             if len(line) > SIZE_LIMIT:
-                raise UserError("The line is over the limit of 1 MiB.")
+                raise UserError(_LINE_TOO_LONG())
             text = decode(line).lstrip("\ufeff").strip()
         except UserError as error:
             yield number, error
@@ -102,18 +141,18 @@ def _byte_lines(chunks: Iterator[bytes]) -> Iterator[bytes]:
 def read_json(text: str, limit: int = SIZE_LIMIT) -> Any:
     """The value of a JSON text that is within the limits."""
     if len(text) > limit:
-        raise UserError(f"The JSON is over the limit of {limit >> 20} MiB.")
+        raise UserError(_JSON_TOO_LONG(limit=limit >> 20))
     depth = 0
     for token in _STRING_OR_BRACKET.finditer(text):
         depth += (token[0] in "[{") - (token[0] in "]}")
         if depth > DEPTH_LIMIT:
-            raise UserError(f"The JSON is nested over the limit of {DEPTH_LIMIT} deep.")
+            raise UserError(_JSON_TOO_DEEP(limit=DEPTH_LIMIT))
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        raise NotationError(f"Not JSON: {error.msg}, at character {error.pos + 1}.") from None
+        raise NotationError(_NOT_JSON(reason=error.msg, place=error.pos + 1)) from None
     except ValueError:
-        raise NotationError("The JSON holds a number with too many digits.") from None
+        raise NotationError(_JSON_LONG_NUMBER()) from None
 
 
 def read_text(path: Path) -> str:
@@ -124,11 +163,11 @@ def read_text(path: Path) -> str:
     except OSError as error:
         raise unreadable(path, error) from None
     if len(data) > SIZE_LIMIT:
-        raise UserError(f"{path} is over the limit of 1 MiB.")
+        raise UserError(_FILE_TOO_LONG(path=str(path)))
     try:
         return re.sub(r"\r\n?", "\n", decode(data))
     except UserError as error:
-        raise UserError(f"{path}: {error}") from None
+        raise UserError(_IN_FILE(path=str(path), fault=error.told)) from None
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -139,9 +178,9 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text.translate(_TYPED_PUNCTUATION))
     except (ValueError, RecursionError) as error:
-        raise UserError(f"{path} is not valid TOML: {error}. If it looks right, save it as UTF-8.") from None
+        raise UserError(_NOT_TOML(path=str(path), reason=str(error))) from None
 
 
 def unreadable(path: Path, error: OSError) -> UserError:
     """The error for a file that a user named and that cannot be opened."""
-    return UserError(f"Cannot read {path}: {error.strerror or error}. Check the path.")
+    return UserError(_CANNOT_READ(path=str(path), reason=error.strerror or str(error)))

@@ -319,7 +319,7 @@ def read_stored(path: Path, shape: type[Stored], newest: int = FORMAT) -> Stored
     try:
         stored = read_json(text)
     except UserError as error:
-        raise UserError(_DAMAGED_JSON(path=str(path), cause=error.message or str(error))) from None
+        raise UserError(_DAMAGED_JSON(path=str(path), cause=error.told)) from None
     check_format(stored, newest, str(path))
     try:
         return shape.model_validate(stored)

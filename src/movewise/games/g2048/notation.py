@@ -8,10 +8,15 @@ import numpy as np
 
 from movewise.core.arrays import Record
 from movewise.core.errors import NotationError, unknown
+from movewise.core.messages import Phrase
 from movewise.core.notation import Notation, Position
 from movewise.core.text import plain
 from movewise.games.g2048.rules import MOVES, VIEW, Game2048, slide
 from movewise.games.g2048.spelling import read_board, write_board
+
+_NO_BOARD = Phrase(
+    "no_board", 'The position needs a `board`, such as "{example}".', "请给出 `board`，例如 {example}。"
+)
 
 
 class Notation2048(Notation[Game2048]):
@@ -20,7 +25,7 @@ class Notation2048(Notation[Game2048]):
 
     def read_position(self, position: Mapping[str, Any]) -> Position:
         if "board" not in position:
-            raise NotationError(f'The position needs a board, such as --board "{self.example["board"]}".')
+            raise NotationError(_NO_BOARD(example=self.example["board"]))
         views = np.zeros(1, VIEW)
         views["cells"] = read_board(position["board"])
         return Position(views)
@@ -30,7 +35,7 @@ class Notation2048(Notation[Game2048]):
 
     def read_move(self, text: str) -> int:
         if (name := plain(text).lower()) not in MOVES:
-            raise NotationError(str(unknown("move", text, MOVES)))
+            raise NotationError(unknown("move", text, MOVES).told)
         return MOVES.index(name)
 
     def write_move(self, move: int) -> str:

@@ -10,6 +10,7 @@ from movewise.core.arrays import Record
 from movewise.core.errors import IllegalError, unknown
 from movewise.core.game import ENDED, RUNNING
 from movewise.core.kernel import kernel
+from movewise.core.messages import Phrase
 from movewise.games.tetris.board import entry, fall, fits, landing_row
 from movewise.games.tetris.pieces import CELLS, FIRST_SHAPE, HEIGHT, LEFT, LOW, MAX_WIDTH, PIECE
 from movewise.games.tetris.rules import Tetris, settle
@@ -18,6 +19,8 @@ from movewise.games.tetris.rules import Tetris, settle
 KEYS = ("rotate", "left", "right", "down", "drop", "gravity")
 ROTATE, TO_LEFT, TO_RIGHT, DOWN, DROP, GRAVITY = range(len(KEYS))
 _ROWS = 64  # more than a pose's row can be
+
+_KEYS_AFTER_END = Phrase("keys_after_end", "The game is over. Start a new one.", "本局已结束。请新开一局。")
 
 
 class Pose(NamedTuple):
@@ -139,7 +142,7 @@ class KeyGame:
         if key not in KEYS:
             raise unknown("key", str(key), KEYS)
         if not self.running:
-            raise IllegalError("The game is over. Start a new one.")
+            raise IllegalError(_KEYS_AFTER_END())
         shape, column, row, locks = pressed(self.state["seen"], *self.pose, KEYS.index(key))
         self.pose = Pose(shape, column, row)
         if not locks:

@@ -10,12 +10,26 @@ import numpy as np
 from movewise.core.arrays import Record, Views
 from movewise.core.errors import NotationError, quote
 from movewise.core.game import ENDED, TRUNCATED
+from movewise.core.messages import Phrase
 from movewise.core.notation import Notation, Position
 from movewise.games.tetris import spelling
 from movewise.games.tetris.board import VIEW, landing_row, lock
 from movewise.games.tetris.keys import Pose, key_paths
 from movewise.games.tetris.pieces import FIRST_SHAPE, MAX_WIDTH, PIECES, ROTATION, WIDTH
 from movewise.games.tetris.rules import Tetris
+
+_KEY_MISSING = Phrase("key_missing", "The position has no `{key}`. {help}.", "请给出 `{key}`。")
+_ONE_PIECE = Phrase(
+    "one_piece",
+    "`piece` must be one of {pieces}, not {typed}.",
+    "`piece` 应是 {pieces} 中的一个，而不是 {typed}。",
+)
+_CELL_OUTSIDE = Phrase(
+    "cell_outside",
+    "The falling cell {cell} is outside the board. Rows count from 0 at the top of `board`, and columns "
+    "from 0 at the left.",
+    "下落中的格子 {cell} 在棋盘之外。行号从 `board` 最上面一行的 0 数起，列号从左边的 0 数起。",
+)
 
 
 class TetrisNotation(Notation[Tetris]):
@@ -32,22 +46,17 @@ class TetrisNotation(Notation[Tetris]):
     def read_position(self, position: Mapping[str, Any]) -> Position:
         for key in ("board", "piece"):
             if key not in position:
-                raise NotationError(f"The position has no `{key}`. {self.keys[key]}.")
+                raise NotationError(_KEY_MISSING(key=key, help=self.keys[key]))
         rules, views = self.game.rules, self.game.empty_views(1)
         rows = spelling.read_board(position["board"], rules.width, rules.height)
         queue = spelling.read_pieces(position["piece"], "piece")
         if len(queue) != 1:
-            raise NotationError(
-                f"`piece` must be one of {', '.join(PIECES)}, not {quote(position['piece'])}."
-            )
+            raise NotationError(_ONE_PIECE(pieces=", ".join(PIECES), typed=quote(position["piece"])))
         queue += spelling.read_pieces(position.get("next", ""), "next")
         falling = spelling.read_cells(position.get("falling", []))
         for row, column in falling:
             if not (len(rows) - rules.height - 4 <= row < len(rows) and 0 <= column < rules.width):
-                raise NotationError(
-                    f"The falling cell {quote([row, column])} is outside the board. "
-                    "Rows count from 0 at the top of `board`, and columns from 0 at the left."
-                )
+                raise NotationError(_CELL_OUTSIDE(cell=quote([row, column])))
         for row, cells in enumerate(rows):
             for column, cell in enumerate(cells):
                 if cell == "#" and [row, column] not in falling:

@@ -37,6 +37,12 @@ _DEMONSTRATIONS_OF_KEYS = Phrase(
     "planner 示范的是落点，不是按键。请把 `demonstrations` 设为 0。",
 )
 
+_PLANNER_AND_KEYS = Phrase(
+    "planner_and_keys",
+    "The planner teaches placements, and that network presses keys. Start from another.",
+    "规划器教的是落点，而这个网络输出的是按键。请换一个起始模型。",
+)
+
 
 def _teacher(game: Tetris) -> Agent:
     """The planner without lookahead, since the networks do not see the preview."""
@@ -64,7 +70,7 @@ def _build_imitate(setup: Setup[ImitateSettings]) -> Learner:
 
     assert isinstance(setup.game, Tetris)
     if setup.config.get("actions") == "keys":
-        raise UserError("The planner teaches placements, and that network presses keys. Start from another.")
+        raise UserError(_PLANNER_AND_KEYS())
     return imitation(setup, _teacher(setup.game), placer(setup.game, setup.config, setup.model))
 
 
