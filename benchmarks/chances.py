@@ -13,7 +13,7 @@ import numpy as np
 from harness import Report, figure, run_parts
 
 import movewise
-from movewise.core.chances import TOLD, forecaster_of, judge, judge_position, seat_views
+from movewise.core.chances import TOLD, forecaster_of, judge, judge_position, ranks, seat_views
 from movewise.core.registry import find_game
 from movewise.learn.chances.examples import SelfPlay
 from movewise.learn.chances.samples import Sample, sample_plays, sample_turns
@@ -78,9 +78,9 @@ class Trial:
         shown, moves = [], []
         for view in self.game.views(states, np.arange(len(states))):
             position = self.notation.read_position(self.play.stakes.typed(view, told))
-            scores, _, chances = judge_position(self.agent, position, np.uint64(self.seed))
+            scores, reasons, chances = judge_position(self.agent, position, np.uint64(self.seed))
             shown.append(chances.position[0])
-            moves.append(self.game.legal(position.views[:1])[0][scores.argmax()])
+            moves.append(self.game.legal(position.views[:1])[0][ranks(scores, reasons).argmax()])
         return np.array(shown), self.play.wins_after(states, np.array(moves))
 
 

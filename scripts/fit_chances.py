@@ -1,13 +1,16 @@
-"""Fit a chance network to the self-play of a card game's `ppo` model, and store it in that model.
+"""Fit a chance network to the self-play of a card game's `ppo` model, store it in the model, and measure it.
 
+python scripts/fit_chances.py                                 every shipped card model, in place
 python scripts/fit_chances.py MODEL_OR_RUN --out FILE.safetensors
 
-`advise --agent FILE.safetensors` then shows the chances among players like that model. `ship.py` runs this.
+`advise --agent FILE.safetensors` then shows the chances among players like that model.
 """
 
 import argparse
 import dataclasses
 import importlib
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -15,6 +18,7 @@ import numpy as np
 
 import movewise
 from movewise.api.agents import model_of
+from movewise.core.arrays import Array
 from movewise.core.chances import TOLD
 from movewise.core.model import Model, save_model
 from movewise.core.registry import find_game
@@ -25,10 +29,35 @@ from movewise.learn.chances.network import PREFIX, ChanceNetwork, shapes
 from movewise.learn.chances.samples import sample_plays, sample_turns
 from movewise.learn.ppo.settings import ScorerShape
 
-GAMES = {"doudizhu": 120_000, "guandan": 50_000}  # each takes a few minutes of one core
-KEPT, TRIED = 0.35, 0.07  # the shares of turns that become examples, and of choices where others are tried
-CHECKED = 3  # turns of each game that the corrections are fitted to
-TYPED = {"hand": 0.4, "left": 0.2, "gone": 0.15}  # positions to type, for each game of the corrections
+ROOT = Path(__file__).parents[1]
+GAMES = {"doudizhu": 120_000, "guandan": 50_000}  # to learn from; each takes a few minutes of one core
+KEPT, TRIED = 0.35, 0.08  # the shares of turns that become examples, and of choices where others are tried
+STRAYING = 0.3  # the share of those games that a weak player begins
+CORRECTING = 20_000  # the most games that the corrections are fitted to
+CHECKED = 3  # turns of each of those
+TYPED = {"hand": 0.6, "left": 0.4, "gone": 0.3}  # positions to type, for each of those games
+
+
+def learned_layers(model: Model, play: SelfPlay, games: int, seed: int) -> dict[str, Array]:
+    weak = movewise.load_agent(play.game, "casual")
+    starts = (play.stray(states, weak, STRAYING) for states in play.deals(seed, "train", games))
+    positions, trials = zip(*(play.examples(states, KEPT, TRIED) for states in starts), strict=True)
+    positions = Positions(*map(np.concatenate, zip(*positions, strict=True)))
+    trials = Trials(*map(np.concatenate, zip(*trials, strict=True)))
+    wanted = shapes(play.policy, ScorerShape.stored(model.config))
+    return fit_network(model, play.policy.encoder.win_goal, wanted, positions, trials, play.rng)
+
+
+def correct(network: ChanceNetwork, play: SelfPlay, games: int, seed: int) -> None:
+    """Each correction rests on those before it."""
+    notation = find_game(play.game.name).notation(play.game)
+    samples = [sample_turns(play, states, CHECKED) for states in play.deals(seed, "select", games)]
+    network.weights["kinds"] = corrections.fit_kinds(network, play, samples)
+    network.weights["gain_scale"] = corrections.fit_gain_scale(network, play, samples)
+    typed = {told: sample_plays(play, samples, int(TYPED[told] * games)).states for told in TOLD}
+    network.weights["told"] = np.array(
+        [corrections.fit_told(network, play, notation, told, states) for told, states in typed.items()]
+    )
 
 
 def with_fitted_chances(model: Model, games: int | None = None, seed: int = 0, relearn: bool = True) -> Model:
@@ -36,65 +65,56 @@ def with_fitted_chances(model: Model, games: int | None = None, seed: int = 0, r
     if model.kind != "scorer" or model.game not in GAMES:
         raise movewise.UserError("A chance network needs a model of the recipe ppo, for doudizhu or guandan.")
     spec, games, started = find_game(model.game), games or GAMES[model.game], time.process_time()
-    game, loader = spec.make(), spec.models[model.kind]
-    policy = loader.load(game, model, loader.options())
+    loader = spec.models[model.kind]
+    policy = loader.load(spec.make(), model, loader.options())
     stakes = importlib.import_module(f"movewise.games.{model.game}.recipes.stakes").STAKES
-    play = SelfPlay(policy, stakes, np.random.default_rng(seed))
-
+    play, card = SelfPlay(policy, stakes, np.random.default_rng(seed)), dict(model.card)
     if relearn or not policy.forecaster:
-        positions, trials = zip(
-            *(play.examples(each, KEPT, TRIED) for each in play.deals(seed, "train", games)), strict=True
-        )
-        positions = Positions(*map(np.concatenate, zip(*positions, strict=True)))
-        trials = Trials(*map(np.concatenate, zip(*trials, strict=True)))
-        wanted = shapes(policy, ScorerShape.stored(model.config))
-        weights = fit_network(model, policy.encoder.win_goal, wanted, positions, trials, play.rng)
+        layers = learned_layers(model, play, games, seed)
+        minutes = round((time.process_time() - started) / 60, 1)
+        card["chances"] = {"games": games, "seed": seed, "cpu_minutes": minutes}
     else:
-        weights = {name: tensor.astype(np.float16) for name, tensor in policy.forecaster.weights.items()}
-    weights["for_points"] = np.array([model.card.get("settings", {}).get("objective") == "points"])
-    network = ChanceNetwork(policy, stakes, weights)
-
-    fresh = max(games // 4, 100)
-    samples = [sample_turns(play, each, CHECKED) for each in play.deals(seed, "select", fresh)]
-    network.weights["kinds"] = corrections.fit_kinds(network, play, samples)
-    network.weights["gain_scale"] = corrections.fit_gain_scale(network, play, samples)
-    typed = [sample_plays(play, samples, int(TYPED[told] * fresh)).states for told in TOLD]
-    network.weights["told"] = np.array(
-        [
-            corrections.fit_told(network, play, spec.notation(game), *each)
-            for each in zip(TOLD, typed, strict=True)
-        ]
-    )
-
-    for name in ("for_points", "kinds", "gain_scale", "told"):
-        weights[name] = network.weights[name].astype(np.float32)
-    card = {"games": games, "seed": seed, "cpu_minutes": round((time.process_time() - started) / 60, 1)}
-    return dataclasses.replace(
-        model,
-        tensors={**model.tensors, **{PREFIX + name: tensor for name, tensor in weights.items()}},
-        card={**model.card, "chances": card if relearn else model.card.get("chances", card)},
-    )
+        layers = {name: tensor.astype(np.float16) for name, tensor in policy.forecaster.weights.items()}
+    for_points = np.array([card.get("settings", {}).get("objective") == "points"])
+    network = ChanceNetwork(policy, stakes, {**layers, "for_points": for_points})
+    correct(network, play, min(games // 2, CORRECTING), seed)
+    tensors = {PREFIX + name: tensor.astype(np.float16) for name, tensor in network.weights.items()}
+    return dataclasses.replace(model, tensors={**model.tensors, **tensors}, card=card)
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("model", help="a run or a model file")
-    parser.add_argument("--out", type=Path, required=True, help="the model file to write")
+    parser.add_argument("model", nargs="?", help="a run or a model file")
+    parser.add_argument("--out", type=Path, help="the model file to write")
     parser.add_argument("--games", type=int, help=f"to learn from; by default {GAMES}")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
-        "--corrections", action="store_true", help="keep the network; use it when positions are read anew"
+        "--corrections", action="store_true", help="fit only those, as after a change to the guessed deals"
     )
+    parser.add_argument("--no-measure", action="store_true", help="do not run benchmarks/chances.py")
     given = parser.parse_args()
-    try:
-        model = with_fitted_chances(
-            model_of(given.model, None), given.games, given.seed, not given.corrections
-        )
-    except movewise.UserError as error:
-        parser.error(str(error))
-    save_model(model, given.out)
-    print(f"Wrote {given.out}: {model.card['chances']}")
+    if bool(given.model) != bool(given.out):
+        parser.error("Give a model and --out together, or neither.")
+    if given.games is not None and given.games < 200:
+        parser.error("Give --games of at least 200.")
+    shipped = [
+        file for game in GAMES for file in (ROOT / "src/movewise/games" / game).glob("models/*.safetensors")
+    ]
+    for source, file in [(given.model, given.out)] if given.model else zip(shipped, shipped, strict=True):
+        try:
+            model = with_fitted_chances(
+                model_of(source, None), given.games, given.seed, not given.corrections
+            )
+            save_model(model, file)
+        except movewise.UserError as error:
+            parser.error(str(error))
+        print(f"Wrote {file}: {model.card['chances']}", flush=True)
+    if given.no_measure:
+        return 0
+    own, plot = ["--game", model.game, "--agent", given.out], ["--plot", ROOT / "docs/images/reliability.png"]
+    measure = [sys.executable, ROOT / "benchmarks/chances.py", "calibration", "costs"]
+    return subprocess.run([*measure, *(own if given.model else plot)], check=False).returncode
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

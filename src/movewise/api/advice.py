@@ -6,12 +6,11 @@ import numpy as np
 
 from movewise.core.agent import Agent
 from movewise.core.arrays import Keys, Views
-from movewise.core.chances import forecaster_of, judge_position
+from movewise.core.chances import forecaster_of, judge_position, ranks
 from movewise.core.notation import Notation, Position
 from movewise.core.turn import Turn
 
 _LARGEST = float(np.finfo(np.float32).max)  # JSON has no infinity
-_PROOF_ORDER = {"win": 0, None: 1, "loss": 2}
 
 
 def advice(
@@ -26,31 +25,35 @@ def advice_on(
 ) -> dict[str, Any]:
     """The moves of a position with their scores and reasons, best first, and how the position stands."""
     scores, reasons, chances = judge_position(agent, position, key)
+    forecaster, views = forecaster_of(agent), position.views[:1]
     standing: dict[str, Any] = {}
-    if chances and (forecaster := forecaster_of(agent)):
+    if chances and forecaster:
         among = "agent" if forecaster.own else "net"
         standing = {"win_chance": _rounded(chances.position[0]), "chance_among": among}
     if not len(scores):
         return {"moves": [], **standing}
-    views = position.views[:1]
-    turn = Turn(views, *notation.game.legal(views), np.array([key]))
+    turn = Turn(views, *notation.game.legal(views), np.array([key]), notation.game)
     rows = [
         {**notation.describe_move(views[0], move), "score": score, **reason}
         for move, score, reason in zip(
             turn.moves.tolist(), scores.clip(-_LARGEST, _LARGEST).tolist(), reasons, strict=True
         )
     ]
-    ranked = sorted(rows, key=lambda row: -row["score"])
-    if chances:
+    order = scores
+    if chances and forecaster:
         for row, chance in zip(rows, chances.moves, strict=True):
-            row["win_chance"] = float(row["proved"] == "win") if "proved" in row else _rounded(chance)
-        if standing["chance_among"] == "agent":  # another agent's own order is what its user asks about
-            ranked.sort(key=lambda row: _PROOF_ORDER[row.get("proved")])
-            standing["win_chance"] = ranked[0]["win_chance"]
-        else:
-            standing["win_chance"] = max(row["win_chance"] for row in rows)
+            row["win_chance"] = _rounded(chance)
+            if line := row.get("line"):
+                row["line"] = [notation.write_move(move) for _, move in line]
+                row["line_seats"] = [seat for seat, _ in line]
+        if forecaster.own:  # any other agent keeps its order, since that is what its user asks about
+            order = ranks(scores, reasons)
+            if not forecaster.plays_to_win(views)[0]:
+                standing["ranked_by"] = "points"
+        if "others" in position.understood and not all("proved" in row for row in rows):
+            standing["not_proved"] = True
     return {
-        "moves": ranked,
+        "moves": [rows[place] for place in np.argsort(-order, kind="stable")],
         **standing,
         **agent.assess(turn)[0],
         **(agent.workings(turn)[0] if explain else {}),

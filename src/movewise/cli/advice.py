@@ -14,11 +14,12 @@ _COLUMNS = {
     "proved": ("proved", "the result holds whatever is hidden, if your side goes on playing right"),
     "probability": ("preference", "how strongly the agent favours the move; it is no chance to win"),
     "wins_in_search": ("in search", "the share of wins in the deals that the search imagined"),
+    "solved": ("if open", "the share of the likely deals that the move would win with all cards open"),
     "score": ("score", "the agent's own measure of the move; higher is better"),
 }
-_SHARES = ("win_chance", "probability", "wins_in_search")
-_FOR_PROGRAMS = ("line", "line_seats", "solved")  # keys of a move that get no column
-_TOLD_IN_WORDS = ("moves", "win_chance", "chance_among", "not_proved", "mover", "understood", "assumptions")
+_SHARES = ("win_chance", "probability", "wins_in_search", "solved")
+_FOR_PROGRAMS = ("line", "line_seats", "mover", "assumptions")  # keys that get no column and no line
+_TOLD_IN_WORDS = ("moves", "win_chance", "chance_among", "ranked_by", "not_proved", "turn", "understood")
 _AMONG = {"agent": "among players as strong as this agent", "net": "among players as strong as net"}
 
 
@@ -26,19 +27,25 @@ def print_answer(answer: Mapping[str, Any]) -> None:
     listed = answer["moves"]
     if "win_chance" in answer:
         output.say(f"Chance to win: {_standing(answer)}.")
+    if answer.get("chance_among") == "agent" and "ranked_by" not in answer:
+        listed = sorted(listed, key=lambda row: -row["win_chance"])  # the agent's choice stays first
     if listed:
         _print_moves(listed)
-    elif "mover" in answer:
-        output.say(f"It is not your turn, but that of: {answer['mover']}.")
+    elif "turn" in answer:
+        output.say(f"It is not your turn. To move: {answer['turn']}.")
     else:
         output.say("No legal move: the game is over.")
+    if answer.get("ranked_by") == "points":
+        output.say(
+            "These moves are ranked by the points that they bring, so the first may not win most often."
+        )
     if answer.get("not_proved"):
-        output.say("Not proved: the position is too large to solve every move. The others show estimates.")
+        output.say("Not proved: some moves could not be solved. Their chances are only rough estimates.")
     given = (f"{key} {_value(value)}" for key, value in answer["understood"].items() if value not in ("", []))
     output.say(f"Understood: {'; '.join(given)}")
     for key, value in answer.items():
         title = key.capitalize().replace("_", " ")
-        if key in _TOLD_IN_WORDS:
+        if key in _TOLD_IN_WORDS + _FOR_PROGRAMS:
             continue
         if key == "unseen":
             output.say(f"Unseen cards: {' '.join(f'{rank}x{n}' for rank, n in value.items() if n) or 'none'}")
@@ -71,10 +78,10 @@ def _print_moves(listed: Sequence[Row]) -> None:
     for key in keys:
         if key in _COLUMNS:
             output.say("  {}: {}.".format(*_COLUMNS[key]))
-    if "win_chance" in keys and listed[0].get("type") == "bid":
-        output.say("Bids are ranked by the points that they bring, so the first may not win most often.")
     if line := listed[0].get("line"):
-        output.say(f"A line of play: {', '.join(line)}")
+        seats = listed[0]["line_seats"]
+        marked = (f"[{move}]" if seat == seats[0] else move for move, seat in zip(line, seats, strict=True))
+        output.say(f"A line of play, with your moves in brackets: {', '.join(marked)}")
 
 
 def _keys(rows: Sequence[Row]) -> list[str]:
@@ -84,7 +91,7 @@ def _keys(rows: Sequence[Row]) -> list[str]:
 def _cell(row: Row, key: str) -> object:
     if key not in _SHARES or key not in row:
         return row.get(key)
-    exact = "proved" in row if key == "win_chance" else key == "wins_in_search" and row[key] in (0, 1)
+    exact = "proved" in row if key == "win_chance" else key != "probability" and row[key] in (0, 1)
     return f"{row[key]:.0%}" if exact else _per_cent(row[key])
 
 

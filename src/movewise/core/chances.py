@@ -7,7 +7,6 @@ ranking of the moves, and to what its search found.
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import replace
 from statistics import fmean
 from typing import Any, Literal, NamedTuple, Protocol, get_args, runtime_checkable
 
@@ -15,15 +14,16 @@ import numpy as np
 
 from movewise.core.agent import Agent
 from movewise.core.arrays import Array, Bools, Floats, Ints, States, Views
+from movewise.core.cards.facts import ASSUMED_GONE
 from movewise.core.game import Game
 from movewise.core.notation import Knowledge, Position
 from movewise.core.randomness import draw_many
+from movewise.core.registry import find_game
 from movewise.core.turn import Turn, best_places
 
 LEAST_CHANCE = 0.001  # only a proof may come nearer to 0 or 1 than this
 SEARCH_WEIGHT = 0.6  # of a search's share of wins, beside the forecaster's chance
 _PROVED: Mapping[str | None, float] = {"win": 1, "loss": 0}
-_PROOF_BONUS = 1e4  # a proof outweighs any score
 
 #: What a position without a history tells of the others: nothing, their counts, or also the cards gone.
 Told = Literal["hand", "left", "gone"]
@@ -93,50 +93,54 @@ def seat_views(game: Game[Any], states: States, rows: Ints, seats: Ints) -> View
     return game.views(turned, np.arange(len(rows)))
 
 
-def judge(agent: Agent, turn: Turn) -> Judgement:
-    """The scores, reasons and chances of a turn of real games."""
+def judge(agent: Agent, turn: Turn, proofs: bool = True) -> Judgement:
+    """The scores, reasons and chances of a turn of real games. `proofs` take about a millisecond a view."""
     scores, reasons = agent.reasoned(turn)
-    forecaster = forecaster_of(agent)
-    if not forecaster:
+    if not (forecaster := forecaster_of(agent)):
         return Judgement(scores, reasons, None)
+    if proofs:
+        _add_proofs(agent.game, turn, None, reasons)
     return Judgement(scores, reasons, _joined(forecaster, turn, forecaster.moves(turn), scores, reasons))
 
 
 def judge_position(agent: Agent, position: Position, key: np.uint64) -> Judgement:
     """Like `judge`, for one position that a user gave: the average over its views."""
-    views, forecaster = position.views, forecaster_of(agent)
-    turn = Turn(views, *agent.game.legal(views), draw_many(key, 0, len(views)))
-    if position.mover is not None or not len(turn.moves):
-        none = np.zeros(0, np.float32)
-        if not forecaster or position.mover is None:
+    views, forecaster, none = position.views, forecaster_of(agent), np.zeros(0, np.float32)
+    if position.mover is not None:
+        if not forecaster:
             return Judgement(none, [], None)
         chance = forecaster.waiting(views, np.full(len(views), position.mover)).mean(keepdims=True)
         return Judgement(none, [], Chances(chance, none))
-    if len(views) == 1:
-        turn = replace(turn, keys=np.array([key]))
+    keys = np.array([key]) if len(views) == 1 else draw_many(key, 0, len(views))
+    turn = Turn(views, *agent.game.legal(views), keys, agent.game)
+    if not len(turn.moves):
+        return Judgement(none, [], None)
     if isinstance(agent, PositionSearch):
         scores, reasons = agent.consider(turn, position.knowledge)
     else:
         scores, reasons = _averaged(*agent.reasoned(turn), len(views))
     if not forecaster:
         return Judgement(scores, reasons, None)
-    told = told_by(position)
+    told, first = told_by(position), turn.select(np.arange(1))
     chances = (
         forecaster.guessed(turn, told) if told else forecaster.moves(turn).reshape(len(views), -1).mean(0)
     )
-    return Judgement(
-        scores, reasons, _joined(forecaster, turn.select(np.arange(1)), chances, scores, reasons)
-    )
+    _add_proofs(agent.game, first, position.knowledge, reasons)
+    return Judgement(scores, reasons, _joined(forecaster, first, chances, scores, reasons))
 
 
 def told_by(position: Position) -> Told | None:
     """How much a position tells in place of a history. `None` if it needs none, or has one."""
-    given = position.understood.keys()
-    if "history" in given or not (position.assumed or position.assumptions or given & {"left", "others"}):
+    given, assumed = position.understood.keys(), {each.phrase for each in position.assumptions}
+    if "history" in given or not (assumed or given & {"left", "gone", "others"}):
         return None
-    if "others" in given or given >= {"left", "gone"}:
-        return "gone"
-    return "left" if "left" in given else "hand"
+    return "gone" if ASSUMED_GONE not in assumed else "left" if "left" in given else "hand"
+
+
+def ranks(scores: Floats, reasons: Reasons) -> Floats:
+    """Numbers that order the moves as the scores do, but with proved wins first and proved losses last."""
+    rising = np.lexsort((-np.arange(len(scores)), scores, np.nan_to_num(_proved(reasons), nan=0.5)))
+    return rising.argsort().astype(np.float32)
 
 
 def log_odds(chances: Array) -> Array:
@@ -151,15 +155,31 @@ def chance_of(odds: Array) -> Floats:
     return np.clip((1 + np.tanh(odds / 2)) / 2, LEAST_CHANCE, 1 - LEAST_CHANCE).astype(np.float32)
 
 
+def _add_proofs(game: Game[Any], turn: Turn, knowledge: Knowledge | None, reasons: Reasons) -> None:
+    """Give the reasons the keys `proved` and, with open hands, `line`: each move with its seat."""
+    if prove := find_game(game.name).prove:
+        for view, first, end in zip(turn.views, turn.offsets, turn.offsets[1:], strict=False):
+            for reason, proof in zip(
+                reasons[first:end], prove(view, knowledge, turn.moves[first:end]), strict=True
+            ):
+                if proof:
+                    reason.update({"proved": proof.result}, **({"line": proof.line} if proof.line else {}))
+
+
+def _proved(reasons: Reasons) -> Floats:
+    """1 for a proved win, 0 for a proved loss, and NaN for any other move."""
+    return np.array([_PROVED.get(reason.get("proved"), np.nan) for reason in reasons], np.float32)
+
+
 def _joined(forecaster: Forecaster, turn: Turn, chances: Floats, scores: Floats, reasons: Reasons) -> Chances:
     """The forecaster's chances, in agreement with the proofs, and with the agent's search and its ranking."""
-    proved = np.array([_PROVED.get(reason.get("proved"), np.nan) for reason in reasons], np.float32)
+    proved = _proved(reasons)
     unproved = np.isnan(proved)
     if not forecaster.own:  # among other players, who would choose the move with the best chance
         chances = np.where(unproved, chances, proved)
         return Chances(chances[best_places(chances, turn.offsets)], chances)
     chances = _searched(turn, chances, reasons)
-    chosen = best_places(np.where(unproved, scores, scores + (proved - 0.5) * _PROOF_BONUS), turn.offsets)
+    chosen = best_places(ranks(scores, reasons), turn.offsets)
     # No estimate is shown above that of the move that the agent chose over it.
     ceilings = np.where(forecaster.plays_to_win(turn.views) & unproved[chosen], chances[chosen], 1)
     chances = np.where(unproved, np.minimum(chances, ceilings[turn.owners]), proved)

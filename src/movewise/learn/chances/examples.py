@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from movewise.core.agent import choose
+from movewise.core.agent import Agent, choose
 from movewise.core.arrays import Array, Floats, Ints, States
 from movewise.core.chances import seat_views
 from movewise.core.randomness import Purpose, game_keys
@@ -23,6 +23,8 @@ LAMBDA = 0.9
 HORIZON = 2  # the decisions that follow a tried move before the critic judges it
 OTHER_MOVES = 3  # tried beside the policy's choice
 OPENING_TRIALS = 4  # bids and tributes are few, so they are tried this many times as often
+STRAY_ROUNDS = 15  # the longest that a weak player plays before the policy takes over
+STRAY_SLIPS = 0.05  # the share of that player's choices in which it plays another move than its own
 
 
 class Positions(NamedTuple):
@@ -59,6 +61,20 @@ class SelfPlay:
         while len(rows := self._open(states, np.arange(len(states)))):
             yield rows
             self.game.apply(states, rows, choose(self.policy, self.turn(states, rows)))
+
+    def stray(self, states: States, weak: Agent, share: float) -> States:
+        """The games, after a weak player has begun a share of them. Real games stray from self-play."""
+        lengths = self.rng.integers(STRAY_ROUNDS * self.game.seats, size=len(states))
+        lengths *= self.rng.random(len(states)) < share
+        while len(rows := self._open(states, np.flatnonzero(lengths > 0))):
+            turn = self.turn(states, rows)
+            scores = weak.score(turn)
+            chosen = best_places(scores, turn.offsets)
+            others, owners = self.other_moves(scores, turn.offsets, 1)
+            chosen[owners] = np.where(self.rng.random(len(owners)) < STRAY_SLIPS, others, chosen[owners])
+            self.game.apply(states, rows, turn.moves[chosen])
+            lengths -= 1
+        return states
 
     def wins_after(self, states: States, moves: Ints) -> Floats:
         """Play a move in a copy of each game, and play on. Gives 1 where the mover's side wins."""
