@@ -16,7 +16,7 @@ from movewise.games.guandan.codes import WILD
 from movewise.games.guandan.solver import SOLVER_RULES as GUANDAN
 from movewise.search.cards.layout import open_layout
 from movewise.search.cards.proofs import prove
-from movewise.search.cards.solver import HOLDS, Workspace
+from movewise.search.cards.solver import HOLDS, Workspace, undecided
 
 RULES = {"doudizhu": DOUDIZHU, "guandan": GUANDAN}
 GAMES = {name: movewise.make_game(name, {"bidding": False} if name == "doudizhu" else {}) for name in RULES}
@@ -110,7 +110,9 @@ def test_open_proofs_agree_with_minimax_and_their_lines_are_real_games(name, siz
             results.add(proof.result)
         layout = open_layout(RULES[name], view, states["hands"], [RULES[name].trick(view)])
         for layout.tables["goal"] in RULES[name].goals:
-            verdicts, _ = Workspace(10**5).solve(*layout[:3], layout.rows(np.array(moves)), 10**5)
+            Workspace(10**5).solve(
+                layout, layout.rows(np.array(moves)), verdicts := undecided(1, len(moves)), 10**5
+            )
             assert (verdicts[0] == HOLDS).tolist() == [value >= layout.tables["goal"][0] for value in values]
     assert results == {"win", "loss"}
 

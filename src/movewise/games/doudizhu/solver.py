@@ -27,6 +27,7 @@ _LEADER = rules.DouDizhu(rules.DouDizhuRules())  # it lists the plays of a hand
 
 class DouDizhuSolver(SolverRules):
     seats = 3
+    relative = True
 
     def knowledge(self, view: Record) -> Knowledge:
         public, held = view["public"], np.zeros(3, np.int64)

@@ -7,7 +7,7 @@ import numpy as np
 
 from movewise.core.arrays import Array, Ints, Record
 from movewise.core.notation import Knowledge
-from movewise.search.cards.solver import NODE, PASS, PLAY, TABLE, UNLIMITED
+from movewise.search.cards.solver import NODE, PLAY, TABLE, UNLIMITED, Layout
 
 
 class Hands(NamedTuple):
@@ -37,6 +37,7 @@ class SolverRules(ABC):
 
     seats: ClassVar[int]
     goals: ClassVar[tuple[int, ...]] = (1,)  # what a side can ask for, lowest first
+    relative: ClassVar[bool] = False  # whether its words and chains are those of `ranks.py`
 
     @abstractmethod
     def knowledge(self, view: Record) -> Knowledge:
@@ -70,27 +71,6 @@ class SolverRules(ABC):
         """
 
 
-class Layout(NamedTuple):
-    """Some positions of one player with one hand, ready for the solver."""
-
-    tables: Array
-    roots: Array
-    plays: Array
-    codes: Ints  # the moves of play `row` are `codes[spellings[row]:spellings[row + 1]]`
-    spellings: Ints
-
-    def rows(self, moves: Ints) -> Ints:
-        """The row of each of the player's moves."""
-        table, seat = self.tables[0], self.roots["seat"][0]
-        first, end = self.spellings[table["first"][seat]], self.spellings[table["end"][seat]]
-        order = first + np.argsort(self.codes[first:end])
-        places = order[np.searchsorted(self.codes[order], moves)]
-        return np.where(moves == 0, PASS, np.searchsorted(self.spellings, places, side="right") - 1)
-
-    def one(self, i: int) -> "Layout":
-        return self._replace(tables=self.tables[i : i + 1], roots=self.roots[i : i + 1])
-
-
 def open_layout(rules: SolverRules, view: Record, hands: Array, tricks: list[Trick]) -> Layout:
     """A position for each deal and its trick (`hands` by deal and seat), in which all see all the cards."""
     seat, others = int(view["seat"]), np.arange(rules.seats) != view["seat"]
@@ -99,7 +79,8 @@ def open_layout(rules: SolverRules, view: Record, hands: Array, tricks: list[Tri
     distinct = np.concatenate([hands[:1, seat], hands[:, others].reshape(-1, *hands.shape[2:])])
     layout = _seat_hands(rules, view, rules.lay_out(view, distinct), numbers, tricks)
     layout.roots["most"][:, : rules.seats] = rules.sizes(distinct)[numbers]
-    layout.tables["choosers"] = layout.tables["side"]
+    layout.tables["choosers"], layout.tables["relative"] = layout.tables["side"], rules.relative
+    layout.tables["name"] = 0 if rules.relative else np.arange(len(hands))
     return layout
 
 

@@ -13,15 +13,29 @@ import numpy as np
 
 from movewise.core.arrays import Array, Ints, Record
 from movewise.core.notation import Knowledge
-from movewise.search.cards.layout import Layout, SolverRules, hidden_layout, open_layout
-from movewise.search.cards.solver import FAILS, HOLDS, NOBODY, UNDECIDED, UNLIMITED, Workspace, make_move
+from movewise.search.cards.layout import SolverRules, hidden_layout, open_layout
+from movewise.search.cards.solver import (
+    FAILS,
+    HOLDS,
+    NOBODY,
+    UNDECIDED,
+    UNLIMITED,
+    Layout,
+    Workspace,
+    make_move,
+    undecided,
+)
 
 OPEN_NODES = 8_000_000  # for a position whose hands are all known
-HIDDEN_NODES = 30_000  # for each attempt at one with hidden cards
+_SHARE_FOR_ALL = 0.5  # of those nodes. The rest are spent only while no winning move has been found
+HIDDEN_NODES = 100_000  # for each attempt at a position with hidden cards
 # First come the wins in which nobody else plays again. Those are found at once in a hand of any size.
 _PATIENCES = (1, UNLIMITED)
 
 Line = tuple[tuple[int, int], ...]  # each seat and its move
+
+
+RESULTS: dict[int, Literal["win", "loss"]] = {HOLDS: "win", FAILS: "loss"}  # by verdict
 
 
 class Proof(NamedTuple):
@@ -38,28 +52,26 @@ def prove(
     knowledge = deduce(rules, view, knowledge or rules.knowledge(view))
     lines: list[Line] = [()] * len(moves)
     if is_open(rules, knowledge):
-        layout, space = _open_position(rules, view, knowledge), Workspace(nodes)
+        layout, space = open_position(rules, view, knowledge), Workspace(nodes)
         tries = layout.rows(moves)
         verdicts = _open_verdicts(layout, space, tries, nodes)
-        writer = _LineWriter(rules, layout.one(len(layout.roots) - 1), space, knowledge.held, nodes)
+        writer = _LineWriter(rules, layout.some(0, 1), space, knowledge.held, nodes)
         for i in np.flatnonzero(verdicts != UNDECIDED).tolist():
             lines[i] = writer.line(int(moves[i]), int(tries[i]), verdicts[i] == HOLDS)
     else:
-        verdicts = _hidden_verdicts(rules, view, knowledge, moves, min(nodes, HIDDEN_NODES), losses=True)
+        verdicts = _hidden_verdicts(rules, view, knowledge, moves, min(nodes, HIDDEN_NODES))
     return [
-        None if verdict == UNDECIDED else Proof("win" if verdict == HOLDS else "loss", line)
+        None if verdict == UNDECIDED else Proof(RESULTS[verdict], line)
         for verdict, line in zip(verdicts.tolist(), lines, strict=True)
     ]
 
 
-def sure_wins(rules: SolverRules, view: Record, knowledge: Knowledge, moves: Ints, nodes: int) -> Array:
-    """Whether each move is a proved win: `prove` without the losses and lines. `knowledge` is `deduce`d."""
+def sure_verdicts(rules: SolverRules, view: Record, knowledge: Knowledge, moves: Ints, nodes: int) -> Array:
+    """`prove` without lines: HOLDS for a sure win, and FAILS for a sure loss. `knowledge` is `deduce`d."""
     if is_open(rules, knowledge):
-        layout = _open_position(rules, view, knowledge)
-        verdicts = _open_verdicts(layout, Workspace(nodes), layout.rows(moves), nodes)
-    else:
-        verdicts = _hidden_verdicts(rules, view, knowledge, moves, min(nodes, HIDDEN_NODES), losses=False)
-    return np.equal(verdicts, HOLDS)
+        layout = open_position(rules, view, knowledge)
+        return _open_verdicts(layout, Workspace(nodes), layout.rows(moves), nodes)
+    return _hidden_verdicts(rules, view, knowledge, moves, min(nodes, HIDDEN_NODES))
 
 
 def deduce(rules: SolverRules, view: Record, knowledge: Knowledge) -> Knowledge:
@@ -83,39 +95,39 @@ def is_open(rules: SolverRules, knowledge: Knowledge) -> bool:
     return bool((rules.sizes(knowledge.held) == knowledge.most).all())
 
 
-def _open_position(rules: SolverRules, view: Record, knowledge: Knowledge) -> Layout:
+def open_position(rules: SolverRules, view: Record, knowledge: Knowledge) -> Layout:
+    """The known hands, under each trick that the knowledge allows."""
     tricks = rules.tricks(view, knowledge)
     return open_layout(rules, view, np.repeat(knowledge.held[None], len(tricks), axis=0), tricks)
 
 
 def _open_verdicts(layout: Layout, space: Workspace, tries: Ints, nodes: int) -> Array:
     """The verdicts on which all the tricks agree."""
-    verdicts, _ = space.solve(layout.tables, layout.roots, layout.plays, tries, nodes)
+    verdicts, share = undecided(len(layout.roots), len(tries)), int(_SHARE_FOR_ALL * nodes)
+    space.solve(layout, tries, verdicts, share)
+    if not (verdicts == HOLDS).any(axis=1).all():
+        space.solve(layout, tries, verdicts, nodes - share, enough=HOLDS)
     return np.where((verdicts == verdicts[0]).all(axis=0), verdicts[0], UNDECIDED)
 
 
 def _hidden_verdicts(
-    rules: SolverRules, view: Record, knowledge: Knowledge, moves: Ints, nodes: int, losses: bool
+    rules: SolverRules, view: Record, knowledge: Knowledge, moves: Ints, nodes: int
 ) -> Array:
-    """HOLDS for a sure win and FAILS for a sure loss."""
     layout, space = hidden_layout(rules, view, knowledge, rules.tricks(view, knowledge)), Workspace(nodes)
-    tries, verdicts = layout.rows(moves), np.full(len(moves), UNDECIDED)
+    tries, verdicts = layout.rows(moves), undecided(len(moves))
 
     def attempt(verdict: int) -> None:
         places = np.flatnonzero(verdicts == UNDECIDED)
         for i in range(len(layout.roots)):
-            found, _ = space.solve(
-                layout.tables[i : i + 1], layout.roots[i : i + 1], layout.plays, tries[places], nodes
-            )
+            space.solve(layout.some(i, i + 1), tries[places], found := undecided(1, len(places)), nodes)
             places = places[found[0] == HOLDS]
         verdicts[places] = verdict
 
     for layout.roots["patience"] in _PATIENCES:
         attempt(HOLDS)
-    if losses:
-        layout.tables["side"] ^= (1 << rules.seats) - 1
-        layout.tables["choosers"] = 0
-        attempt(FAILS)
+    layout.tables["side"] ^= (1 << rules.seats) - 1  # a loss is a win for opponents who make no choice
+    layout.tables["choosers"] = 0
+    attempt(FAILS)
     return verdicts
 
 
@@ -153,16 +165,16 @@ class _LineWriter:
 
     def _choose(self, table: Array, node: Array, wins: bool) -> int | None:
         """The mover's row. None if the win is too far out of memory to be found again."""
-        rows, ours = self.space.moves(table, node, self.layout.plays), table["side"][0] >> node["seat"][0] & 1
+        position = self.layout._replace(tables=table, roots=node)
+        rows, ours = self.space.moves(position), table["side"][0] >> node["seat"][0] & 1
         wanted, decided = HOLDS if ours else FAILS, node["first_out"][0] != NOBODY
         if len(rows) == 1 or (ours != wins and not decided):
             return int(rows[0])
         goals = (self.rules.goals[::-1] if ours else self.rules.goals) if decided else (1,)
         for table["goal"] in goals:
-            for i in range(len(rows)):
-                nodes = self.spare if decided else self.nodes
-                found, left = self.space.solve_again(table, node, self.layout.plays, rows[i : i + 1], nodes)
-                self.spare = left if decided else self.spare
-                if found[0, 0] == wanted:
-                    return int(rows[i])
+            found = undecided(1, len(rows))
+            left = self.space.solve(position, rows, found, self.spare if decided else self.nodes, wanted)
+            self.spare = left if decided else self.spare
+            if wanted in found:
+                return int(rows[found[0] == wanted][0])
         return int(rows[0]) if decided else None

@@ -10,12 +10,15 @@ A hand may also be hidden. Its player may then play any cards of the *pool* that
 picks the hand during play. What holds against that holds in every deal, with one way of playing for all.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from movewise.core.arrays import Array, Ints, Record
 from movewise.core.bits import as_int64, count_bits, lowest_bit, only_lowest
 from movewise.core.kernel import inline_kernel, kernel
 from movewise.core.randomness import draw
+from movewise.search.cards.ranks import relative_key
 
 FAILS, HOLDS, UNDECIDED = 0, 1, -1
 NOBODY = UNLIMITED = -1
@@ -48,6 +51,8 @@ TABLE = np.dtype(
         ("guards", "i8", (4,)),
         ("first", "i8", (4,)),  # each seat's rows of the plays, weakest first
         ("end", "i8", (4,)),
+        ("name", "i8"),  # tables with one name share what is learned, so their words must mean the same
+        ("relative", "i1"),  # whether the hands are all known, and suit `relative_key`
         ("hidden", "i1", (4,)),
         ("slack", "i1", (4,)),  # a hand may have so many cards fewer than its `most`
         ("seats", "i1"),
@@ -60,38 +65,69 @@ TABLE = np.dtype(
     align=True,
 )
 _DEEPEST = 4 * 108  # every card a single, and three passes after each
-_FRAME = np.dtype([("key", "u8"), ("first", "i8"), ("next", "i8"), ("end", "i8")], align=True)
+_FRAME = np.dtype([("key", "u8"), ("first", "i8"), ("next", "i8"), ("end", "i8"), ("row", "i8")], align=True)
 _ROW_BITS = 24  # a waiting move is its promise, above its row
+_ROW_MASK = (1 << _ROW_BITS) - 1
+_USUAL, _KILLER, _GOES_OUT = 1 << 12, 1 << 16, 1 << 20  # promises
+_KILLERS = 1 << 14
 _PLAYS_A_NODE = 32  # looking through so many plays is charged as one more position
 
 
+class Layout(NamedTuple):
+    """Some positions of one player with one hand, ready for the solver."""
+
+    tables: Array
+    roots: Array
+    plays: Array
+    codes: Ints  # the moves of play `row` are `codes[spellings[row]:spellings[row + 1]]`
+    spellings: Ints
+
+    def rows(self, moves: Ints) -> Ints:
+        """The row of each of the player's moves."""
+        table, seat = self.tables[0], self.roots["seat"][0]
+        first, end = self.spellings[table["first"][seat]], self.spellings[table["end"][seat]]
+        order = first + np.argsort(self.codes[first:end])
+        places = order[np.searchsorted(self.codes[order], moves)]
+        return np.where(moves == 0, PASS, np.searchsorted(self.spellings, places, side="right") - 1)
+
+    def some(self, first: int, end: int) -> "Layout":
+        """Those positions alone."""
+        return self._replace(tables=self.tables[first:end], roots=self.roots[first:end])
+
+
 class Workspace:
-    """The memory of one search, for a budget of so many nodes."""
+    """The memory of the searches of one layout, sized for a budget of so many nodes."""
 
     def __init__(self, nodes: int) -> None:
-        self.memory = np.zeros(1 << min(max(nodes.bit_length() - 1, 8), 21), np.uint64)
+        self.memory = np.zeros(1 << min(max(nodes.bit_length() - 2, 8), 21), np.uint64)
         self.path, self.frames = np.empty(_DEEPEST, NODE), np.empty(_DEEPEST, _FRAME)
         self.waiting = np.empty(1 << 17, np.int64)
-        self.questions = 0  # so far. Each has its own entries in the memory, which is never cleared
+        # By a hash of the mover's hand and the play to beat: the row that last succeeded there.
+        self.killers = np.full(_KILLERS, -1, np.int32)
 
-    def solve(self, tables: Array, roots: Array, plays: Array, tries: Ints, nodes: int) -> tuple[Array, int]:
-        """The verdict by root and try (a row of the plays), and how many of the `nodes` were left."""
-        self.questions += len(roots)
-        verdicts = np.full((len(roots), len(tries)), UNDECIDED, np.int8)
-        space = self.path, self.frames, self.waiting, self.memory
-        return verdicts, _solve(tables, roots, plays, tries, verdicts, nodes, self.questions, *space)
+    def solve(self, layout: Layout, tries: Ints, verdicts: Array, nodes: int, enough: int = UNDECIDED) -> int:
+        """Fill in the UNDECIDED `verdicts`, by root and try (a row of the plays). Returns the nodes left.
 
-    def solve_again(
-        self, table: Array, root: Array, plays: Array, tries: Ints, nodes: int
-    ) -> tuple[Array, int]:
-        """`solve` for one root of the last question's table, with all that was learned of it."""
-        self.questions -= 1
-        return self.solve(table, root, plays, tries, nodes)
+        A root is left as soon as one of its tries gets the verdict `enough`.
+        """
+        space = self.path, self.frames, self.waiting, self.memory, self.killers
+        return _solve(layout.tables, layout.roots, layout.plays, tries, verdicts, nodes, enough, *space)
 
-    def moves(self, table: Array, root: Array, plays: Array) -> Ints:
-        """The rows that the player of one root may play, the most promising first."""
-        listed = self.waiting[: _list_moves(table[0], root[0], plays, self.waiting, 0)]
-        return np.sort(listed)[::-1] & ((1 << _ROW_BITS) - 1)
+    def moves(self, layout: Layout) -> Ints:
+        """The rows that the player of the first root may play, the most promising first."""
+        listed = _list_moves(layout.tables[0], layout.roots[0], layout.plays, self.waiting, 0)
+        return np.sort(self.waiting[:listed])[::-1] & _ROW_MASK
+
+
+def undecided(*shape: int) -> Array:
+    """Verdicts for `solve` to fill in."""
+    return np.full(shape, UNDECIDED, np.int8)
+
+
+@inline_kernel
+def _holds(hand: int, guards: int, cards: int) -> bool:
+    """Each field is lent its guard bit, and only one that runs short spends it."""
+    return bool(((hand | guards) - cards) & guards == guards)
 
 
 @inline_kernel
@@ -113,12 +149,11 @@ def _known_part(table: Record, node: Record, cards: int) -> tuple[int, int]:
 
 @inline_kernel
 def _can_play(table: Record, node: Record, play: Record) -> bool:
-    """Each field is lent its guard bit, and only one that runs short spends it."""
     seat = node.seat
     guards, hand = table.guards[seat], node.hands[seat]
     if not table.hidden[seat]:
-        return bool(((hand | guards) - play.cards) & guards == guards)
-    if play.size > node.most[seat] or ((hand + node.pool | guards) - play.cards) & guards != guards:
+        return _holds(hand, guards, play.cards)
+    if play.size > node.most[seat] or not _holds(hand + node.pool, guards, play.cards):
         return False
     return bool(play.size - _known_part(table, node, play.cards)[1] <= node.room[seat])
 
@@ -170,14 +205,14 @@ def _promise(table: Record, node: Record, play: Record) -> int:
     """A guess at how good a play is. Good moves are tried first, since one good move ends a node."""
     seat, height = node.seat, play.strength % FAMILY
     if play.size == node.most[seat]:
-        return 1 << 20
+        return _GOES_OUT
     if table.hidden[seat]:
-        return int(4096 + FAMILY * play.size + height)
+        return int(_USUAL + FAMILY * play.size + height)
     guards = table.guards[seat]
     lowest = (guards << 1 | 1) & ((1 << 63) - 1)  # the lowest bit of each field
     kinds = count_bits(((node.hands[seat] | guards) - lowest) & guards)
     left = count_bits(((node.hands[seat] - play.cards | guards) - lowest) & guards)
-    return int(4096 + 64 * (kinds - left) + 4 * play.size - height)
+    return int(_USUAL + 64 * (kinds - left) + 40 * play.size * (node.top == LEAD) - 4 * height)
 
 
 @inline_kernel
@@ -212,21 +247,83 @@ def _list_moves(table: Record, node: Record, plays: Array, waiting: Ints, first:
             waiting[first] = goes_out if sure else PASS
             return first + 1
     if top != LEAD:
-        waiting[end] = (8192 if ours == _has(table.side, node.top_seat) else 4096) << _ROW_BITS | PASS
+        waiting[end] = (
+            _USUAL + (40 if ours == _has(table.side, node.top_seat) else -100)
+        ) << _ROW_BITS | PASS
         end += 1
     return end
 
 
 @inline_kernel
+def _mark_beatable(table: Record, node: Record, plays: Array, waiting: Ints, first: int, end: int) -> None:
+    """For the leads `waiting[first:end]`, note after them whether an opponent can beat each."""
+    for place in range(first, end):
+        waiting[place + end - first] = 0
+    for seat in range(table.seats):
+        if _has(table.side, seat) == _has(table.side, node.seat):
+            continue
+        row, reply = table.end[seat], LEAD  # both lists are read from the strongest down
+        for place in range(end - 1, first - 1, -1):
+            strength = plays[waiting[place] & _ROW_MASK].strength
+            while reply < BOMBS and row > table.first[seat] and plays[row - 1].strength > strength:
+                row -= 1
+                if _holds(node.hands[seat], table.guards[seat], plays[row].cards):
+                    reply = plays[row].strength
+            if reply > strength and (reply >= BOMBS or reply // FAMILY == strength // FAMILY):
+                waiting[place + end - first] = 1
+
+
+@inline_kernel
+def _runs_out(table: Record, node: Record, plays: Array, waiting: Ints, first: int, end: int) -> bool:
+    """Whether the leader's hand splits into plays of which one at most can be beaten. That one goes last."""
+    _mark_beatable(table, node, plays, waiting, first, end)
+    hand, guards, count = node.hands[node.seat], table.guards[node.seat], end - first
+    chosen, place, beatable = end + count, end, 0  # the places of the split so far are kept after the marks
+    while hand:
+        place -= 1
+        if place < first:  # take the last play back
+            if chosen == end + count:
+                return False
+            chosen -= 1
+            place = waiting[chosen]
+            hand, beatable = hand + plays[waiting[place] & _ROW_MASK].cards, beatable - waiting[place + count]
+            continue
+        cards = plays[waiting[place] & _ROW_MASK].cards
+        has_lowest = cards & only_lowest(guards & -only_lowest(hand)) - 1
+        if has_lowest and beatable + waiting[place + count] <= 1 and _holds(hand, guards, cards):
+            hand, beatable, waiting[chosen] = hand - cards, beatable + waiting[place + count], place
+            chosen, place = chosen + 1, end
+    return True
+
+
+@inline_kernel
+def _may_run(table: Record, node: Record) -> bool:
+    """Whether the mover leads among known hands, and would settle the verdict by going out."""
+    hidden = table.hidden[0] | table.hidden[1] | table.hidden[2] | table.hidden[3]
+    settles = table.goal <= 1 if _has(table.side, node.seat) else table.goal >= 1
+    return bool(node.top == LEAD and node.first_out == NOBODY and settles and not hidden)
+
+
+@inline_kernel
 def _key(table: Record, node: Record) -> np.uint64:
     """A 64-bit hash of all that the verdict depends on."""
-    rest = (node.top << 2 | node.top_seat if node.top != LEAD else 0) << 2 | node.seat
+    top = as_int64(node.top)
+    if table.relative:
+        key, height = relative_key(node.hands, top % FAMILY)
+        top += height - top % FAMILY
+    else:
+        key = draw(node.pool, 4)
+        for seat in range(4):
+            key ^= draw(node.hands[seat], seat) ^ draw(node.most[seat], 7 + seat)
+    rest = (top << 2 | node.top_seat if node.top != LEAD else 0) << 2 | node.seat
     rest = ((rest << 3 | node.first_out + 1) << 4 | node.patience + 1) << 3 | table.goal + 3
-    key = draw(node.pool, 4)
-    for seat in range(4):
-        rest = rest << 5 | node.most[seat]
-        key ^= draw(node.hands[seat], seat)
-    return key ^ draw(rest, 5)
+    return key ^ draw(((table.name << 30 | rest) << 4 | table.side) << 4 | table.choosers, 5)
+
+
+@inline_kernel
+def _killer_slot(node: Record) -> int:
+    top = node.top << 2 | node.top_seat if node.top != LEAD else 0
+    return as_int64(draw(node.hands[node.seat], top << 2 | node.seat) % np.uint64(_KILLERS))
 
 
 @inline_kernel
@@ -237,7 +334,7 @@ def _take_best(frame: Record, waiting: Ints) -> int:
         best = place if waiting[place] > waiting[best] else best
     move, waiting[best] = waiting[best], waiting[frame.next]
     frame.next += 1
-    return int(move & ((1 << _ROW_BITS) - 1))
+    return int(move & _ROW_MASK)
 
 
 @inline_kernel
@@ -245,14 +342,14 @@ def _search(
     table: Record,
     plays: Array,
     nodes: int,
-    salt: np.uint64,
     path: Array,
     frames: Array,
     waiting: Ints,
     memory: Array,
+    killers: Array,
 ) -> tuple[int, int]:
     """The verdict on `path[0]`, and the nodes that are left. An entry of `memory` is a key and a verdict."""
-    depth, verdict, slots, one = 0, UNDECIDED, np.uint64(len(memory) - 1), np.uint64(1)
+    depth, verdict, slots = 0, UNDECIDED, np.uint64(len(memory) - 1)
     while depth >= 0:
         node, frame = path[depth], frames[depth]
         wanted = HOLDS if _has(table.choosers, node.seat) else FAILS
@@ -261,27 +358,36 @@ def _search(
             if verdict != UNDECIDED:
                 depth -= 1
                 continue
-            frame.first = frame.next = frames[depth - 1].end if depth else 0
+            first = frames[depth - 1].end if depth else 0
             rows = table.end[node.seat] - table.first[node.seat]
-            if nodes <= 0 or frame.first + rows >= len(waiting):
+            if nodes <= 0 or first + 3 * rows >= len(waiting):
                 return UNDECIDED, nodes - 1
-            frame.end = _list_moves(table, node, plays, waiting, frame.first)
-            nodes -= 1 + (rows if node.top == LEAD else frame.end - frame.first) // _PLAYS_A_NODE
-            if frame.end - frame.first > 1:
+            end = _list_moves(table, node, plays, waiting, first)
+            frame.first, frame.next, frame.end, verdict = first, first, end, 1 - wanted
+            nodes -= 1 + (rows if node.top == LEAD else end - first) // _PLAYS_A_NODE
+            if end - first > 1:
                 frame.key = _key(table, node)
-                entry = memory[frame.key & slots] ^ frame.key ^ salt
-                if entry <= one:
+                entry = memory[frame.key & slots] ^ frame.key
+                if entry <= np.uint64(HOLDS):
                     verdict, depth = as_int64(entry), depth - 1
                     continue
-            verdict = 1 - wanted
+                if _may_run(table, node) and _runs_out(table, node, plays, waiting, first, end):
+                    memory[frame.key & slots] = frame.key ^ np.uint64(wanted)
+                    verdict, depth = wanted, depth - 1
+                    continue
+                killer = killers[_killer_slot(node)]
+                for place in range(first, end):
+                    waiting[place] += (waiting[place] & _ROW_MASK == killer) * (_KILLER << _ROW_BITS)
         if verdict != wanted and frame.next < frame.end:
             nodes -= (frame.end - frame.next) // _PLAYS_A_NODE
-            path[depth + 1] = node
-            make_move(table, path[depth + 1], plays[_take_best(frame, waiting)])
+            path[depth + 1], frame.row = node, _take_best(frame, waiting)
+            make_move(table, path[depth + 1], plays[frame.row])
             verdict, depth = UNDECIDED, depth + 1
             continue
         if frame.end - frame.first > 1:
-            memory[frame.key & slots] = frame.key ^ salt ^ np.uint64(verdict)
+            memory[frame.key & slots] = frame.key ^ np.uint64(verdict)
+            if verdict == wanted:
+                killers[_killer_slot(node)] = frame.row
         depth -= 1
     return verdict, nodes
 
@@ -294,24 +400,28 @@ def _solve(
     tries: Ints,
     verdicts: Array,
     nodes: int,
-    questions: int,
+    enough: int,
     path: Array,
     frames: Array,
     waiting: Ints,
     memory: Array,
+    killers: Array,
 ) -> int:
     """Tries take turns with a growing share of the nodes, so that a hard one cannot starve the easy ones."""
     for i in range(len(roots)):
-        share, undecided, salt = 1024, len(tries), draw(np.uint64(0), questions - len(roots) + i)
-        while undecided and nodes > 0:
+        share, going = 1024, True
+        while going and nodes > 0:
+            going = False
             for j in range(len(tries)):
-                if verdicts[i, j] == UNDECIDED and nodes > 0:
-                    path[0], given = roots[i], min(share, nodes)
-                    make_move(tables[i], path[0], plays[tries[j]])
-                    verdicts[i, j], left = _search(
-                        tables[i], plays, given, salt, path, frames, waiting, memory
-                    )
-                    nodes -= max(1, given - left)
-                    undecided -= verdicts[i, j] != UNDECIDED
-            share = min(4 * share, nodes)
+                if verdicts[i, j] != UNDECIDED or nodes <= 0:
+                    continue
+                path[0], given = roots[i], min(share, nodes)
+                make_move(tables[i], path[0], plays[tries[j]])
+                verdict, left = _search(tables[i], plays, given, path, frames, waiting, memory, killers)
+                verdicts[i, j], nodes = verdict, nodes - max(1, given - left)
+                going |= verdict == UNDECIDED
+                if verdict == enough != UNDECIDED:
+                    going = False
+                    break
+            share = min(2 * share, nodes)
     return nodes
