@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from movewise.core.arrays import Ints, States, Views
+from movewise.core.arrays import Floats, Ints, States, Views
 from movewise.core.chances import seat_views
 from movewise.core.game import Game
 from movewise.core.messages import Message
@@ -27,6 +27,7 @@ class PlayedGame:
     written: Sequence[str] = ()  # each move as it was read
     odd: frozenset[int] = frozenset()  # the places in `moves` of stand-ins for plays that our rules lack
     assumptions: Sequence[Message] = ()
+    payoffs: Sequence[float] | None = None  # each seat's reward, if the game was typed to its end
 
     @property
     def seen(self) -> list[int]:
@@ -48,18 +49,17 @@ class PlayedGame:
         return views
 
     def turn(self, plies: Ints) -> Turn:
-        """The turns in which these moves were made, with keys of 0.
-
-        Agents are not offered near-duplicates, such as a play in other suits. If one was played, it is added.
-        """
-        views = self.views(plies, self.states["seat"][plies])
-        moves, offsets = self.game.legal(views)
+        """The turns in which these moves were made."""
         played = np.array([self.moves[ply] for ply in plies.tolist()], np.int64)
-        owners = owners_of(offsets)
-        unlisted = np.setdiff1d(np.arange(len(plies)), owners[moves == played[owners]])
-        rows = [row for row in unlisted if played[row] in self.game.all_legal(views[row : row + 1])[0]]
-        added = np.searchsorted(rows, np.arange(len(offsets)))  # before each turn
-        return keyless(views, np.insert(moves, offsets[1:][rows], played[rows]), offsets + added)
+        return turn_including(self.game, self.views(plies, self.states["seat"][plies]), played)
+
+    def returns(self) -> Floats:
+        """By move and seat, the sum of the rewards from that move on. NaN if the end is not known."""
+        count = len(self.moves)
+        if self.known_views:
+            return np.full((count, self.game.seats), self.payoffs or np.nan, np.float32)
+        rewards = self.game.apply(self.states[:-1].copy(), np.arange(count), np.array(self.moves, np.int64))
+        return rewards[::-1].cumsum(axis=0, dtype=np.float64)[::-1].astype(np.float32)
 
     def winners(self) -> list[int] | None:
         """The seats that won. `None` if the game has one player, or stops before its end."""
@@ -69,3 +69,16 @@ class PlayedGame:
         teams = self.game.teams(end)
         wins = (self.game.measure(end, teams == team)["win"].values[0] for team in teams[0])
         return [seat for seat, won in enumerate(wins) if won]
+
+
+def turn_including(game: Game[Any], views: Views, played: Ints) -> Turn:
+    """The turn of these views, with keys of 0, and with each legal move that was played among its moves.
+
+    Agents are not offered near-duplicates, such as a play in other suits, but a person may choose one.
+    """
+    moves, offsets = game.legal(views)
+    owners = owners_of(offsets)
+    unlisted = np.flatnonzero(np.bincount(owners, moves == played[owners], len(views)) == 0)
+    rows = [row for row in unlisted if played[row] in game.all_legal(views[row : row + 1])[0]]
+    added = np.searchsorted(rows, np.arange(len(offsets)))  # before each turn
+    return keyless(views, np.insert(moves, offsets[1:][rows], played[rows]), offsets + added)

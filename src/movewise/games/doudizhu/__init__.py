@@ -11,6 +11,7 @@ from movewise.games.doudizhu.referee import DouDizhuReferee
 from movewise.games.doudizhu.rules import DouDizhu, DouDizhuRules
 from movewise.games.doudizhu.scene import DouDizhuScene
 from movewise.games.doudizhu.solver import SOLVER_RULES
+from movewise.games.doudizhu.typed import read_game
 from movewise.search.cards.proofs import prove
 
 _MODELS = Path(__file__).parent / "models"
@@ -45,6 +46,7 @@ SPEC = GameSpec(
         "rule", "Ranks rise 3456789TJQKA2BR. Go out first, or help a fellow peasant to. Keep plays_left low."
     ),
     picture=picture,
+    read_game=read_game,
     scene=DouDizhuScene,
     prove=functools.partial(prove, SOLVER_RULES),
 )
