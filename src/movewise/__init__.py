@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from movewise.api.bench import bench
     from movewise.api.bots import bot
     from movewise.api.catalog import catalog, make_game
+    from movewise.api.datasets import dataset
     from movewise.api.evaluation import Evaluation, evaluate, verify
     from movewise.api.exports import export, network_inputs
     from movewise.api.pictures import picture
@@ -34,6 +35,7 @@ _HOMES = {
     "api.agents": ("load_agent",),
     "api.bench": ("bench",),
     "api.catalog": ("catalog", "make_game"),
+    "api.datasets": ("dataset",),
     "api.evaluation": ("Evaluation", "evaluate", "verify"),
     "api.exports": ("export", "network_inputs"),
     "api.pictures": ("picture",),
@@ -72,6 +74,7 @@ __all__ = [
     "bot",
     "catalog",
     "choose",
+    "dataset",
     "evaluate",
     "export",
     "game_keys",

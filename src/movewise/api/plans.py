@@ -18,6 +18,7 @@ from movewise.core.recipe import NETWORK_DEVICES, Recipe, RecipeSettings
 from movewise.core.registry import GameSpec
 from movewise.core.text import plain, read_toml
 from movewise.learn.run import Budget, RunInfo
+from movewise.learn.settings import AnchoredSettings, ImitationSettings
 
 USUAL_BUDGET = Budget(unit="seconds", amount=120)
 MOST_COUNTED = 4  # workers, in choosing defaults. More make each update's batch larger, but add no updates
@@ -153,6 +154,16 @@ def starting_model(spec: GameSpec, recipe: Recipe, init: str | Path) -> Model:
             f"This recipe cannot start from {quote(str(init))}, a model of kind {model.kind}.{cure}"
         )
     return model
+
+
+def fitted_to_imitation(spec: GameSpec, settings: RecipeSettings, start: Model) -> RecipeSettings:
+    """The settings of a new run. After an imitation, what the user has not set is chosen to preserve it."""
+    made_by = spec.recipes.get(str(start.card.get("recipe")))
+    if made_by and issubclass(made_by.settings, ImitationSettings) and isinstance(settings, AnchoredSettings):
+        return settings.read(
+            {**settings.after_imitation, **settings.model_dump(exclude_unset=True)}, "setting"
+        )
+    return settings
 
 
 def fitted_to_budget(settings: RecipeSettings, budget: Budget, workers: int) -> RecipeSettings:

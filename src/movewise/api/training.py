@@ -97,6 +97,7 @@ def train(
             spec.check_model(model, run.path)
         elif init is not None:
             model = plans.starting_model(spec, chosen, init)
+            checked = plans.fitted_to_imitation(spec, checked, model)
         if model:
             checked = plans.fitted_to_model(checked, model, asked)
         cluster = stack.enter_context(cluster_at(ray, workers))

@@ -24,6 +24,7 @@ class Match:
     seed: int
     purpose: Purpose = "report"
     starts: States | None = None  # given deals, in place of the seed's
+    once: bool = False  # play each deal only in the first lineup
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def play_deals(
 ) -> Played:
     """Play each deal once in every lineup. Setting `abandon` ends it early, with games unfinished."""
     game = match.game
-    lineups = game.lineups()
+    lineups = game.lineups()[:1] if match.once else game.lineups()
     keys = game_keys(match.seed, match.purpose, deals.start, len(deals))
     starts = game.reset(keys) if match.starts is None else match.starts[deals.start : deals.stop]
     states = starts.take(np.repeat(np.arange(len(deals)), len(lineups)))

@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from movewise.cli import evaluate, inspect, positions, ranking, review, studies, tables, train, ui
+from movewise.cli import datasets, evaluate, inspect, positions, ranking, review, studies, tables, train, ui
 from movewise.cli.output import say
 from movewise.core.children import JSON_ERRORS
 from movewise.core.errors import MovewiseError, UserError
@@ -34,6 +34,7 @@ app.command("advise", context_settings=_POSITION_FLAGS)(positions.advise)
 app.command("verify")(evaluate.verify)
 app.command("replay")(inspect.replay)
 app.command("review")(review.review)
+app.command("dataset")(datasets.dataset)
 app.command("ablate")(studies.ablate)
 app.command("report")(studies.report)
 app.command("ui")(ui.ui)

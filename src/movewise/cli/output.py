@@ -76,7 +76,7 @@ def bar_of(*columns: ProgressColumn) -> Iterator[Progress]:
 
 
 @contextlib.contextmanager
-def counting(label: str) -> Iterator[Callable[[int, int], None]]:
+def counting(label: str) -> Iterator[Callable[[int, int | None], None]]:
     """A bar for a terminal, moved by calls with the amount done and the total."""
     columns = TextColumn(label), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
     with bar_of(*columns) as bar:

@@ -15,13 +15,14 @@ from movewise.core.arrays import Array, Bools, Ints, Views
 from movewise.core.game import ENDED
 from movewise.core.recipe import Learner, Setup, Work
 from movewise.core.turn import Turn, best_places
+from movewise.learn.anchor import divergence
 from movewise.learn.descent import Teammate
 from movewise.learn.networks import Inputs, Network
 from movewise.learn.ppo.encoder import PolicyEncoder
 from movewise.learn.ppo.opponents import Opponents
 from movewise.learn.recipes import QParts
 from movewise.learn.replay import OpenTransitions, Replay
-from movewise.learn.segments import segment_max
+from movewise.learn.segments import segment_log_softmax, segment_max
 from movewise.learn.settings import DQNSettings
 from movewise.learn.workers import NetworkLearner, Worker, between
 
@@ -46,6 +47,8 @@ class QWorker(Worker[Network, DQNSettings]):
         super().__init__(setup, network, member)
         self.parts, self.task, self.encoder = parts, parts.task, encoder
         self.target, self.opponents = copy.deepcopy(network), Opponents(parts.opponents, encoder, self.keys)
+        anchored = setup.model and (self.settings.anchor or self.settings.final_anchor)
+        self.start = copy.deepcopy(network) if anchored else None
         self.rows = np.arange(self.settings.games)
         self.states = self.task.deal(self.keys.take(len(self.rows)))
         first = self.task.turn(self.states, self.rows)
@@ -168,13 +171,30 @@ class QWorker(Worker[Network, DQNSettings]):
         loss = (huber_loss if self.settings.loss == "huber" else mse_loss)(values, self.targets(batch))
         if self.settings.margin and shown.any():
             loss = loss + self._shortfall(views[shown], moves[shown]) / len(batch)
+        figures = {"value": values.mean()}
+        if self.start:
+            figures["anchor_kl"] = self._divergence(self.start, views)
+            weight = between(self.settings.anchor, self.settings.final_anchor, self.progress)
+            loss = loss + weight * figures["anchor_kl"]
         if not (aux := self.parts.aux_loss):
-            return {"loss": loss, "value": values.mean()}
+            return {"loss": loss, **figures}
         turn = self._turn(views)
         played = np.flatnonzero(turn.moves == moves[turn.owners])
         targets = batch["targets"].copy() if "targets" in (batch.dtype.names or ()) else None
         term = aux.loss(self.network, self._inputs(turn), played, targets)
-        return {"loss": loss + term, "value": values.mean(), aux.name: term}
+        return {"loss": loss + term, **figures, aux.name: term}
+
+    def _divergence(self, start: Network, views: Views) -> Tensor:
+        """A softmax reads only the gaps between moves. It keeps the start's ranking, and frees the level."""
+        inputs = self._inputs(self._turn(views))
+        with self.computing():
+            with torch.no_grad():
+                before = start.scores(inputs)
+            now = self.network.scores(inputs)
+        wanted, given = (
+            segment_log_softmax(scores / 1, inputs.owners, len(views)) for scores in (before, now)
+        )
+        return divergence(wanted, given, len(views))
 
     def _shortfall(self, views: Views, moves: Ints) -> Tensor:
         """By how much demonstrated moves fail to lead the others by the margin (Hester et al., 2018)."""

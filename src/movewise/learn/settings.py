@@ -1,10 +1,12 @@
 """The settings of the learners that are not PPO, and those that all learners of a network share."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from movewise.core.errors import UserError
+from movewise.core.messages import Phrase
 from movewise.core.recipe import RecipeSettings
 
 # A recipe gives these its own defaults, as in `games: Games = 256`.
@@ -31,6 +33,16 @@ Precision = Annotated[
 Optimiser = Annotated[
     Literal["adam", "soap"], Field(description="adam, or soap: slower steps that each teach more")
 ]
+
+_USUAL_TEACHER = "net"
+_TEACHER_OR_RECORDS = Phrase(
+    "teacher_or_records", "Set `teacher` or `records`, but not both", "`teacher` 和 `records` 只能设置一个"
+)
+_PLAYER_NEEDS_RECORDS = Phrase(
+    "player_needs_records",
+    "`player` needs `records`. To learn from an agent, set `teacher`",
+    "`player` 要和 `records` 一起使用。要向智能体学习，请设置 `teacher`",
+)
 
 
 class NetworkSettings(RecipeSettings):
@@ -65,7 +77,17 @@ class NetworkSettings(RecipeSettings):
         return workers * (kept * self.kept_bytes + passing * self.passing_size())
 
 
-class DQNSettings(NetworkSettings):
+class AnchoredSettings(NetworkSettings):
+    """For the learners from rewards, which may start from a model that already plays well."""
+
+    #: The defaults of a new run that starts from an imitation. The usual ones would undo it.
+    after_imitation: ClassVar[Mapping[str, Any]] = {}
+
+    anchor: float = Field(0.0, ge=0, description="How firmly it is held near the model of --init, at first")
+    final_anchor: float = Field(0.0, ge=0, description="And at the end; it moves linearly")
+
+
+class DQNSettings(AnchoredSettings):
     memory_settings = ("replay", "demonstrations", "minibatch")
 
     games: Games = 256
@@ -103,6 +125,26 @@ class ImitationSettings(NetworkSettings):
 
     def kept_decisions(self) -> int:
         return self.games * self.horizon
+
+
+class CardImitationSettings(ImitationSettings):
+    memory_settings = ("games", "horizon", "minibatch", "replay")
+
+    teacher: str = Field(_USUAL_TEACHER, description="Any agent: a name, a run or a model file")
+    records: str = Field("", description="A file of games to learn from, in place of the teacher")
+    player: str = Field("", description="Of those games, learn only from the player of this name")
+    replay: ReplaySize = 200_000
+
+    def kept_decisions(self) -> int:
+        return self.replay if self.records else super().kept_decisions()
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if self.records and self.teacher != _USUAL_TEACHER:
+            raise UserError(_TEACHER_OR_RECORDS())
+        if self.player and not self.records:
+            raise UserError(_PLAYER_NEEDS_RECORDS())
+        return self
 
 
 class EvolutionSettings(RecipeSettings):

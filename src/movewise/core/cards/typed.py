@@ -16,7 +16,7 @@ _OF_A_RECORD = ("rules_version", "deal", "start", "end", "length")  # left over 
 _TYPED_KEY = Phrase("key_of_typed_game", "key of a typed game", "棋谱的键")()
 _HAND_OR_HANDS = Phrase(
     "hand_or_hands",
-    "A typed game needs either `hands`, with each player's cards, or your own `hand` and `{who}`, but not both.",
+    "A typed game needs either the players' `hands`, or your own `hand` and `{who}`, but not both.",
     "手写的对局要么给出各家的手牌 `hands`，要么给出你自己的 `hand` 和 `{who}`，二者只能选一。",
 )
 _TWO_HISTORIES = Phrase(

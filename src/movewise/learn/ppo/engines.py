@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING
 
 from movewise.core.arrays import Array, Floats
+from movewise.learn.anchor import divergence, divergence_slopes
 from movewise.learn.native.scorer import NativeScorer
 from movewise.learn.observation import Observation
 from movewise.learn.ppo.batch import Batch
@@ -45,6 +46,10 @@ class Autograd(Engine):
         losses = ppo_loss(
             batch, prediction, worker.settings, entropy_weight, worker.aux_losses, network.tensor
         )
+        if anchor := worker.anchor(batch.seen):
+            weight, start = anchor
+            losses["anchor_kl"] = divergence(network.tensor(start), prediction.log_probs, len(batch))
+            losses["loss"] = losses["loss"] + weight * losses["anchor_kl"]
         losses["loss"].backward()
         return {name: value.item() for name, value in losses.items()}
 
@@ -64,8 +69,14 @@ class Native(Engine):
         return log_probs, values
 
     def backward(self, batch: Batch, entropy_weight: float) -> dict[str, float]:
+        anchor = self.worker.anchor(batch.seen)  # first, since it would write over the units
         outputs, units = self.scorer.forward(batch.seen, batch.hidden)
         figures, slopes = ppo_slopes(batch, outputs, self.worker.settings, entropy_weight)
+        if anchor:
+            weight, start = anchor
+            figures["anchor_kl"], by_logit = divergence_slopes(start, outputs.log_probs, len(batch))
+            figures["loss"] += weight * figures["anchor_kl"]
+            slopes = (slopes[0] + weight * by_logit, *slopes[1:])
         self.scorer.backward(units, batch.seen.offsets, slopes, self.gradient)
         return figures
 

@@ -3,12 +3,18 @@
 import functools
 import itertools
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from movewise.core.agent import Agent
+from movewise.core.arrays import Floats
 from movewise.core.recipe import Learner, Setup, Work
+from movewise.learn.agents import NetworkAgent
 from movewise.learn.blueprint import Blueprint
 from movewise.learn.descent import Teammate
+from movewise.learn.observation import Observation
 from movewise.learn.ppo.batch import Batch
 from movewise.learn.ppo.encoder import PolicyEncoder
 from movewise.learn.ppo.engines import engine_for
@@ -18,6 +24,8 @@ from movewise.learn.ppo.policy import Policy
 from movewise.learn.ppo.rollout import Rollout
 from movewise.learn.ppo.settings import PPOSettings
 from movewise.learn.workers import SLICE, BatchWorker, NetworkLearner, between
+
+_WARM_UP_ANCHOR = 3.0  # the critic shares layers with the policy, which would drift as the critic learns
 
 
 def ppo(setup: Setup[Any], parts: Parts) -> Learner:
@@ -37,6 +45,9 @@ class PPOWorker(BatchWorker[Policy, PPOSettings]):
         self.opponents = Opponents(parts.opponents(self), self.encoder, self.keys)
         self.aux_losses = parts.aux_losses(self)
         self.engine = engine_for(self)
+        anchored = self.settings.anchor or self.settings.final_anchor or self.settings.critic_warm_up
+        self.start = self.snapshot() if anchored and setup.model else None
+        self.steps = setup.steps  # of all workers, over the run's life
         self.rollout = Rollout(
             self.dealer, parts.reward, self.encoder, self.opponents, self.aux_losses, self.settings, self.keys
         )
@@ -44,6 +55,18 @@ class PPOWorker(BatchWorker[Policy, PPOSettings]):
     def snapshot(self) -> Agent:
         """A player of the policy as it is now."""
         return self.blueprint.agent(self.blueprint.model(self.task.game, self.network))
+
+    @property
+    def critic_warms_up(self) -> bool:
+        """An untrained critic's advantages are noise, and a good policy that follows them gets worse."""
+        return self.steps < self.settings.critic_warm_up
+
+    def anchor(self, seen: Observation) -> tuple[float, Floats] | None:
+        """How firmly the policy is now held near its start, and the start's log-probabilities."""
+        if not isinstance(self.start, NetworkAgent):
+            return None
+        weight = between(self.settings.anchor, self.settings.final_anchor, self.progress)
+        return max(weight, _WARM_UP_ANCHOR * self.critic_warms_up), self.start.runner.score_observation(seen)
 
     def warm_up(self) -> None:
         for _ in range(2):  # the second round closes the first one's decisions
@@ -65,10 +88,13 @@ class PPOWorker(BatchWorker[Policy, PPOSettings]):
         self.figures |= figures | self.dealer.metrics() | self.task.gauges(self.rollout.states)
         minibatches = self._minibatches(batch, self.minibatch_count(size))
         yield from self.learn_in_slices(self._learn, minibatches, size, settings.epochs, Work(size, games))
+        self.steps += size * self.member.size
 
     def _learn(self, minibatch: Batch) -> None:
         """One update. With no decision to learn from, this worker's gradient is 0."""
         entropy_weight = between(self.settings.entropy, self.settings.final_entropy, self.progress)
+        if self.critic_warms_up:
+            minibatch, entropy_weight = replace(minibatch, advantages=np.zeros_like(minibatch.advantages)), 0
         self.descend(self.engine.backward(minibatch, entropy_weight) if len(minibatch) else {}, self.progress)
         self.engine.refresh()
         for aux in self.aux_losses:

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from movewise.core.errors import UserError
 from movewise.core.messages import Phrase
 from movewise.core.settings import Settings
-from movewise.learn.settings import Discount, Horizon, LearningRate, NetworkSettings, Optimiser
+from movewise.learn.settings import AnchoredSettings, Discount, Horizon, LearningRate, Optimiser
 
 Entropy = Annotated[float, Field(ge=0, description="Weight of the bonus for exploring, at the start")]
 FinalEntropy = Annotated[float, Field(ge=0, description="And at the end; it moves linearly")]
@@ -26,7 +26,7 @@ _SPARRING_CLASH = Phrase(
 )
 
 
-class PPOSettings(NetworkSettings):
+class PPOSettings(AnchoredSettings):
     memory_settings = ("games", "horizon", "minibatch")
     kept_bytes = 2200
 
@@ -41,6 +41,7 @@ class PPOSettings(NetworkSettings):
         0.03, ge=0, lt=1, description="Skip unlikely moves in learning, up to this probability"
     )
     value_weight: ValueWeight = 1.0
+    critic_warm_up: int = Field(0, ge=0, description="Steps in which only the critic learns, at the start")
 
     def kept_decisions(self) -> int:
         return self.games * self.horizon

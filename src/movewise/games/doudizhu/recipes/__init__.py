@@ -26,6 +26,7 @@ from movewise.learn.observation import encoder_for
 from movewise.learn.ppo import sides
 from movewise.learn.ppo.parts import Parts
 from movewise.learn.ppo.standard import scorer
+from movewise.learn.ppo.taught import imitate_recipe
 from movewise.learn.recipes import recipe_of_parts
 from movewise.search.cards.agent import searching
 from movewise.search.cards.options import SearchOptions
@@ -85,6 +86,7 @@ RECIPES: Mapping[str, Recipe] = {
         refuses=("features", "move_features", "network"),
     ),
     **dqn.RECIPES,
+    "imitate": imitate_recipe(ppo_parts, DouDizhuSettings, 600),
 }
 MODELS: Mapping[str, ModelSpec] = {
     "scorer": ModelSpec(_load_scorer, max(ENCODERS), SearchOptions),

@@ -19,7 +19,6 @@ from movewise.games.g2048.recipes.transformer.settings import (
 )
 from movewise.games.g2048.rules import Game2048
 from movewise.games.g2048.search import PackedTree, Search, SearchOptions
-from movewise.games.g2048.situation import gauges
 from movewise.learn.ppo.parts import Parts
 from movewise.learn.recipes import recipe_of_parts
 
@@ -49,7 +48,7 @@ def _build_imitate(setup: Setup[ImitateSettings]) -> Learner:
 
     assert setup.teacher
     plan = blueprint(setup.game, setup.config, None, 0.0, task.board_encoder(setup.model))
-    return imitation(setup, setup.teacher, plan, gauges)
+    return imitation(setup, setup.teacher, plan, task.Task2048(setup.game, Rewards()))
 
 
 def _load_transformer(game: Game2048, model: Model, options: SearchOptions) -> Agent:

@@ -28,6 +28,7 @@ from movewise.learn.ppo import sides
 from movewise.learn.ppo.encoder import PolicyEncoder
 from movewise.learn.ppo.parts import Parts
 from movewise.learn.ppo.standard import scorer
+from movewise.learn.ppo.taught import imitate_recipe
 from movewise.learn.recipes import recipe_of_parts
 from movewise.search.cards.agent import searching
 from movewise.search.cards.options import SearchOptions
@@ -95,6 +96,7 @@ RECIPES: Mapping[str, Recipe] = {
         refuses=("features", "move_features", "network"),
     ),
     **dqn.RECIPES,
+    "imitate": imitate_recipe(ppo_parts, GuandanPPOSettings, 300),
 }
 MODELS: Mapping[str, ModelSpec] = {
     **{kind: ModelSpec(_load, max(versions), SearchOptions) for kind, versions in ENCODERS.items()},
