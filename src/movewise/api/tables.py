@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from movewise.api.agents import AgentLike, agent_name, load_agent
 from movewise.api.evaluation import Evaluation, OnProgress, Result, checked_count
@@ -14,6 +14,7 @@ from movewise.core.agent import Agent, warm
 from movewise.core.errors import UserError
 from movewise.core.registry import find_game
 from movewise.interop.llm import measuring
+from movewise.interop.protocols import CONTEST, speakers, speaks
 
 OUTSIDE = "outside"
 
@@ -39,13 +40,13 @@ def serve(
     on_progress: OnProgress | None = None,
 ) -> Hosted:
     """Host a table on loopback. `seats` names four players, or two teams; "outside" waits for a bot."""
-    from movewise.games.guandan.rules import Guandan
     from movewise.interop.contest.host import Table
     from movewise.interop.contest.lobby import Guest, Lobby, SeatError
 
     played, deals = find_game(game).make(rules), checked_count(games)
-    if not isinstance(played, Guandan):
-        raise UserError(f"Only guandan has a protocol for hosting bots. To play {played.name}, use `ui`.")
+    if not speaks(played.name, CONTEST):
+        hosted = " and ".join(speakers(CONTEST))
+        raise UserError(f"Only {hosted} has a protocol for hosting bots. To play {played.name}, use `ui`.")
     if len(seats) not in (2, 4):
         raise UserError(f"Name two teams or four seats, each an agent or `{OUTSIDE}`, not {len(seats)}.")
     if not 0 < timeout <= 86400:
@@ -68,7 +69,7 @@ def serve(
                 chairs.append(player or lobby.admit(chair, timeout))
                 log("Seat %d: %s", chair, agent_name(names[chair]))
             start = time.perf_counter()
-            for batch in Table(played, chairs, seed).play(deals):
+            for batch in Table(cast(Any, played), chairs, seed).play(deals):
                 board.add(batch)
                 if on_progress:
                     on_progress(board.deals, deals)

@@ -25,9 +25,9 @@ BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS games (
     number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, game TEXT NOT NULL, kind TEXT NOT NULL,
     setup TEXT NOT NULL, revision INTEGER NOT NULL, ply INTEGER NOT NULL, used REAL NOT NULL,
-    ended REAL, won INTEGER, score REAL, cost REAL, decisions INTEGER
+    ended REAL, won INTEGER, score REAL, names TEXT, cost REAL, unit TEXT, decisions INTEGER
 );
-CREATE INDEX IF NOT EXISTS results ON games (kind, game, ended, won, score, cost);
+CREATE INDEX IF NOT EXISTS results ON games (kind, game, ended, won, score, cost, unit, decisions);
 CREATE INDEX IF NOT EXISTS in_progress ON games (used) WHERE ended IS NULL;
 CREATE TABLE IF NOT EXISTS moves (
     game INTEGER NOT NULL REFERENCES games ON DELETE CASCADE, ply INTEGER NOT NULL,

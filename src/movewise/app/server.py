@@ -24,6 +24,7 @@ from movewise.app.coach_routes import follow_routes, position_routes, review_rou
 from movewise.app.database import Database, StorageError
 from movewise.app.faults import explain
 from movewise.app.guard import Guard
+from movewise.app.history import history_routes
 from movewise.app.pages import add_pages
 from movewise.app.shelf import Shelf
 from movewise.app.table_routes import friend_routes, table_routes
@@ -86,6 +87,7 @@ def create_app(
         position_routes(shelf),
         follow_routes(shelf, database),
         review_routes(shelf, tables, database),
+        history_routes(shelf, tables),
         routes.run_routes(Trainer(shelf, threads)),
     ]
     app = _app_of(routers, lifespan=lifespan)

@@ -9,11 +9,12 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel
 
-from movewise.api.positions import advice
+from movewise.api.advice import advice
 from movewise.arena.records import GameRecord
 from movewise.core.agent import Agent, choose
 from movewise.core.arrays import Keys, States
 from movewise.core.errors import UserError
+from movewise.core.grades import Graded
 from movewise.core.messages import Phrase
 from movewise.core.playthrough import KeyedPlaythrough
 from movewise.core.randomness import game_keys, stream_key
@@ -21,6 +22,7 @@ from movewise.core.refusals import ILLEGAL, OVER, WAIT, RefusedError
 from movewise.core.registry import find_game
 from movewise.core.scene import Json, Past
 
+Kind = Literal["played", "retried", "watched"]
 HUMAN, FRIEND, BOT = "human", "friend", "bot"  # the players that are not agents
 _ATTACHED_SECONDS = 5.0
 _REASONED_MOVES = 5  # of an agent's ranking, when it is watched
@@ -56,7 +58,7 @@ class Setup(BaseModel):
     undos: int = 0
 
     @property
-    def kind(self) -> Literal["watched", "retried", "played"]:
+    def kind(self) -> Kind:
         return "watched" if self.watching else "played" if self.copied is None else "retried"
 
 
@@ -170,7 +172,8 @@ class Table:
         views = self.playthrough.views()
         answer = advice(self.notation, agent, views, self._next_key(), True)
         moves = [self.scene.outline(views, move) for move in answer["moves"][:top]]
-        return {**answer, "moves": moves, "ply": len(self.moves)}
+        unit = agent.grading.unit if isinstance(agent, Graded) else "score"
+        return {**answer, "moves": moves, "unit": unit, "ply": len(self.moves), "revision": self.revision}
 
     def invite(self, seat: int) -> None:
         """Give a seat to a friend. Its link has a new secret."""

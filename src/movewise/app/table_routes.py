@@ -40,6 +40,7 @@ class NewTable(Body):
     )
     seat: int = Field(0, ge=0, description="The seat whose cards you see")
     friends: list[int] = Field([], max_length=_MOST_SEATS, description="Seats that are played by a link")
+    friends_from: str | None = Field(None, description="A finished table, whose links then lead to this one")
     watching: bool = False
     paused: bool = False
     seed: int | None = Field(None, description="By default a secret one")
@@ -113,7 +114,8 @@ def table_routes(shelf: Shelf, tables: Tables) -> APIRouter:
             table.invite(seat)
         for player in table.players:
             shelf.agent(table.game, player)
-        return {"id": tables.add(table).id, **table.describe(table.seat)}
+        added = tables.add_after(table, asked.friends_from) if asked.friends_from else tables.add(table)
+        return {"id": added.id, **table.describe(table.seat)}
 
     @router.delete("/{name}")
     def leave(name: str) -> Json:
@@ -203,7 +205,7 @@ def _seat_routes(shelf: Shelf, tables: Tables, place_of: Callable[..., Place]) -
     @contextlib.contextmanager
     def seated(place: Place) -> Iterator[tuple[Table, int]]:
         with tables.using(place.table) as table:
-            if place.seat is not None and place.seat not in table.friends:
+            if place.seat is not None and place.seat not in table.friends and table.running:
                 raise gone()
             yield table, table.seat if place.seat is None else place.seat
 

@@ -1,6 +1,7 @@
 """All tables. Each change is in the database before it is answered, so a table outlives the server."""
 
 import contextlib
+import json
 import sqlite3
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -72,6 +73,17 @@ class Tables:
                 _write(sql, table, 0)
             table.stored_moves = len(table.moves)
         self._loaded[table.id] = table
+        return table
+
+    def add_after(self, table: Table, name: str) -> Table:
+        """Add a table, to which the friends of a finished one move on with the links that they have."""
+        with self.using(name) as last:
+            moving = {} if last.running else last.friends
+            for seat, secret in moving.items():
+                table.invite(seat)
+                table.friends[seat] = secret
+            self.add(table)
+            moving.clear()
         return table
 
     def retry(
@@ -186,10 +198,12 @@ class Tables:
 def _write(sql: sqlite3.Connection, table: Table, revision: int) -> None:
     """Bring a table's rows up to date, if they are still at `revision`."""
     now = time.time()
-    ending = (None,) * 3 if table.running else (now, *table.scene.outcome(table.history(), table.seat))
+    ending: tuple[Any, ...] = (None,) * 4
+    if not table.running:
+        ending = now, *table.scene.outcome(table.history(), table.seat), json.dumps(table.names())
     changed = sql.execute(
         "UPDATE games SET setup = ?, revision = ?, ply = ?, used = ?, ended = coalesce(ended, ?), won = ?, "
-        "score = ? WHERE id = ? AND revision = ?",
+        "score = ?, names = ? WHERE id = ? AND revision = ?",
         (table.setup.model_dump_json(), table.revision, len(table.moves), now, *ending, table.id, revision),
     )
     if not changed.rowcount:
@@ -203,4 +217,6 @@ def _write(sql: sqlite3.Connection, table: Table, revision: int) -> None:
     sql.executemany("INSERT INTO moves VALUES (?, ?, ?, ?, ?)", new)
     sql.execute("DELETE FROM seats WHERE game = ?", (number,))
     seats = [(secret, number, seat) for seat, secret in table.friends.items()]
-    sql.executemany("INSERT INTO seats VALUES (?, ?, ?)", seats)
+    sql.executemany(
+        "INSERT OR REPLACE INTO seats VALUES (?, ?, ?)", seats
+    )  # a link may come from another game

@@ -106,12 +106,16 @@ def record_lines(match: Match, names: tuple[str, str], notation: Notation[Any], 
             start=notation.snapshot(starts[row // lineups]),
             end=notation.snapshot(played.states[row]),
             length=len(moves),
-            moves=moves[:_MOVES_A_LINE],
+            moves=moves,
         )
-        lines.append(record.model_dump())
-        lines += [
-            {"moves": moves[i : i + _MOVES_A_LINE]} for i in range(_MOVES_A_LINE, len(moves), _MOVES_A_LINE)
-        ]
+        lines.append(lines_of(record))
+    return b"".join(lines)
+
+
+def lines_of(record: GameRecord) -> bytes:
+    """One game as it is stored. A long one goes on in lines that have only moves."""
+    first, *rest = (record.moves[i : i + _MOVES_A_LINE] for i in range(0, record.length or 1, _MOVES_A_LINE))
+    lines = [record.model_copy(update={"moves": first}).model_dump(), *({"moves": moves} for moves in rest)]
     return "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines).encode()
 
 

@@ -1,6 +1,7 @@
 """An outside client of a live Tetris game in the app: it reads frames, plans, and presses keys."""
 
 import json
+import logging
 import os
 import re
 import time
@@ -17,6 +18,8 @@ from movewise.core.text import SIZE_LIMIT, decode, read_json
 from movewise.core.threads import interruptibly
 
 Answer = Callable[[Mapping[str, Any]], dict[str, Any]]
+_PAUSED_SECONDS = 0.2  # between looks at a paused game
+_REPORT_EVERY = 100  # pieces
 
 
 class LiveGame:
@@ -35,12 +38,15 @@ class LiveGame:
                 self.table = named[1]
             else:
                 tables = self._call("")["tables"]
-                self.table = [t["id"] for t in tables if t["game"] == "tetris" and t["running"]][-1]
-            self.rules: dict[str, Any] = self.frame()["rules"]
+                self.table = [t["id"] for t in tables if _is_open(t)][-1]
+            first = self.frame()
+            self.rules: dict[str, Any] = first["rules"]
         except (LookupError, TypeError):
             raise UserError(f"There is no live Tetris game at {self.base}. Start one in the app.") from None
         except MovewiseError as error:
             raise UserError(f"{error} Start `ui`, and a game of Tetris in it.") from None
+        if first.get("watching"):
+            raise UserError("That game is being watched, so an agent plays it. Start one with Play instead.")
 
     def frame(self) -> Any:
         return self._call(f"/{self.table}/frame")
@@ -70,13 +76,26 @@ class LiveGame:
             ) from None
 
 
+def _is_open(table: Mapping[str, Any]) -> bool:
+    return bool(table["game"] == "tetris" and table["running"] and table.get("kind") != "watched")
+
+
 def play_live(game: LiveGame, advise: Answer, moves: Answer, delay: float) -> dict[str, Any]:
-    """Play until the game ends."""
+    """Play until the game ends. A pause in the app holds the bot too."""
+    log, paused, reported = logging.getLogger("movewise").info, False, 0
+    log("Playing at %s/%s (Ctrl-C leaves the game)", game.base, game.table)
     while (frame := game.frame())["running"]:
+        if paused != (paused := frame.get("paused", False)):
+            log("The game is paused. Resume it in the app." if paused else "The game goes on.")
+        if paused:
+            game.press([], frame["pieces"])  # so that the page knows that the bot is still there
+            time.sleep(_PAUSED_SECONDS)
+            continue
+        if reported < (reported := frame["pieces"] // _REPORT_EVERY):
+            log("%(pieces)d pieces, %(lines)d lines, score %(score)d", frame)
         ranked = [move["move"] for move in advise(frame["position"])["moves"]]
-        latest = (
-            game.frame()
-        )  # the piece fell while the agent thought, so the keys start from where it is now
+        # The piece fell while the agent thought, so the keys start from where it is now.
+        latest = game.frame()
         if latest["running"] and latest["pieces"] == frame["pieces"]:
             keys = {move["move"]: move["keys"] for move in moves(latest["position"])["moves"]}
             game.press(next(filter(None, map(keys.get, ranked)), ["drop"]), latest["pieces"])

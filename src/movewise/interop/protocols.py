@@ -7,5 +7,9 @@ BOTZONE = "botzone"  # interop/botzone
 _GAMES = {CONTEST: ("guandan",), LIVE: ("tetris",), BOTZONE: ("doudizhu", "guandan")}
 
 
+def speakers(protocol: str) -> tuple[str, ...]:
+    return _GAMES[protocol]
+
+
 def speaks(game: str, protocol: str) -> bool:
     return game in _GAMES[protocol]

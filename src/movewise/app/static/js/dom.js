@@ -2,7 +2,7 @@
 
 function fill(element, properties, children) {
   for (const [name, value] of Object.entries(properties ?? {})) {
-    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value ?? null);
     else if (name.startsWith("--")) element.style.setProperty(name, value);
     else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
   }
@@ -25,6 +25,12 @@ export function svg(tag, properties, ...children) {
 export function put(element, ...children) {
   element.replaceChildren(...children.flat(Infinity).filter((child) => child != null && child !== false));
   return element;
+}
+
+/** Redraw only after a change, so that the keyboard's focus stays where it is. */
+export function whenChanged(element, facts, draw) {
+  if (element.dataset.facts !== JSON.stringify(facts)) put(element, draw());
+  element.dataset.facts = JSON.stringify(facts);
 }
 
 export function button(label, onclick, kind = "", properties = {}) {
@@ -52,16 +58,51 @@ export function number(value) {
   return value.toLocaleString("en-US", { maximumFractionDigits: digits });
 }
 
-export const percent = (share) => `${(100 * share).toFixed(share > 0.0995 ? 0 : 1)}%`;
+/** Only a share of exactly 0 or 1 reads as 0% or 100%. */
+export function percent(share) {
+  if (0 < share && share < 0.001) return "<0.1%";
+  if (0.999 < share && share < 1) return ">99.9%";
+  return `${(100 * share).toFixed(share === 0 || share === 1 || (0.0995 < share && share < 0.99) ? 0 : 1)}%`;
+}
+
+export const signed = (value) => `${value > 0 ? "+" : value < 0 ? "−" : ""}${number(Math.abs(value))}`;
 export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
-/** Listen to keys while a page lives, but not to those meant for a control. */
+let tabbed = false; // whether the focus was last moved by the Tab key
+addEventListener("keydown", ({ key }) => (tabbed ||= key === "Tab"), true);
+addEventListener("pointerdown", () => (tabbed = false), true);
+
+/** Whether a key is the focused control's own. A control that was only clicked keeps no key but a text's. */
+function belongsTo(control, key) {
+  if (control.closest("dialog, textarea, input:not([type=range])")) return true;
+  if (!tabbed || key === "Escape") return false;
+  if (control.matches("select")) return true;
+  if (control.matches("input")) return /^(Arrow|Home|End|Page)/.test(key);
+  return control.matches("button:not(.card), a, summary") && [" ", "Enter"].includes(key);
+}
+
+/** Listen to keys while a page lives. `handle(key, held)` says whether it has used the key. */
 export function onKeys(signal, handle) {
   const listener = (event) => {
-    const typing = event.target.closest("input, select, textarea, dialog");
-    const pressing = event.target.closest("button:not(.card), a, summary") && [" ", "Enter"].includes(event.key);
-    if (typing || pressing || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (handle(event.key.length === 1 ? event.key.toLowerCase() : event.key)) event.preventDefault();
+    const { target, key } = event;
+    if (belongsTo(target, key) || event.ctrlKey || event.metaKey || event.altKey) return;
+    const used = handle(key.length === 1 ? key.toLowerCase() : key, event.repeat);
+    if (used) event.preventDefault();
+    const letsGo = key === "Escape" || (used && !tabbed);
+    if (letsGo && document.activeElement === target && !target.matches(".card")) document.querySelector("main").focus({ preventScroll: true });
   };
   document.addEventListener("keydown", listener, { signal });
 }
+
+const DOUBLE_CLICK = 400; // milliseconds
+let clickedAt = -Infinity;
+
+/** What has the class `once` ignores the second click of a double click, even if the first was on something else. */
+addEventListener(
+  "click",
+  (event) => {
+    if (event.detail > 1 && event.timeStamp - clickedAt < DOUBLE_CLICK && event.target.closest(".once")) event.stopPropagation();
+    else clickedAt = event.timeStamp;
+  },
+  true,
+);

@@ -1,10 +1,13 @@
 // The frame round every page, and which page an address means.
 
 import { advicePage } from "./advice.js";
+import { loadScenes } from "./boards/index.js";
 import { button, h, put } from "./dom.js";
-import { homePage, setupPage } from "./home.js";
+import { historyPage } from "./history.js";
+import { homePage } from "./home.js";
 import { openReviewPage, reviewPage } from "./review.js";
-import { tablePage } from "./table.js";
+import { setupPage } from "./setup.js";
+import { isGuest, tablePage } from "./table.js";
 import { trainPage } from "./train.js";
 import { language, switchLanguage, t } from "./words.js";
 
@@ -13,6 +16,7 @@ const PAGES = {
   "": [homePage, ""],
   new: [setupPage, ""],
   table: [tablePage, ""],
+  history: [historyPage, "history"],
   train: [trainPage, "train"],
   review: [(signal, id) => (id ? reviewPage(signal, id) : openReviewPage()), "review"],
   advice: [advicePage, "advice"],
@@ -23,7 +27,7 @@ function header(current) {
   const link = (tab) => h("a", { href: `#/${tab}`, "aria-current": tab === current && "page" }, t(`tab.${tab}`));
   return [
     h("a.brand", { href: "#/", "aria-label": "Movewise" }, h("img", { src: "icon.svg", alt: "" }), h("span", {}, "Movewise")),
-    h("nav", {}, ["", "train", "review", "advice"].map(link)),
+    h("nav", {}, !isGuest && ["", "history", "train", "review", "advice"].map(link)),
     button(language === "zh" ? "EN" : "中文", switchLanguage, "quiet", { id: "language" }),
   ];
 }
@@ -31,7 +35,7 @@ function header(current) {
 async function route() {
   life.abort();
   const { signal } = (life = new AbortController());
-  const [name = "", ...rest] = location.hash.split("/").slice(1);
+  const [name = "", ...rest] = isGuest ? ["table", "mine"] : location.hash.split("/").slice(1);
   const [page, tab] = PAGES[name] ?? PAGES[""];
   const main = document.querySelector("main");
   put(document.querySelector("header"), header(tab));
@@ -39,10 +43,10 @@ async function route() {
   put(main, h("p.waiting", {}, t("loading")));
   let content;
   try {
+    await loadScenes();
     content = await page(signal, ...rest.map(decodeURIComponent));
   } catch (error) {
-    const message = error.status === 404 ? t("gone") : error.message;
-    content = h("section.panel.narrow", {}, h("p", {}, message), h("a", { href: "#/" }, t("home")));
+    content = h("section.panel.narrow", {}, h("p", {}, error.message), !isGuest && h("a", { href: "#/" }, t("home")));
   }
   if (!signal.aborted) put(main, content).focus({ preventScroll: true });
 }

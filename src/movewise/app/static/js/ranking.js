@@ -1,44 +1,42 @@
-// An agent's best moves, with their scores and reasons.
+// An agent's best moves, with their numbers, and a caption that says what those are.
 
-import { cardMove } from "./boards/card.js";
-import { ARROWS } from "./boards/g2048.js";
+import { sceneOf } from "./boards/index.js";
 import { h, number, percent } from "./dom.js";
 import { t } from "./words.js";
 
-const REASONS = ["gain", "lines", "lookahead", "plays_left", "empty_cells", "longest_chain", "monotonicity_penalty"];
+const REASONED = 3; // moves
+const SHARES = ["probability", "wins_in_search", "solved"];
 
-export function moveName(game, move) {
-  if (game === "2048") return `${ARROWS[move]} ${t(`way.${move}`)}`;
-  if (game !== "tetris") return cardMove(move);
-  const [piece, turns, column] = move.split(" ");
-  return t("placement", { piece, turns: turns.slice(1), column: Number(column.slice(1)) + 1 });
+export const moveName = (game, move) => sceneOf(game).moveName(move);
+
+/** The small figures under a move. `lead` names the one that is already shown large. */
+function reasons(game, move, lead) {
+  const shares = SHARES.filter((name) => name !== lead && name in move).map((name) => [name, percent(Number(move[name]))]);
+  const counts = sceneOf(game).reasons(move).filter(([name, value]) => value && !SHARES.includes(name));
+  return [...shares, ...counts.map(([name, value]) => [name, number(value)])].map(([name, text]) => h("span", {}, `${t(`why.${name}`, {}, name)} `, h("b", {}, text)));
 }
 
-function reasons(move) {
-  const own = move.features ? REASONS.filter((name) => name !== "lines") : REASONS;
-  const pairs = [...Object.entries(move.features ?? {}), ...own.map((name) => [name, move[name]])];
-  const shown = pairs.filter(([, value]) => value).map(([name, value]) => [name, number(value)]);
-  if ("wins_in_search" in move) shown.push(["wins_in_search", percent(move.wins_in_search)]);
-  return shown.map(([name, text]) => h("span", {}, `${t(`why.${name}`, {}, name)} `, h("b", {}, text)));
+function caption({ unit = "score", chance_among: among, moves }, lead) {
+  if (lead !== "win_chance") return t(`caption.${lead === "score" ? unit : lead}`);
+  const unsorted = moves.some((move) => move.win_chance > moves[0].win_chance);
+  return [t(among === "net" ? "caption.chance_of_net" : "caption.win_chance"), unsorted && t("caption.own_order")];
 }
 
 /** `pick(move)`, if given, makes each row a button. */
 export function ranking(game, advice, pick) {
-  const scores = advice.moves.map((move) => move.score);
-  const [low, high] = [Math.min(...scores), Math.max(...scores)];
+  const { moves } = advice;
+  if (!moves.length) return "win_chance" in advice ? h("p.chance", {}, t("win_chance"), h("b", {}, percent(advice.win_chance))) : h("p.note", {}, t("no_moves"));
+  const lead = ["win_chance", "probability", "score"].find((name) => name in moves[0]);
+  const [low, high] = [Math.min(...moves.map((move) => move.score)), Math.max(...moves.map((move) => move.score))];
   const row = (move, place) =>
     h(
-      `${pick ? "button" : "div"}.ranked`,
-      { "data-rank": place, "--share": move.probability ?? 0.08 + (0.92 * (move.score - low)) / (high - low || 1), ...(pick && { type: "button", onclick: () => pick(move) }) },
+      pick ? "button.ranked.once" : "div.ranked",
+      { "data-rank": place, "--share": lead === "score" ? 0.08 + (0.92 * (move.score - low)) / (high - low || 1) : move[lead], ...(pick && { type: "button", onclick: () => pick(move) }) },
       h("i", {}, place + 1),
       h("span.name", {}, moveName(game, move.move)),
-      h("b", {}, "probability" in move ? percent(move.probability) : number(move.score)),
+      h("b", {}, move.proved ? t(`proved.${move.proved}`) : lead === "score" ? number(move.score) : percent(move[lead])),
       place === 0 && "rank" in move && h("em", {}, t("model_chose", { rank: move.rank + 1 })),
-      h("span.reasons", {}, place < 3 && reasons(move)),
+      h("span.reasons", {}, place < REASONED && reasons(game, move, lead)),
     );
-  return [
-    "win_chance" in advice && h("p.chance", {}, t("win_chance"), h("b", {}, percent(advice.win_chance))),
-    advice.moves.length ? advice.moves.map(row) : h("p.note", {}, t("game_over")),
-    advice.assumed && h("p.note", {}, game === "tetris" ? advice.assumed : t("assumed", { text: advice.assumed })),
-  ];
+  return [h(".rows", {}, moves.map(row)), h("p.note.caption", {}, caption(advice, lead)), sceneOf(game).workings?.(advice)];
 }

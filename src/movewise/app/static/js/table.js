@@ -1,149 +1,203 @@
 // A game in progress: the user's moves, the agents' turns, hints, takeover and watching.
 
-import { agentsOf, api, busy, toast } from "./api.js";
-import { cardMove } from "./boards/card.js";
-import { boardOf } from "./boards/index.js";
-import { button, choice, field, h, onKeys, put, sleep } from "./dom.js";
-import { openTable } from "./home.js";
+import { agentsOf, api, busy, playerName, toast } from "./api.js";
+import { sceneOf } from "./boards/index.js";
+import { connection } from "./connection.js";
+import { button, choice, field, h, onKeys, put, sleep, whenChanged } from "./dom.js";
+import { draft } from "./draft.js";
+import { invitations } from "./invitations.js";
 import { ranking } from "./ranking.js";
+import { openTable, preferences } from "./setup.js";
 import { t } from "./words.js";
 
 const PAUSES = [2000, 1200, 700, 300, 120, 30, 0]; // between agents' moves, in milliseconds, by speed
+const LOOK_EVERY = { bot: 50, idle: 1000, lost: 2000 }; // milliseconds, to see what others did
+
+/** Whether the page was opened by the link to a friend's seat. */
+export const isGuest = location.pathname.startsWith("/seat/");
 
 export async function tablePage(signal, id) {
-  let state = await api(`tables/${id}`);
-  const { game, watching, seat } = state;
-  const agents = await agentsOf(game);
-  const alone = state.players.length === 1;
-  const mode = { agent: state.players[seat], auto: watching, speed: alone ? 4 : 2, paused: game === "tetris" && state.ply > 0 };
-  const [buttons, hints, notice, banner] = [h(".row"), h(".ranking", { "aria-live": "polite" }), h("p.note"), h(".banner")];
-  let [queue, hinted, movedAt, fellAt, lookedAt] = [Promise.resolve(), null, performance.now(), performance.now(), 0];
+  const line = connection(signal, id, await api(`tables/${id}`), show);
+  const { game, watching, seat, players } = line.state;
+  const [scene, agents, alone] = [sceneOf(game), !isGuest && (await agentsOf(game)), players.length === 1];
+  const liked = preferences(game, { speed: alone ? 4 : 2 });
+  const memoryName = `table ${location.pathname}${id}`;
+  const memory = draft(memoryName, { auto: watching });
+  const [buttons, hints, notice, banner, alert] = [h(".row.commands"), h(".ranking"), h("p.note"), h(".banner", { role: "status" }), h(".alert", { role: "alert" })];
+  const friends = invitations(line, scene);
+  let [shown, hinted, acting, movedAt, tickedAt] = [line.state, null, 0, performance.now(), performance.now()];
 
-  /** Requests go one at a time, so that answers come in the order of play. */
-  function send(path, body, receive = show) {
-    return (queue = queue.then(async () => {
-      try {
-        if (state.running && !signal.aborted) receive(await api(`tables/${id}${path}`, body));
-      } catch (error) {
-        if (error.readings?.length) return askWhichReading(error.readings);
-        if (!error.code) change({ paused: true });
-        if (!(alone && error.code)) toast(error);
-      }
-    }));
+  // ---- What the user does
+
+  const setPaused = (paused) => !isGuest && paused !== line.state.paused && line.set("/choices", { paused });
+
+  /** In a `rapid` game input waits its turn, and a move that is not possible is no news. */
+  async function act(path, body) {
+    if (acting && !scene.rapid) return;
+    acting += 1;
+    const refusal = await line.change(path, body).finally(() => (acting -= 1));
+    if (refusal?.readings?.length) askWhichReading(refusal.readings);
+    else if (refusal?.stale || refusal?.lost) line.state.attached || toast({ message: t(refusal.stale ? "stale" : "not_sent") });
+    else if (refusal && !(scene.rapid && ["illegal", "over"].includes(refusal.code))) toast(refusal);
+  }
+
+  function byHand(path, body) {
+    if (!line.state.running) return;
+    if (memory.auto) setAuto(false);
+    setPaused(false);
+    act(path, body);
   }
 
   function askWhichReading(readings) {
-    const option = (move) => button(cardMove(move), () => (dialog.close(), send("/move", { move })));
-    const dialog = h("dialog", { onclose: () => dialog.remove() }, h("h2", {}, t("refused.ambiguous")), readings.map(option), button(t("cancel"), () => dialog.close(), "quiet"));
+    const { revision } = line.state;
+    const option = (move) => button(scene.moveName(move), () => (dialog.close(), revision === line.state.revision && act("/move", { move })), "once");
+    const dialog = h("dialog", { onclose: () => dialog.remove() }, h("h2", {}, t("which_reading")), readings.map(option), button(t("cancel"), () => dialog.close(), "quiet.once"));
     document.querySelector("main").append(dialog);
     dialog.showModal();
   }
 
-  function byHand(path, body) {
-    if (mode.paused || mode.auto) change({ paused: false, auto: false });
-    send(path, body);
-  }
-
-  const actions = {
-    move: (move) => byHand("/move", move),
-    keys: (keys) => byHand("/keys", { keys }),
-    complain: (message) => toast({ message }),
-  };
-  const board = boardOf(game, watching ? null : actions);
-  const hint = () => send("/hint", { agent: mode.agent }, showHint);
-  const step = (count = 1) => send("/step", { agent: mode.agent, count });
-
-  function showHint(advice) {
-    const pick = (move) => (alone ? actions.move({ move: move.move }) : board.hint([move]));
-    hinted = advice.ply;
-    board.hint(advice.moves);
-    put(hints, ranking(game, advice, !watching && pick));
-    if (game === "tetris" && !mode.paused) change({ paused: true });
-  }
-
-  function show(next) {
-    const ended = state.running && !next.running;
-    if (next.ply !== state.ply) movedAt = performance.now();
-    state = next;
-    board.show({ ...state, quick: mode.auto && PAUSES[mode.speed] < 100 });
-    if (hinted !== null && hinted !== state.ply) {
-      hinted = null;
-      board.hint([]);
-      put(hints);
+  async function hint() {
+    if (memory.auto || scene.tick) setPaused(true);
+    try {
+      const advice = await line.ask("/hint", {});
+      if (advice?.revision !== line.state.revision) return line.look();
+      hinted = advice;
+      board.hint(advice.moves);
+      show();
+      hints.scrollIntoView({ block: "nearest" });
+    } catch (error) {
+      toast(error);
+      line.look();
     }
-    notice.textContent = state.attached ? t("attached") : "";
-    page.dataset.ply = state.ply;
-    if (ended) change({});
   }
 
-  function change(changes) {
-    Object.assign(mode, changes);
-    const focused = document.activeElement.id;
-    const control = (name, label, onclick, pressed) =>
-      button(t(label), (event) => (onclick(), event.detail && document.querySelector("main").focus()), "", { id: name, "aria-pressed": pressed?.toString() });
-    const review = busy(async () => (location.hash = `#/review/${(await api("reviews", { table: id })).id}`));
-    const again = busy(() => openTable({ game, seat, watching, rules: state.rules, players: state.players }));
-    put(
-      buttons,
-      state.running
-        ? [
-            control("hint", "hint", commands.h),
-            !watching && control("takeover", mode.auto ? "take_back" : "takeover", commands.t, mode.auto),
-            control("pause", mode.paused ? "resume" : "pause", commands.p, mode.paused),
-            control("step", "step", commands.n),
-          ]
-        : [button(t("again"), again, "primary", { id: "again" }), button(t("review"), review, "", { id: "review" })],
-    );
-    put(banner, alone && !state.running && h("b", {}, t(state.scene.capped ? "capped" : "game_over")));
-    if (focused) document.getElementById(focused)?.focus();
+  function setAuto(auto) {
+    memory.auto = auto;
+    show();
+  }
+
+  /** The end of a deal stays on show until the user goes on. */
+  const interlude = () => line.state.scene.interlude?.number !== memory.seen && line.state.scene.interlude;
+
+  function proceed() {
+    [memory.seen, movedAt] = [line.state.scene.interlude.number, performance.now()];
+    show();
   }
 
   const commands = {
-    h: () => (mode.auto && change({ paused: true }), hint()),
-    t: () => !watching && change({ auto: !mode.auto, paused: false }),
-    p: () => change({ paused: !mode.paused }),
-    n: () => (mode.auto && change({ paused: true }), step()),
+    h: () => interlude() || hint(),
+    u: () => line.state.can_undo && (setAuto(false), act("/undo", {})),
+    t: () => !watching && (setAuto(!memory.auto), setPaused(false)),
+    p: () => setPaused(!line.state.paused),
+    n: () => (memory.auto && setPaused(true), interlude() ? proceed() : act("/step", { explain: true })),
   };
 
-  /** The clock: agents' turns, Tetris's gravity, and a look now and then for what an attached bot did. */
-  async function run() {
-    while (!signal.aborted && state.running) {
-      const [now, pause] = [performance.now(), PAUSES[mode.speed]];
-      if (!mode.paused && (mode.auto || !state.yours)) {
-        if (now - movedAt >= pause) await send("/step", { agent: mode.agent, ply: state.ply, count: alone && !pause ? 25 : 1 });
-      } else if (game === "tetris" && !mode.paused && !document.hidden && now - fellAt > Math.max(150, 800 - 6 * state.scene.lines)) {
-        fellAt = now;
-        await send("/keys", { keys: ["gravity"] });
-      } else if (game === "tetris" && now - lookedAt > (state.attached ? 50 : 1000)) {
-        lookedAt = now;
-        await send("");
+  function press(name, held) {
+    if (!line.state.running) return false;
+    if (name === "Enter" && interlude()) held || proceed();
+    else if (name in commands) (held && name !== "n") || commands[name]();
+    else if (held && !scene.rapid && !name.startsWith("Arrow")) return name === "Enter";
+    else return !watching && board.key(name, held);
+    return true;
+  }
+
+  // ---- What the page shows
+
+  function controls({ running, paused, can_undo, yours, rules, players: now }) {
+    const control = (name, label, key, more) => button(t(label), commands[key], "once", { id: name, ...more });
+    const review = busy(async () => (location.hash = `#/review/${(await api("reviews", { table: id })).id}`));
+    const again = busy(() => openTable({ game, seat, watching, rules, paused, players: now, friends_from: id }));
+    if (!running) return isGuest ? h("p.note", {}, t("host_may_go_on")) : [button(t("again"), again, "primary.once", { id: "again" }), button(t("review"), review, "once", { id: "review" })];
+    return [
+      control("hint", "hint", "h", { disabled: !yours && !watching }),
+      !watching && !isGuest && control("undo", "undo", "u", { disabled: !can_undo }),
+      !watching && control("takeover", memory.auto ? "take_back" : "takeover", "t", { "aria-pressed": String(memory.auto) }),
+      !isGuest && control("pause", paused ? "resume" : "pause", "p", { "aria-pressed": String(paused) }),
+      control("step", "step", "n"),
+    ];
+  }
+
+  /** A hint for the move to come, or else the ranking behind the last move that an agent made for this seat. */
+  function reasons({ why }) {
+    if (hinted) return ranking(game, hinted, !watching && board.pick);
+    return why && [h("h2", {}, t("why_played", { n: why.ply + 1, agent: playerName(why.agent) })), ranking(game, why)];
+  }
+
+  function show() {
+    const { state, trouble } = line;
+    if (trouble?.gone) return put(page, h("section.panel.narrow", {}, h("p", {}, trouble.message), !isGuest && h("a", { href: "#/" }, t("home"))));
+    if (state.running && !shown.running) return sessionStorage.removeItem(memoryName), location.reload(); // a guest's next game
+    if (state.revision !== shown.revision) movedAt = performance.now();
+    shown = state;
+    const pause = interlude() && { scene: interlude().scene, yours: false, proceed };
+    board.show({ ...state, quick: memory.auto && PAUSES[liked.speed] < 100, ...pause });
+    if (hinted && hinted.revision !== state.revision) board.hint([]), (hinted = null);
+    whenChanged(hints, [hinted, state.why], () => reasons(state));
+    const focused = buttons.contains(document.activeElement) && document.activeElement.id;
+    whenChanged(buttons, [state.running, state.paused, state.can_undo, state.yours, state.players, memory.auto], () => controls(state));
+    if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+    whenChanged(alert, trouble, () => trouble && [trouble.message, !trouble.lost && button(t("try_again"), line.look, "", { id: "try-again" })]);
+    whenChanged(banner, state.running, () => alone && !state.running && h("b", {}, scene.ending?.(state) ?? t("game_over")));
+    notice.textContent = !state.running ? "" : state.attached ? t(state.paused ? "attached_waits" : "attached") : isGuest && state.paused ? t("host_paused") : "";
+    friends.show();
+    page.dataset.ply = state.ply;
+  }
+
+  // ---- The clock: agents' turns, a game's own ticks, and a look now and then for what others did
+
+  function due(now) {
+    const [{ state, trouble }, pause] = [line, PAUSES[liked.speed]];
+    const look = (every) => !document.hidden && now - line.heardAt > every && line.look();
+    if (trouble) return trouble.lost && look(LOOK_EVERY.lost);
+    if (state.running && !state.paused) {
+      if (interlude() && memory.auto && now - movedAt > 1000 + 5 * pause) return proceed();
+      if (!interlude() && (state.agent_to_move || (memory.auto && state.yours))) {
+        return now - movedAt >= pause && line.change("/step", { explain: true, count: alone && !pause ? 25 : 1 }, false);
       }
-      await sleep(pause ? 15 : 0);
+      const tick = !document.hidden && scene.tick?.(state);
+      if (tick && now - tickedAt > tick.after) return (tickedAt = now), line.change("/keys", { keys: tick.keys }, false);
+    }
+    return look(state.attached ? LOOK_EVERY.bot : LOOK_EVERY.idle);
+  }
+
+  async function run() {
+    while (!signal.aborted && !line.trouble?.gone && (line.state.running || isGuest)) {
+      const worked = !line.isBusy() && due(performance.now());
+      await (worked || sleep(15));
     }
   }
 
-  const speed = h("input", { type: "range", id: "speed", min: 0, max: PAUSES.length - 1, value: mode.speed, oninput: () => (mode.speed = Number(speed.value)) });
-  const attach = game === "tetris" && !watching && h("details", {}, h("summary", {}, t("attach")), h("p.note", {}, t("attach_how")), h("code", {}, `movewise bot tetris --url ${location.origin}/api/tables/${id}`));
+  const actions = { move: (move) => byHand("/move", move), keys: (keys) => byHand("/keys", { keys }), complain: (message) => toast({ message }), memory };
+  const board = scene.board(watching ? null : actions);
+  const role = watching ? "watched" : "helper";
+  const chooseAgent = (agent) => ((liked[role] = agent), line.set("/choices", { agent }));
+  const speed = h("input", { type: "range", id: "speed", min: 0, max: PAUSES.length - 1, value: liked.speed, oninput: () => (liked.speed = Number(speed.value)) });
+  const attach = scene.tick && !watching && h("details", {}, h("summary", {}, t("attach")), h("p.note", {}, t("attach_how")), h("code", {}, `movewise bot ${game} --url ${location.origin}/api/tables/${id}`));
+  const offered = agents && (agents.some(([name]) => name === players[seat]) ? agents : [...agents, [players[seat], players[seat]]]);
   const page = h(
-    ".stage",
+    ".stage.live",
     { "data-game": game },
-    h(".board", {}, board.element, banner),
+    alert,
+    h(".board", {}, board.element),
     h(
       "aside.panel",
       {},
       h("h1", {}, t(game)),
-      field(t(watching ? "role.watched" : "role.helper"), choice("agent", agents, mode.agent, (agent) => (mode.agent = agent))),
-      field(t("speed"), speed),
+      banner,
       buttons,
       notice,
       hints,
+      offered && field(t(`role.${role}`), choice("agent", offered, players[seat], chooseAgent)),
+      field(t("speed"), speed),
+      !isGuest && !watching && !alone && friends.element,
       attach,
-      h("p.note.keys", {}, !watching && `${t(`keys.${game}`)} `, t("keys.table")),
+      h("p.note.keys", {}, !watching && `${t(`keys.${game}`, {}, "")} `, t(watching ? "keys.watch" : isGuest ? "keys.guest" : "keys.table")),
     ),
   );
-  onKeys(signal, (name) => (name in commands ? (commands[name](), true) : !watching && state.running && board.key(name)));
-  show(state);
-  change({});
+  onKeys(signal, press);
+  show();
+  // A piece must not fall while its player is still finding the keys again.
+  if (scene.tick && !watching && line.state.running && line.state.ply > 0 && !line.state.attached) setPaused(true);
   run();
   return page;
 }

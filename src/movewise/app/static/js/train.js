@@ -3,7 +3,7 @@
 import { api, busy, games, toast } from "./api.js";
 import { boardOf } from "./boards/index.js";
 import { colourOf, curves } from "./chart.js";
-import { button, choice, field, figures, h, number, put, sleep } from "./dom.js";
+import { button, choice, field, figures, h, number, put, sleep, whenChanged } from "./dom.js";
 import { draft } from "./draft.js";
 import { labelOf, minutesInput, newRun, runAddress, settingLabel, settingValue } from "./new-run.js";
 import settings from "./words/settings.js";
@@ -40,16 +40,10 @@ async function repeat(signal, milliseconds, work) {
   }
 }
 
-/** Redraw only after a change, so that the keyboard's focus stays where it is. */
-function whenChanged(element, facts, draw) {
-  if (element.dataset.facts !== JSON.stringify(facts)) put(element, draw());
-  element.dataset.facts = JSON.stringify(facts);
-}
-
 /** A board on which the run's latest checkpoint plays game after game. */
 function exhibition(signal, run, alone) {
   const board = boardOf(run.game);
-  const request = { game: run.game, rules: run.rules, players: [`runs/${run.name}`], watching: true };
+  const request = { game: run.game, rules: run.rules, players: [`runs/${run.name}`], watching: true, keep: false };
   let [id, state] = [];
   const leave = () => id && api(`tables/${id}`, undefined, "DELETE").catch(() => {});
   signal.addEventListener("abort", leave);

@@ -1,6 +1,10 @@
 // The language of the pages.
 
 import en from "./en.js";
+import cards from "./words/cards.js";
+import frame from "./words/frame.js";
+import history from "./words/history.js";
+import table from "./words/table.js";
 import zh from "./zh.js";
 
 export const language = localStorage.getItem("language") ?? (navigator.language.startsWith("zh") ? "zh" : "en");
@@ -11,6 +15,8 @@ const known = { ...(language === "zh" ? zh : en) };
 export function addWords(pairs) {
   for (const [key, both] of Object.entries(pairs)) known[key] = both[language === "zh" ? 1 : 0];
 }
+
+[frame, table, cards, history].forEach(addWords);
 
 /** The words for a key, with {name} filled in from `values`. */
 export function t(key, values = {}, fallback = key) {

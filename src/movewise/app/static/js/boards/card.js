@@ -23,7 +23,7 @@ export function card(name, { wild = name.endsWith("*"), tag = "span", properties
 /** The cards in a move's text: "33344" in DouDizhu, "Pair 9: S9 H2*" in Guandan. */
 export function cardsOf(move) {
   if (move.includes(":")) return move.split(": ")[1].split(" ");
-  return /^(pass|bid)/.test(move) ? [] : [...move];
+  return /^[2-9TJQKABR]+$/.test(move) ? [...move] : [];
 }
 
 export const bidName = (bid) => (bid ? t("bid", { bid }) : t("no_bid"));
@@ -32,6 +32,7 @@ export const bidName = (bid) => (bid ? t("bid", { bid }) : t("no_bid"));
 export function cardMove(move) {
   if (move.startsWith("bid")) return bidName(Number(move.at(-1)));
   if (move === "pass") return t("pass");
+  if (!cardsOf(move).length) return t(`call.${move}`, {}, move);
   const [type, key] = move.includes(":") ? move.split(":")[0].split(" ") : [];
   const chips = cardsOf(move).map((name) => {
     const face = card(name);

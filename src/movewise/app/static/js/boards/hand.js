@@ -3,11 +3,16 @@
 import { h, put } from "../dom.js";
 import { card } from "./card.js";
 
+const GAP = 0.7; // after a group, in the widths by which one card is set off from the next
+
 export function hand(enabled) {
   const element = h(".hand", { role: "group" });
   const cards = () => [...element.children];
   const isUp = (each) => each.ariaPressed === "true";
-  let shown, drag;
+  const nameOf = (each) => each.dataset.card;
+  const groupOf = (each) => Number(each.dataset.group ?? -1);
+  const groups = () => Object.values(Object.groupBy(cards().filter((each) => groupOf(each) >= 0), groupOf));
+  let [held, wild, drag] = [[]];
 
   function sweep(event) {
     const at = cards().indexOf(document.elementFromPoint(event.clientX, event.clientY)?.closest(".card"));
@@ -27,25 +32,52 @@ export function hand(enabled) {
     element.onclick = ({ detail, target }) => detail === 0 && (target.ariaPressed = !isUp(target)); // by the keyboard
   }
 
+  /** Lay out the groups, as far as their cards are still held, and then the other cards from high to low. */
+  function arrange(wanted) {
+    const loose = held.toReversed();
+    const kept = wanted.map((names) => names.filter((name) => loose.includes(name) && loose.splice(loose.indexOf(name), 1))).filter((names) => names.length);
+    const face = (name, more) => card(name, { wild: name === wild, tag: enabled ? "button" : "span", properties: { ...(enabled && { type: "button", "aria-pressed": "false", tabindex: -1 }), ...more } });
+    const grouped = kept.map((names, group) => names.map((name, i) => face(name, { "data-group": group, "--hue": 205 + 115 * group, "--gap": i === names.length - 1 ? GAP : 0 })));
+    put(element, grouped, loose.map((name) => face(name)));
+    if (enabled) element.firstChild?.setAttribute("tabindex", 0);
+    const width = held.length + GAP * kept.length;
+    element.style.setProperty("--count", width);
+    element.style.setProperty("--row", width > 14 ? Math.ceil(width / 2 + (kept.length ? GAP : 0)) : 14); // on a phone
+  }
+
+  /** The groups, by their cards' names, without the raised cards. */
+  const groupsLeft = () => groups().map((group) => group.filter((each) => !isUp(each)).map(nameOf));
+
   return {
     element,
-    chosen: () => cards().filter(isUp).map((each) => each.dataset.card),
-    show(names, wild) {
-      if (shown === `${names}${wild}`) return;
-      shown = `${names}${wild}`;
-      const properties = (i) => (enabled ? { type: "button", "aria-pressed": "false", tabindex: i ? -1 : 0 } : {});
-      put(element, names.toReversed().map((name, i) => card(name, { wild: name === wild, tag: enabled ? "button" : "span", properties: properties(i) })));
-      element.style.setProperty("--count", names.length);
-      element.style.setProperty("--row", names.length > 14 ? Math.ceil(names.length / 2) : 14); // on a phone
+    chosen: () => cards().filter(isUp).map(nameOf),
+    groups: () => groups().map((group) => group.map(nameOf)),
+    arrange,
+    show(names, newWild) {
+      if (`${held}${wild}` === `${names}${newWild}`) return;
+      // Of two equal cards, the one that was raised is the one that has been played.
+      const played = `${cards().filter((each) => !isUp(each)).map(nameOf).sort()}` === `${names.toSorted()}`;
+      [held, wild] = [names, newWild];
+      arrange(played ? groupsLeft() : this.groups());
     },
-    /** Raise just these cards. One without a suit matches any of its rank. */
+    /** Make the raised cards a group. If they are a whole group already, they go back among the others. */
+    group() {
+      const chosen = this.chosen();
+      const whole = groups().some((group) => group.length === chosen.length && group.every(isUp));
+      arrange([...groupsLeft(), whole ? [] : chosen]);
+    },
+    /** Raise just these cards, from one group if it has them all. One without a suit matches any of its rank. */
     choose(names) {
-      const wanted = names.map((name) => name.replace("*", ""));
-      for (const each of cards()) {
-        const at = wanted.findIndex((name) => each.dataset.card.endsWith(name));
-        if (at >= 0) wanted.splice(at, 1);
-        if (enabled) each.ariaPressed = at >= 0;
-      }
+      const match = (pile) => {
+        const wanted = names.map((name) => name.replace("*", ""));
+        return pile.filter((each) => {
+          const at = wanted.findIndex((name) => nameOf(each).endsWith(name));
+          return at >= 0 && wanted.splice(at, 1);
+        });
+      };
+      const piles = [...groups().filter((group) => group.length === names.length), cards().reverse()];
+      const found = piles.map(match).find((some) => some.length === names.length) ?? [];
+      if (enabled) for (const each of cards()) each.ariaPressed = found.includes(each);
     },
     step(way) {
       const at = cards().indexOf(document.activeElement);

@@ -1,0 +1,27 @@
+// The words of the History page, in English and Simplified Chinese.
+
+export default {
+  "which_games": ["Which games", "哪些对局"],
+  "no_history": ["No finished game yet.", "还没有下完的对局。"],
+  "games_finished": ["Games", "局数"],
+  "games_won": ["Won", "获胜"],
+  "best_of": ["{score}: best", "最高{score}"],
+  "mean_of": ["{score}: mean", "平均{score}"],
+  "total_of": ["{score} in all", "累计{score}"],
+  "running_of": ["{score} so far", "累计{score}"],
+  "each_of": ["{score} of each game", "每局{score}"],
+  "n_games": ["{n} games", "{n} 局"],
+  "mean_cost": ["Cost of a move", "每步损失"],
+  "cost_in.win_chance": ["The cost of a move is how far it lowered your chance to win below that of the best move, in percentage points. ", "每步损失是你走的这步比最佳走法低多少胜率，单位是百分点。"],
+  "cost_in.points": ["The cost of a move is how many expected points it gave away beside the best move. ", "每步损失是你走的这步比最佳走法少多少期望得分。"],
+  "cost_in.safety": ["The cost of a move is how much less safe it left the board than the best move, on the AI's own scale. ", "每步损失是你走的这步比最佳走法危险多少，用的是 AI 自己的尺度。"],
+  "cost_in.score": ["The cost of a move is how far the AI scores it below the best move, on its own scale. ", "每步损失是 AI 给你这步的评分比最佳走法低多少，用的是它自己的尺度。"],
+  "cost_method": ["It is the mean over the moves that you chose yourself, as best judges them. ", "它是你亲自选择的各步的平均值，由 best 评判。"],
+  "points_are_means": ["Each point of a chart stands for {n} games.", "图上每个点代表 {n} 局。"],
+  "measuring": ["Working out what your moves cost. Games left: {n}.", "正在计算每步损失，还剩 {n} 局。"],
+  "helped": ["an AI made some moves", "有 AI 代走"],
+  "undone": ["undos: {n}", "悔棋 {n} 次"],
+  "download": ["Download", "下载棋谱"],
+  "newer": ["Newer", "较新"],
+  "older": ["Older", "更早"],
+};
