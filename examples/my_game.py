@@ -1,6 +1,5 @@
-"""Your own game, in plain Python: movewise eval examples/my_game.py perfect"""
+"""Your own game, in plain Python: movewise train examples/my_game.py --minutes 1"""
 
-import movewise
 from movewise import extend
 
 
@@ -8,10 +7,9 @@ class Nim(extend.PlainGame):
     """Two players take one to three stones in turn. Whoever takes the last wins."""
 
     name, seats = "nim", 2
-    fields = ("stones",)  # of a state, each a whole number; `seat` says who moves
 
     def start(self, chance):
-        return {"stones": chance.randint(10, 30)}
+        return {"stones": chance.randint(10, 30)}  # the fields of a state; one more, `seat`, says who moves
 
     def moves(self, view):
         return range(1, min(view["stones"], 3) + 1)
@@ -24,9 +22,11 @@ class Nim(extend.PlainGame):
         return None
 
 
-class Perfect(movewise.Agent):
+class Perfect(extend.Agent):
+    """Leaves a multiple of four whenever it can."""
+
     def score(self, turn):
         return (turn.views["stones"][turn.owners] - turn.moves) % 4 == 0
 
 
-SPEC = Nim.spec(agents={"perfect": Perfect})
+extend.add_game(Nim, agents={"perfect": Perfect})

@@ -1,5 +1,7 @@
 import signal
+from unittest import mock
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
@@ -7,6 +9,15 @@ settings.load_profile("seeded")
 
 # A shell's background job starts with Ctrl-C ignored. Several tests press it, here and in child processes.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(autouse=True)
+def _plugins_end_with_their_test():
+    from movewise.api import userfiles
+    from movewise.core import registry
+
+    with mock.patch.dict(userfiles.history), mock.patch.dict(registry._registered):
+        yield
 
 
 def pytest_configure(config):

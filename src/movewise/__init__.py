@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from movewise.api.evaluation import Evaluation, evaluate, verify
     from movewise.api.exports import export, network_inputs
     from movewise.api.pictures import picture
+    from movewise.api.plugins import load_plugin
     from movewise.api.positions import Adviser, advise, moves
     from movewise.api.ranking import rank
     from movewise.api.replays import replay
@@ -39,6 +40,7 @@ _HOMES = {
     "api.evaluation": ("Evaluation", "evaluate", "verify"),
     "api.exports": ("export", "network_inputs"),
     "api.pictures": ("picture",),
+    "api.plugins": ("load_plugin",),
     "api.reports.page": ("report",),
     "api.studies.runner": ("ablate",),
     "api.positions": ("Adviser", "advise", "moves"),
@@ -79,6 +81,7 @@ __all__ = [
     "export",
     "game_keys",
     "load_agent",
+    "load_plugin",
     "make_game",
     "moves",
     "network_inputs",

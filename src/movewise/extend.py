@@ -1,18 +1,34 @@
-"""For your own networks and games. See docs/extending.md."""
+"""All that a plugin needs, for your own ideas, agents and games. See docs/extending.md."""
 
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from movewise.api.custom import add_imitation
-from movewise.api.userfiles import load_game
+from movewise.api.custom import add_agent, add_game, add_imitation, add_recipe
+from movewise.api.plugins import load_game
+from movewise.core.agent import Agent
 from movewise.core.extras import may_need_pytorch
 from movewise.core.plain import PlainGame
+from movewise.learn.ideas.idea import Idea, setting
 from movewise.learn.observation import Encoder, Observation
 
 if TYPE_CHECKING:
     from movewise.learn.networks import Inputs, Network
 
-__all__ = ["Encoder", "Inputs", "Network", "Observation", "PlainGame", "add_imitation", "load_game"]
+__all__ = [
+    "Agent",
+    "Encoder",
+    "Idea",
+    "Inputs",
+    "Network",
+    "Observation",
+    "PlainGame",
+    "add_agent",
+    "add_game",
+    "add_imitation",
+    "add_recipe",
+    "load_game",
+    "setting",
+]
 
 
 def __getattr__(name: str) -> Any:

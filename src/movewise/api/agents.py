@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
+from movewise.api import plugin_copies
 from movewise.api.userfiles import load_class
 from movewise.core.agent import Agent, RandomAgent
 from movewise.core.chances import forecaster_of
@@ -195,7 +196,10 @@ def _existing(path: Path) -> Path:
 
 def _read_model(path: Path, options: dict[str, Any]) -> Model:
     """The model at a path. Takes the options that choose a run's checkpoint out of `options`."""
-    if not path.is_dir():
-        return load_model(path)
-    chosen = {key: options.pop(key) for key in _RunOptions.model_fields if key in options}
-    return Run(path).model(_RunOptions.read(chosen, "agent option").checkpoint)
+    if path.is_dir():
+        chosen = {key: options.pop(key) for key in _RunOptions.model_fields if key in options}
+        model = Run(path).model(_RunOptions.read(chosen, "agent option").checkpoint)
+    else:
+        model = load_model(path)
+    plugin_copies.require(path, model.game, model.card)
+    return model

@@ -1,11 +1,12 @@
 """The flags `--ray` and `--workers`."""
 
 import contextlib
+import functools
 import logging
 import os
 from typing import TYPE_CHECKING
 
-from movewise.api import userfiles
+from movewise.api import plugins, userfiles
 from movewise.core.extras import require
 from movewise.core.machine import thread_count
 
@@ -34,4 +35,6 @@ def cluster_at(
         os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
     from movewise.interop.cluster.session import connect
 
-    return connect(address.strip(), None if workers is None else thread_count(workers), userfiles.PREFIX)
+    count = None if workers is None else thread_count(workers)
+    prepare = functools.partial(plugins.unpack, plugins.packed())
+    return connect(address.strip(), count, userfiles.modules(), prepare)

@@ -15,7 +15,7 @@ from movewise.core.machine import free_memory, thread_count
 from movewise.core.messages import Phrase
 from movewise.core.model import Model
 from movewise.core.recipe import NETWORK_DEVICES, Recipe, RecipeSettings
-from movewise.core.registry import GameSpec
+from movewise.core.registry import GameSpec, unknown_or_plugin
 from movewise.core.text import plain, read_toml
 from movewise.learn.run import Budget, RunInfo
 from movewise.learn.settings import AnchoredSettings, ImitationSettings
@@ -92,7 +92,7 @@ def find_recipe(spec: GameSpec, name: str | None) -> tuple[str, Recipe]:
         raise UserError(_NO_RECIPE(game=spec.name))
     key = next(iter(spec.recipes)) if name is None else plain(name).lower()
     if key not in spec.recipes:
-        raise unknown(f"{spec.name} recipe", key, spec.recipes)
+        raise unknown_or_plugin(f"{spec.name} recipe", key, spec.recipes)
     return key, spec.recipes[key]
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from movewise.api import plans
+from movewise.api import plans, plugin_copies
 from movewise.api.agents import load_agent
 from movewise.api.clusters import cluster_at
 from movewise.arena.intervals import Estimate
@@ -82,6 +82,7 @@ def train(
                 raise UserError("--resume continues a run where it is, so it takes neither --out nor --init.")
             run = Run(Path(resume))
             stored = run.info()
+            plugin_copies.require(run.path, stored.game, stored.model_dump(), training=True)
             latest = stack.enter_context(run.locked()).resume_point()
             choices = plans.resumed_choices(spec, stored, asked)
             budget = budget or (latest.remaining if latest else stored.budget)
@@ -109,6 +110,7 @@ def train(
             checked = plans.fitted_to_budget(checked, budget, workers)
         if ray is None or ray.strip() == "local":  # the memory of other machines is not ours to know
             workers = plans.fitted_to_memory(checked, workers, counted)
+        plugins = plugin_copies.in_use(spec.name, [name])
         info = RunInfo(
             game=spec.name,
             recipe=name,
@@ -120,6 +122,7 @@ def train(
             threads=threads,
             workers=workers,
             machine=describe_machine(),
+            plugins=list(plugins.values()),
         )
         setup = Setup(
             played, checked, info.seed, threads, info.workers, device, model, state, done.steps, done.games
@@ -136,6 +139,7 @@ def train(
         learner = stack.enter_context(contextlib.closing(_learner(spec, chosen, setup, cluster)))
         stop = stack.enter_context(stop_on_signal())
         run = run or stack.enter_context(new_run(folder, info))
+        stack.enter_context(plugin_copies.kept_in(run.path, plugins))
         return _train(spec, run, info, learner, judged, rival, stop, on_progress or (lambda _: None))
 
 
@@ -147,7 +151,7 @@ def _learner(spec: GameSpec, recipe: Recipe, setup: Setup[Any], cluster: "Cluste
     def load(model: Model) -> Agent:
         return spec.models[model.kind].load(setup.game, model, spec.models[model.kind].options())
 
-    return ClusterLearner(recipe.build, setup, load)
+    return ClusterLearner(cluster.prepared(recipe.build), setup, load)
 
 
 def _train(

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from movewise.api import plans
+from movewise.api.plugins import plugin_flags
 from movewise.app import progress
 from movewise.app.faults import message_of
 from movewise.app.shelf import Shelf
@@ -58,7 +59,7 @@ class _Child:
             detached = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
         self.log = tempfile.TemporaryFile("a+b")  # noqa: SIM115 - it lives as long as the child's entry
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "movewise", "train", game, "--no-eval", *flags],
+            [sys.executable, "-m", "movewise", "train", game, "--no-eval", *flags, *plugin_flags()],
             stdin=subprocess.DEVNULL,
             stdout=self.log,
             stderr=self.log,

@@ -1,6 +1,8 @@
 """Arguments and flags that several commands share."""
 
+import contextlib
 import logging
+import sys
 from collections.abc import Iterable
 from typing import Annotated
 
@@ -12,9 +14,10 @@ from movewise.core.machine import thread_count
 def _named_game(game: str | None) -> str | None:
     """Only the command line may name a game by its file: a name in a record or a request never runs code."""
     if game and game.lower().endswith(".py"):
-        from movewise.api.userfiles import load_game
+        from movewise.api.plugins import load_game
 
-        return load_game(game)
+        with contextlib.redirect_stdout(sys.stderr):
+            return load_game(game)
     return game
 
 

@@ -10,6 +10,7 @@ import typer
 
 from movewise.cli import datasets, evaluate, inspect, positions, ranking, review, studies, tables, train, ui
 from movewise.cli.output import say
+from movewise.cli.plugins import with_plugins
 from movewise.core.children import JSON_ERRORS
 from movewise.core.errors import MovewiseError, UserError
 from movewise.core.files import describe_fault
@@ -42,6 +43,8 @@ app.command("bot")(tables.bot)
 app.command("serve")(tables.serve)
 app.command("export")(inspect.export)
 app.command("bench")(inspect.bench)
+for _command in app.registered_commands:  # keep this after the last command
+    _command.callback = _command.callback and with_plugins(_command.callback)
 
 
 class _Notices(logging.Handler):

@@ -58,8 +58,10 @@ def print_grid(title: str, headers: Sequence[str], rows: Iterable[Sequence[objec
 
 
 def command(*words: object) -> str:
-    """A command line that the user can paste, in the way that they started this one."""
-    texts = [str(word) for word in words]
+    """A command line that the user can paste, in the way that they started this one, with its plugins."""
+    from movewise.api.plugins import plugin_flags
+
+    texts = [*map(str, words), *plugin_flags()]
     quoted = subprocess.list2cmdline(texts) if sys.platform == "win32" else shlex.join(texts)
     return f"{os.environ.get('MOVEWISE_COMMAND', 'movewise')} {quoted}"
 

@@ -5,7 +5,7 @@ import importlib
 import importlib.util
 import pkgutil
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -29,8 +29,13 @@ _MODEL_OF_OTHER_GAME = Phrase(
 )
 _USERS_NETWORK = Phrase(
     "users_network",
-    "{source} is a user's own network. Import the file that defines it first.",
-    "{source} 是用户自定义的网络。请先加载定义它的文件。",
+    "{source} comes from a user's own recipe. Import the file that defines it, or add --plugin FILE.py.",
+    "{source} 来自用户自定义的训练方案。请先导入定义它的文件，或加上 --plugin FILE.py。",
+)
+_OR_PLUGIN = Phrase(
+    "unknown_or_plugin",
+    "{unknown} For one of your own, add --plugin FILE.py.",
+    "{unknown}若是你自己写的，请加上 --plugin FILE.py。",
 )
 _NEWER_MODEL = Phrase(
     "newer_model",
@@ -149,6 +154,17 @@ def add_recipe(game: str, name: str, recipe: Recipe, models: Mapping[str, ModelS
     )
 
 
+def add_agent(game: str, name: str, agent: AgentSpec) -> None:
+    """Offer one more agent for a game."""
+    spec = find_game(game)
+    _registered[game] = replace(spec, agents={**spec.agents, name: agent})
+
+
+def unknown_or_plugin(kind: str, name: str, known: Iterable[str]) -> UserError:
+    """Like `unknown`, for a kind of name that a plugin may add."""
+    return UserError(_OR_PLUGIN(unknown=unknown(kind, name, known).message))
+
+
 def game_names() -> list[str]:
     """The names of all games."""
     return sorted({*_folders(), *_registered})
@@ -160,7 +176,7 @@ def find_game(name: str) -> GameSpec:
         return found
     folder = _folders().get(plain(name).lower())
     if folder is None:
-        raise unknown("game", name, game_names())
+        raise unknown_or_plugin("game", name, game_names())
     return _built_in(f"{_GAMES_PACKAGE}.{folder}")
 
 

@@ -40,10 +40,13 @@ class Blueprint(Generic[SomeNetwork]):
             torch.default_generator.manual_seed(int(stream_key(seed, "train", "weights")))
             network = self.build()
         if model:
-            shapes = {name: tuple(tensor.shape) for name, tensor in network.state_dict().items()}
-            network.load_state_dict(
-                {name: torch.tensor(model.tensor(name, shape, np.floating)) for name, shape in shapes.items()}
-            )
+            stored = {
+                name: model.tensor(
+                    name, tuple(own.shape), np.floating if own.is_floating_point() else np.generic
+                )
+                for name, own in network.state_dict().items()
+            }
+            network.load_state_dict({name: torch.tensor(array) for name, array in stored.items()})
         return network
 
     def agent(self, model: Model) -> Agent:

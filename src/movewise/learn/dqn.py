@@ -182,7 +182,7 @@ class QWorker(Worker[Network, DQNSettings]):
         played = np.flatnonzero(turn.moves == moves[turn.owners])
         targets = batch["targets"].copy() if "targets" in (batch.dtype.names or ()) else None
         term = aux.loss(self.network, self._inputs(turn), played, targets)
-        return {"loss": loss + term, **figures, aux.name: term}
+        return {"loss": loss + aux.weight * term, **figures, aux.name: term}
 
     def _divergence(self, start: Network, views: Views) -> Tensor:
         """A softmax reads only the gaps between moves. It keeps the start's ranking, and frees the level."""

@@ -26,6 +26,7 @@ class QLoss(Protocol):
     """A term that is added to DQN's loss."""
 
     name: str  # in the run's log
+    weight: float
 
     def targets(self, states: States, moves: Ints) -> Array | None:
         """A row to keep for each decision, just before its move is played. It may use the hidden cards."""

@@ -87,6 +87,14 @@ class Budget(BaseModel):
     amount: float
 
 
+class StoredPlugin(BaseModel):
+    """A user's file that was loaded in training."""
+
+    name: str
+    sha256: str
+    needed: bool  # whether it defines the game or the recipe
+
+
 class RunInfo(BaseModel):
     """What a run trains, and how."""
 
@@ -101,6 +109,7 @@ class RunInfo(BaseModel):
     threads: int
     workers: int
     machine: dict[str, Any]
+    plugins: list[StoredPlugin] = []
     checks_since: int = 0  # the checks up to this step had another opponent
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from movewise.api import plugin_copies
 from movewise.api.plans import check_opponent
 from movewise.api.studies.design import stored_study
 from movewise.api.studies.job import Job
@@ -77,6 +78,7 @@ def run_groups(paths: Sequence[Path]) -> list[Group]:
 def _trial(stages: Sequence[Run], evaluation: dict[str, Any]) -> Trial:
     """A later stage's curve goes on from where the earlier one's ended."""
     info = stages[-1].info()
+    plugin_copies.require(stages[-1].path, info.game, info.model_dump())
     spec = find_game(info.game)
     opponent = check_opponent(spec, info.settings)
     trial = Trial(stages[-1].path, info, [], [], opponent, dict.fromkeys(COUNTS, 0.0), evaluation)

@@ -5,17 +5,25 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from movewise.api import plans
+from movewise.api import plans, plugin_copies
 from movewise.api.catalog import bundled
+from movewise.api.plugins import load_plugin
 from movewise.core.errors import UserError, quote, unknown
 from movewise.core.files import check_folder_name
+from movewise.core.messages import Phrase
 from movewise.core.registry import GameSpec
 from movewise.core.settings import Settings
 from movewise.core.text import read_toml
-from movewise.learn.run import Budget, read_stored
+from movewise.learn.run import Budget, StoredPlugin, read_stored
 
 FORMAT = 1
 FILE = "study.json"
+
+_BAD_PLUGINS = Phrase(
+    "bad_plugins_key",
+    'In {path}, `plugins` must be a list of files, as in plugins = ["my_reward.py"].',
+    '{path} 里的 `plugins` 必须是文件列表，例如 plugins = ["my_reward.py"]。',
+)
 
 
 class Stage(BaseModel):
@@ -39,6 +47,11 @@ class Study(BaseModel):
     games: int  # that measure each run
     rules: dict[str, Any]  # of those games
     variants: dict[str, list[Stage]]  # each stage starts from the one before
+    plugins: list[StoredPlugin] = []
+
+    @property
+    def recipes(self) -> set[str]:
+        return {stage.recipe for stages in self.variants.values() for stage in stages}
 
     def folder(self, variant: str, seed: int) -> Path:
         """Where a run lies within the study's directory."""
@@ -55,6 +68,7 @@ class _File(Settings):
 
     game: str | None = None
     summary: str = ""
+    plugins: str | list[str] = Field([])
     recipe: str | None = None
     minutes: float | None = None
     steps: int | None = None
@@ -67,6 +81,18 @@ class _File(Settings):
 
 def stored_study(folder: Path) -> Study:
     return read_stored(folder / FILE, Study, FORMAT)
+
+
+def load_plugins_of(study: str | Path | None) -> None:
+    """Load the plugins that a user's study names. Each is looked for beside the study, and then from here."""
+    if study is None or not (path := Path(study)).is_file():
+        return
+    named = read_toml(path).get("plugins", [])
+    files = [named] if isinstance(named, str) else named
+    if not (isinstance(files, list) and all(isinstance(file, str) for file in files)):
+        raise UserError(_BAD_PLUGINS(path=str(path)))
+    for file in files:
+        load_plugin(path.parent / file if (path.parent / file).is_file() else file)
 
 
 def read_study(spec: GameSpec, study: str | Path | None, changes: dict[str, Any], first_seed: int) -> Study:
@@ -98,7 +124,7 @@ def read_study(spec: GameSpec, study: str | Path | None, changes: dict[str, Any]
             variants[variant] = _stages(spec, plans.Choices(name, file.rules, file.settings), dict(given))
         except UserError as error:
             raise UserError(f"In the variant {quote(variant)} of {path}: {error}") from None
-    return Study(
+    design = Study(
         game=spec.name,
         name=path.stem,
         summary=file.summary,
@@ -108,6 +134,8 @@ def read_study(spec: GameSpec, study: str | Path | None, changes: dict[str, Any]
         rules=rules,
         variants=variants,
     )
+    design.plugins = list(plugin_copies.in_use(spec.name, sorted(design.recipes)).values())
+    return design
 
 
 def _stages(spec: GameSpec, shared: plans.Choices, section: dict[str, Any]) -> list[Stage]:

@@ -12,10 +12,11 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from movewise.api import userfiles
+from movewise.api import plugins
 from movewise.api.evaluation import evaluate
 from movewise.api.plans import final_opponents
 from movewise.api.studies.design import Study
+from movewise.api.studies.patches import Fingerprint, PatchedError, check_unpatched
 from movewise.api.studies.results import RESULT, stored_result
 from movewise.api.training import train
 from movewise.core.children import last_line, utf8_environment
@@ -26,12 +27,15 @@ from movewise.learn.run import Run
 
 Files = dict[str, bytes]
 
+_PATCHED = 73  # the exit code with which a run refuses the whole study
+
 
 class Job(BaseModel, ser_json_bytes="base64", val_json_bytes="base64"):
     study: Study
     variant: str
     seed: int
-    game_source: bytes | None = None  # the Python file of a user's own game
+    plugins: list[bytes] = []  # what `plugins.packed` gave in the study's own process
+    fingerprint: Fingerprint = {}  # of that process
 
     @property
     def folder(self) -> Path:
@@ -59,6 +63,8 @@ def run_in_process(job: Job, root: Path, stop: threading.Event) -> str | None:
             if stop.wait(0.1):
                 _wind_up(child, [Run(root / folder) for folder in job.folders])
         error = last_line(log)
+    if child.returncode == _PATCHED:
+        raise PatchedError(error)
     if stored_result(root / job.folder):
         return None
     return error if child.returncode > 0 and error and not stop.is_set() else "It was stopped."
@@ -135,10 +141,11 @@ if __name__ == "__main__":
     given = Job.model_validate_json(sys.stdin.buffer.readline())
     _exit_with_parent()
     try:
-        with tempfile.TemporaryDirectory() as scratch:
-            if given.game_source:
-                (source := Path(scratch, "game.py")).write_bytes(given.game_source)
-                userfiles.load_game(source)
-            _work(given, Path(sys.argv[1]))
+        plugins.unpack(given.plugins)
+        check_unpatched(given.fingerprint, find_game(given.study.game), given.study.recipes)
+        _work(given, Path(sys.argv[1]))
+    except PatchedError as failure:
+        print(failure, file=sys.stderr)
+        sys.exit(_PATCHED)
     except MovewiseError as failure:
         sys.exit(str(failure))

@@ -9,17 +9,20 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 from typing import Any
 
-from movewise.api import userfiles
+from movewise.api import plugins
 from movewise.api.bench import training_speed
 from movewise.api.clusters import cluster_at, threads_or_workers
 from movewise.api.reports.groups import study_groups
 from movewise.api.reports.sheets import differences
 from movewise.api.studies import job as jobs
+from movewise.api.studies.checks import identical_variants, try_variants
 from movewise.api.studies.defaults import with_all_settings
-from movewise.api.studies.design import FILE, Study, read_study, stored_study
+from movewise.api.studies.design import FILE, Study, load_plugins_of, read_study, stored_study
+from movewise.api.studies.patches import fingerprint
 from movewise.api.studies.results import RESULT, stored_result
 from movewise.core.errors import UserError
 from movewise.core.machine import free_memory
+from movewise.core.messages import Phrase
 from movewise.core.registry import find_game
 from movewise.learn.run import Run, write_stored
 
@@ -27,6 +30,13 @@ _OVERHEAD_SECONDS = 15  # for starting a run and measuring it
 _TRIAL_SECONDS = 2
 _PROCESS_BYTES = 600_000_000  # for Python, PyTorch and the compiled game, before any setting
 _CLUSTER_SECONDS = 24 * 3600.0  # the longest wait for one run, beyond its budget
+
+_OTHER_PLUGIN = Phrase(
+    "study_has_other_plugin",
+    "{root} was trained with a plugin {name} that has changed since, or is not loaded. Choose another --out, "
+    "or give --plugin the copy that each of its runs keeps.",
+    "{root} 训练时用的插件 {name} 已被修改或没有加载。请换一个 --out，或用 --plugin 加载训练里的副本。",
+)
 
 
 def ablate(
@@ -49,17 +59,26 @@ def ablate(
 
     `study` is a bundled name or a TOML file. `minutes` or `steps`, `seeds` and `games` override it.
     """
+    load_plugins_of(study)
     spec = find_game(game)
     asked = {"minutes": minutes, "steps": steps, "seeds": seeds, "games": games, "rules": rules or None}
     design = read_study(spec, study, {key: value for key, value in asked.items() if value is not None}, seed)
     root = Path(out or f"runs/{spec.name}-study-{design.name}")
     places = threads_or_workers(threads, workers, on_cluster=ray is not None)
-    source = file.read_bytes() if (file := userfiles.game_files.get(spec.name)) else None
     settled = with_all_settings(spec, design, root)
+    _check_free(root, design)
+    unfinished = [
+        name
+        for name in design.variants
+        if not all(stored_result(root / design.folder(name, s)) for s in design.seeds)
+    ]
+    try_variants(spec, settled, unfinished, here=ray is None)
+    shared: dict[str, Any] = {
+        "plugins": plugins.packed(spec.name),
+        "fingerprint": fingerprint(spec, design.recipes),
+    }
     every = [
-        jobs.Job(study=settled, variant=v, seed=s, game_source=source)
-        for s in design.seeds
-        for v in design.variants
+        jobs.Job(study=settled, variant=v, seed=s, **shared) for s in design.seeds for v in design.variants
     ]
     failures, interrupted = [], False
     with cluster_at(ray, workers) as cluster, _claimed(root, design):
@@ -83,23 +102,31 @@ def ablate(
         "game": spec.name,
         "metric": spec.headline,
         "variants": differences(study_groups(root)),
+        "identical": identical_variants(design, root),
         "failures": failures,
         "interrupted": interrupted,
     }
 
 
-@contextlib.contextmanager
-def _claimed(root: Path, design: Study) -> Iterator[None]:
+def _check_free(root: Path, design: Study) -> None:
     """A study may grow by seeds and variants. Any other change would mix results that cannot be compared."""
     if (root / FILE).exists():
-        old, growing = stored_study(root), {"seeds", "variants", "summary", "name"}
+        old, growing = stored_study(root), {"seeds", "variants", "summary", "name", "plugins"}
         same = all(design.variants.get(name) == stages for name, stages in old.variants.items())
         if not (same and set(old.seeds) <= set(design.seeds)) or old.model_dump(
             exclude=growing
         ) != design.model_dump(exclude=growing):
             raise UserError(f"{root} holds this study with other settings. Choose another --out.")
+        hashes = {plugin.sha256 for plugin in design.plugins}
+        changed = [plugin.name for plugin in old.plugins if plugin.sha256 not in hashes]
+        if changed and any(root.glob("*/*/run.json")):
+            raise UserError(_OTHER_PLUGIN(root=str(root), name=changed[0]))
     elif root.exists() and (not root.is_dir() or any(root.glob("[!.]*"))):
         raise UserError(f"{root} is not empty. Give --out a new or empty folder.")
+
+
+@contextlib.contextmanager
+def _claimed(root: Path, design: Study) -> Iterator[None]:
     root.mkdir(parents=True, exist_ok=True)
     with Run(root).locked():
         write_stored(root / FILE, design)

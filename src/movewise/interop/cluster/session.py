@@ -1,14 +1,15 @@
 """A connection to a cluster, and `map` over it."""
 
 import contextlib
+import functools
 import logging
 import os
 import socket
-import sys
 import tempfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import ray
@@ -24,17 +25,22 @@ _CONNECT_SECONDS = 5
 
 
 class Cluster:
-    def __init__(self, workers: int | None) -> None:
+    def __init__(self, workers: int | None, prepare: Callable[[], None]) -> None:
+        self.prepare = prepare
         cores = int(ray.cluster_resources().get("CPU", 0))
         self.workers = cores if workers is None else workers
         if not 1 <= self.workers <= cores:
             raise UserError(f"The cluster has {cores} CPUs, so it cannot run {self.workers} workers.")
 
+    def prepared(self, work: Callable[[Any], Any]) -> Callable[[Any], Any]:
+        """`work`, for a worker that must be prepared first."""
+        return functools.partial(_after, self.prepare, work)
+
     def map(
         self, work: Callable[[Any], Any], jobs: Iterable[Any], seconds: float = JOB_SECONDS
     ) -> Iterator[Any]:
         """Results in order. `work` travels once, by value. A job whose worker or node dies runs again."""
-        shared, pending = ray.put(work), deque[Any]()
+        shared, pending = ray.put(self.prepared(work)), deque[Any]()
         try:
             for job in jobs:
                 while len(running := _unfinished(pending)) >= self.workers:
@@ -50,6 +56,11 @@ class Cluster:
         finally:
             for left in pending if ray.is_initialized() else ():
                 ray.cancel(left)
+
+
+def _after(prepare: Callable[[], None], work: Callable[[Any], Any], job: Any) -> Any:
+    prepare()
+    return work(job)
 
 
 def _unfinished(pending: Iterable[Any]) -> list[Any]:
@@ -73,18 +84,22 @@ def explained(error: RayError) -> BaseException:
 
 
 @contextlib.contextmanager
-def connect(address: str, workers: int | None, by_value: str) -> Iterator[Cluster]:
-    """`local` starts a cluster on this machine. Modules whose names start with `by_value` travel as code."""
+def connect(
+    address: str, workers: int | None, by_value: Iterable[ModuleType], prepare: Callable[[], None]
+) -> Iterator[Cluster]:
+    """`local` starts a cluster on this machine.
+
+    The modules `by_value` travel as code. A worker calls `prepare` before each piece of work.
+    """
     with contextlib.ExitStack() as stack:
         if not ray.is_initialized():
             folder = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
             with _variables(private_home(Path(folder)) if address == "local" else {}):
                 _start(address, workers)
             stack.callback(ray.shutdown)
-        for name, module in list(sys.modules.items()):
-            if name.startswith(by_value):
-                ray.cloudpickle.register_pickle_by_value(module)
-        yield Cluster(workers)
+        for module in by_value:
+            ray.cloudpickle.register_pickle_by_value(module)
+        yield Cluster(workers, prepare)
 
 
 @contextlib.contextmanager

@@ -6,8 +6,11 @@ from typing import Any
 import numpy as np
 
 from movewise.core.arrays import Array, Bools, Ints, Views
+from movewise.core.errors import UserError
 from movewise.core.game import Game
 from movewise.core.kernel import kernel
+from movewise.core.messages import Phrase
+from movewise.core.plain import PlainGame
 from movewise.core.turn import Turn, keyless
 from movewise.games.doudizhu.codes import BID
 from movewise.games.doudizhu.recipes import features as doudizhu
@@ -16,8 +19,22 @@ from movewise.games.guandan.legal import MOST_REDUCED
 from movewise.games.guandan.recipes import features as guandan
 from movewise.games.guandan.recipes.encoders import GuandanEncoder
 from movewise.games.tetris.pieces import MAX_WIDTH, PIECES, ROTATION
+from movewise.learn.plain import PlainEncoder, survey
 
 NO_MOVE = -1
+MOST_PLAIN_ACTIONS = 1 << 20
+
+_TOO_MANY_ACTIONS = Phrase(
+    "too_many_actions",
+    "An environment needs the moves of {game} to be numbers below {most}. Number them from 0.",
+    "环境要求 {game} 的走法编号小于 {most}。请从 0 开始编号。",
+)
+_MOVE_WITHOUT_ACTION = Phrase(
+    "move_without_action",
+    "{game} has the move {move}, which random play never showed. List all its moves in the class, as in "
+    "`all_moves = range(100)`.",
+    "{game} 有走法 {move}，但随机对局里从未出现过。请在类里列出所有走法，例如 `all_moves = range(100)`。",
+)
 
 
 class Codec(ABC):
@@ -98,7 +115,33 @@ class GuandanCodec(Codec):
         return rows
 
 
+class PlainCodec(Codec):
+    """A user's game has the features of its recipe `ppo`. An action is the move, if no move is below 0."""
+
+    highest = 1
+
+    def __init__(self, game: PlainGame) -> None:
+        super().__init__(game)
+        self._encoder = PlainEncoder(game, found := survey(type(game)))
+        self._first = min(found.moves[0], 0)
+        self.actions, self.shape = found.moves[1] - self._first + 1, (self._encoder.sizes[0],)
+        if self.actions > MOST_PLAIN_ACTIONS:
+            raise UserError(_TOO_MANY_ACTIONS(game=game.name, most=MOST_PLAIN_ACTIONS))
+
+    def observe(self, views: Views) -> Array:
+        turn = keyless(views, np.zeros(0, np.int64), np.zeros(len(views) + 1, np.int64))
+        return self._encoder.observe(turn).decisions
+
+    def slots(self, turn: Turn) -> Ints:
+        slots = turn.moves - self._first
+        if len(outside := turn.moves[(slots < 0) | (slots >= self.actions)]):
+            raise UserError(_MOVE_WITHOUT_ACTION(game=self.game.name, move=int(outside[0])))
+        return slots
+
+
 def codec_of(game: Game[Any]) -> Codec:
+    if isinstance(game, PlainGame):
+        return PlainCodec(game)
     codecs = {"2048": Codec2048, "tetris": TetrisCodec, "doudizhu": DouDizhuCodec, "guandan": GuandanCodec}
     codec: Codec = codecs[game.name](game)  # type: ignore[abstract]
     return codec
