@@ -5,7 +5,7 @@ import { gameNames, sceneOf } from "./boards/index.js";
 import { button, choice, field, h, number } from "./dom.js";
 import { t } from "./words.js";
 
-export const when = (seconds) => new Date(1000 * seconds).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
+export const when = (seconds) => new Date(1000 * seconds).toLocaleString(document.documentElement.lang, { dateStyle: "short", timeStyle: "short" });
 
 export function gameChoice(value, onchange) {
   return field(t("game"), choice("game", gameNames().map((game) => [game, t(game)]), value, onchange));

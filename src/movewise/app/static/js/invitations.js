@@ -8,7 +8,7 @@ const ONLY_HERE = /^(localhost|127\..*|\[::1\])$/.test(location.hostname);
 
 export function invitations(line, scene) {
   const seats = h(".invitations");
-  const element = h("details", { id: "friends", open: line.state.invitations.length > 0 }, h("summary", {}, t("invite")), h("p.note", {}, t(ONLY_HERE ? "invite_here" : "invite_how")), seats);
+  const element = h("details", { id: "friends", open: line.state.invitations.length > 0 }, h("summary", {}, t("invite")), seats, h("p.note", {}, t(ONLY_HERE ? "invite_here" : "invite_how")));
 
   function seatRow(seat, secret) {
     const [name, link] = [scene.seatName(line.state, seat), `${location.origin}/seat/${secret}/`];

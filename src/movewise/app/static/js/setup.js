@@ -30,7 +30,7 @@ export async function setupPage(_signal, game, mode) {
   const presetRules = () => scene.presets?.[form.elements.preset.value] ?? {};
 
   function onChange(event) {
-    if (event?.target.name === "preset") {
+    if (event ? event.target.name === "preset" : scene.presets && !liked.preset) {
       for (const rule of rules) form.elements[rule].value = presetRules()[rule] ?? scene.rules?.[rule][0] ?? "";
     }
     for (const rule of rules) form.elements[rule].disabled = Boolean(scene.isRuleUnused?.(rule, chosen()));
@@ -55,7 +55,7 @@ export async function setupPage(_signal, game, mode) {
     "form.panel.narrow",
     { onsubmit: start, onchange: onChange },
     h("h1", {}, `${t(game)} · ${t(watching ? "watch" : "play")}`),
-    roles.map((role) => field(t(`role.${role}`), select(role, agents, "best"))),
+    (watching ? roles : [...roles.slice(1), roles[0]]).map((role) => field(t(`role.${role}`), select(role, agents, "best"))),
     seats.length > 1 && !scene.partnerOf && field(t("your_seat"), select("seat", seats.map((n) => [String(n), t(`seat.${game}.${n}`, {}, t("seat_number", { n }))]))),
     scene.presets && field(t("preset"), select("preset", Object.keys(scene.presets).map((name) => [name, t(`preset.${game}.${name}`, {}, name)]))),
     scene.rules ? Object.entries(scene.rules).map(listed) : described.rules.map(typed),

@@ -85,7 +85,7 @@ export async function tablePage(signal, id) {
   }
 
   const commands = {
-    h: () => interlude() || hint(),
+    h: () => interlude() || (controls.hint && hint()),
     u: () => line.state.can_undo && (setAuto(false), act("/undo", {})),
     t: () => !watching && (setAuto(!memory.auto), setPaused(false)),
     p: () => setPaused(!line.state.paused),
@@ -103,18 +103,32 @@ export async function tablePage(signal, id) {
 
   // ---- What the page shows
 
-  function controls({ running, paused, can_undo, yours, rules, players: now }) {
-    const control = (name, label, key, more) => button(t(label), commands[key], "once", { id: name, ...more });
+  // These buttons are changed in place: one that was drawn anew between a press and its release would lose the click.
+  const control = (id, key) => button(t(id), commands[key], "once", { id });
+  const controls = {
+    hint: (alone || !watching) && control("hint", "h"),
+    undo: !watching && !isGuest && control("undo", "u"),
+    takeover: !watching && control("takeover", "t"),
+    pause: !isGuest && control("pause", "p"),
+    step: control("step", "n"),
+  };
+
+  function showControls({ running, paused, can_undo, yours }) {
+    const set = (id, properties) => controls[id] && Object.assign(controls[id], properties);
+    const toggle = (id, on, label) => controls[id].ariaPressed !== String(on) && set(id, { ariaPressed: on, textContent: t(on ? label : id) });
+    whenChanged(buttons, running, () => (running ? Object.values(controls) : afterwards()));
+    set("hint", { disabled: !yours });
+    set("undo", { disabled: !can_undo });
+    toggle("takeover", memory.auto, "take_back");
+    toggle("pause", paused, "resume");
+  }
+
+  function afterwards() {
+    const { rules, paused, players: now } = line.state;
     const review = busy(async () => (location.hash = `#/review/${(await api("reviews", { table: id })).id}`));
-    const again = busy(() => openTable({ game, seat, watching, rules, paused, players: now, friends_from: id }));
-    if (!running) return isGuest ? h("p.note", {}, t("host_may_go_on")) : [button(t("again"), again, "primary.once", { id: "again" }), button(t("review"), review, "once", { id: "review" })];
-    return [
-      control("hint", "hint", "h", { disabled: !yours && !watching }),
-      !watching && !isGuest && control("undo", "undo", "u", { disabled: !can_undo }),
-      !watching && control("takeover", memory.auto ? "take_back" : "takeover", "t", { "aria-pressed": String(memory.auto) }),
-      !isGuest && control("pause", paused ? "resume" : "pause", "p", { "aria-pressed": String(paused) }),
-      control("step", "step", "n"),
-    ];
+    const again = busy(() => openTable({ game, seat, watching, rules, paused: paused && watching, players: now, friends_from: id }));
+    if (isGuest) return h("p.note", {}, t("host_may_go_on"));
+    return [button(t("again"), again, "primary.once", { id: "again" }), button(t("review"), review, "once", { id: "review" })];
   }
 
   /** A hint for the move to come, or else the ranking behind the last move that an agent made for this seat. */
@@ -133,9 +147,7 @@ export async function tablePage(signal, id) {
     board.show({ ...state, quick: memory.auto && PAUSES[liked.speed] < 100, ...pause });
     if (hinted && hinted.revision !== state.revision) board.hint([]), (hinted = null);
     whenChanged(hints, [hinted, state.why], () => reasons(state));
-    const focused = buttons.contains(document.activeElement) && document.activeElement.id;
-    whenChanged(buttons, [state.running, state.paused, state.can_undo, state.yours, state.players, memory.auto], () => controls(state));
-    if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+    showControls(state);
     whenChanged(alert, trouble, () => trouble && [trouble.message, !trouble.lost && button(t("try_again"), line.look, "", { id: "try-again" })]);
     whenChanged(banner, state.running, () => alone && !state.running && h("b", {}, scene.ending?.(state) ?? t("game_over")));
     notice.textContent = !state.running ? "" : state.attached ? t(state.paused ? "attached_waits" : "attached") : isGuest && state.paused ? t("host_paused") : "";
@@ -187,9 +199,9 @@ export async function tablePage(signal, id) {
       buttons,
       notice,
       hints,
+      !isGuest && !watching && !alone && friends.element,
       offered && field(t(`role.${role}`), choice("agent", offered, players[seat], chooseAgent)),
       field(t("speed"), speed),
-      !isGuest && !watching && !alone && friends.element,
       attach,
       h("p.note.keys", {}, !watching && `${t(`keys.${game}`, {}, "")} `, t(watching ? "keys.watch" : isGuest ? "keys.guest" : "keys.table")),
     ),

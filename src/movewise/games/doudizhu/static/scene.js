@@ -12,7 +12,7 @@ const SPLITS_SHOWN = 3;
 function auction(state) {
   const { auction: bids, redeals, stage } = state.scene;
   const said = (bids ?? []).map((bid, seat) => h("span", {}, `${seatName(state, seat)} `, h("b", {}, bidName(bid))));
-  return [redeals > 0 && stage === "bid" && h("p.redeal", {}, t("redealt", { n: redeals })), stage === "play" && said.length > 0 && h("p", {}, h("span", {}, t("auction")), said)];
+  return [redeals > 0 && h("p.redeal", {}, t("redealt", { n: redeals })), stage === "play" && said.length > 0 && h("p", {}, h("span", {}, t("auction")), said)];
 }
 
 /** The whole sum, such as: Bid 3 × spring 2 = stake 6, and the landlord pays two players. */

@@ -14,7 +14,7 @@ export default {
   "place.north": ["Partner", "对家"],
   "place.west": ["Left", "上家"],
   "cards_left": ["Cards left", "剩余张数"],
-  "unseen": ["Cards not yet seen", "记牌器：还没出现的牌"],
+  "unseen": ["Cards not yet seen", "记牌器"],
   "why.plays_left": ["plays left", "剩余手数"],
   "to_beat": ["To beat", "要管的牌"],
   "next_deal": ["Next deal", "下一副"],

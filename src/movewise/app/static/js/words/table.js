@@ -43,7 +43,7 @@ export default {
   "no_moves": ["There is no move to choose.", "没有可选的走法。"],
   "proved.win": ["Sure win", "必胜"],
   "proved.loss": ["Sure loss", "必败"],
-  "why.probability": ["chosen", "选择概率"],
+  "why.probability": ["the network's leaning", "网络倾向"],
   "why.wins_in_search": ["wins in the search", "推演胜率"],
   "why.solved": ["solved exactly", "精确求解"],
   "caption.win_chance": ["The chance that this side wins after each move, among players as strong as this AI.", "走这一步后本方的胜率，假设各家都和这个 AI 一样强。"],
