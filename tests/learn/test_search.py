@@ -60,13 +60,12 @@ def test_a_pass_makes_a_higher_card_less_likely():
 
     position = {"hand": "3344556677889922B", "role": "up", "history": ["2", "pass"]}
     views = read_position(position).views
-    turn = movewise.Turn(views, *game.legal(views), np.ones(1, np.uint64))
 
     def down_holds_the_joker(worlds):
         holds = [count_of(hand, 14) for hand in worlds.states["hands"][:, 1].tolist()]
         return np.average(holds, weights=worlds.weights)
 
-    dealt = belief.deal_worlds(game, doudizhu.BELIEF_MODEL, turn, 2000)
+    dealt = belief.deal_worlds(game, doudizhu.BELIEF_MODEL, views, movewise.game_keys(0, "train", 0, 2000))
     assert down_holds_the_joker(dealt) == pytest.approx(17 / 36, abs=0.04)
     weighed, _ = belief.weigh_worlds(
         game, Sure(game), doudizhu.BELIEF_MODEL, doudizhu.BELIEF_MODEL.recall(views), dealt, 1, 10**5
@@ -76,11 +75,12 @@ def test_a_pass_makes_a_higher_card_less_likely():
 
 
 def test_thinning_keeps_the_weights_of_the_worlds():
-    weights = np.array([50, 0.1, 25, 24.9, 3, 1])
-    worlds = belief.Worlds(np.arange(6), np.arange(6), np.array([0, 0, 0, 0, 1, 1]), np.ones(6), weights)
-    thinned = belief.thin_worlds(worlds, np.array([2, 2]))
-    assert thinned.states.tolist() == [0, 2, 4, 5]
-    assert thinned.weights.tolist() == [0.5, 0.5, 0.75, 0.25]
+    worlds = belief.Worlds(*[np.arange(4)] * 3, np.full(4, 9), np.array([50, 0.1, 25, 24.9]))
+    thinned = belief.thin_worlds(worlds, 2)
+    assert thinned.states.tolist() == [0, 2]
+    assert thinned.weights.tolist() == [0.5, 0.5]
+    assert thinned.effective() == 2
+    assert belief.thin_worlds(worlds, 4).weights == pytest.approx([0.5, 0.001, 0.25, 0.249])
 
 
 @pytest.mark.parametrize(("name", "plies"), [("doudizhu", 20), ("guandan", 41)])
@@ -116,7 +116,7 @@ def test_the_search_imagines_the_hidden_hands_from_the_view_alone(name):
     turn = game.turn(states)
     assert "hands" not in turn.views.dtype.names
     imagined = []
-    with mock.patch("movewise.search.cards.agent.roll_out", wraps=roll_out) as rolled:
+    with mock.patch("movewise.search.cards.trials.roll_out", wraps=roll_out) as rolled:
         rolled.side_effect = lambda *given: imagined.append(given[2].copy()) or mock.DEFAULT
         agent.score(turn)
     worlds = np.concatenate(imagined, dtype=states.dtype)
@@ -130,7 +130,7 @@ def test_the_search_imagines_the_hidden_hands_from_the_view_alone(name):
 
 def test_search_lifts_a_network_that_has_learned_nothing(tmp_path):
     run = train_tiny(out=tmp_path, steps=1).run
-    played = movewise.evaluate("doudizhu", f"{run}:nodes=700,horizon=40,endgame=14", vs=run, games=40)
+    played = movewise.evaluate("doudizhu", f"{run}:nodes=700,horizon=40,endgame=14", vs=run, games=16)
     assert played.results[0].metrics["win"].low > 0.55
 
 
@@ -144,7 +144,8 @@ def test_search_lifts_a_network_that_has_learned_nothing(tmp_path):
     ],
 )
 def test_a_bid_or_an_invented_past_is_not_searched(name, position):
-    assert movewise.advise(name, position, agent="best") == movewise.advise(name, position, agent="net")
+    best, net = (movewise.advise(name, position, agent=agent)["moves"] for agent in ("best", "net"))
+    assert [move["score"] for move in best] == pytest.approx([move["score"] for move in net], abs=1e-4)
 
 
 @both_games

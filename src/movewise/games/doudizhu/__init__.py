@@ -33,7 +33,7 @@ SPEC = GameSpec(
         "net-points": Alias(
             "The same network after further training for points", _MODELS / "net-points.safetensors"
         ),
-        "best": Alias("The strongest that ships: net with search", "net", {"nodes": 4096}),
+        "best": Alias("The strongest that ships: net with search", "net", {"nodes": 15_000}),
     },
     baselines=("random", "smallest", "rule"),
     headline="win",

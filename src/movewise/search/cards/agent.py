@@ -1,127 +1,136 @@
-"""The searching agent: it plays the policy's move, unless another does better in the worlds it imagines."""
+"""The searching agent. It keeps to what it can prove, and otherwise tries moves in imagined worlds."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from movewise.core.agent import Agent
-from movewise.core.arrays import Floats, Ints
+from movewise.core.arrays import Array, Floats
+from movewise.core.notation import Knowledge
 from movewise.core.turn import Turn
-from movewise.search.cards.belief import Worlds, deal_worlds, thin_worlds, weigh_worlds
+from movewise.search.cards.layout import SolverRules
 from movewise.search.cards.options import SearchOptions
+from movewise.search.cards.proofs import HIDDEN_NODES, RESULTS, deduce, is_open, sure_verdicts
 from movewise.search.cards.protocols import BeliefModel, Policy, Task
-from movewise.search.cards.rollouts import roll_out
+from movewise.search.cards.solver import BOMBS, FAILS, HOLDS, undecided
+from movewise.search.cards.trials import Trials
 
-CANDIDATES, LEAST_PROBABILITY = 4, 2e-4  # only the policy's likeliest moves are tried
-# What one unit of log-probability is worth, where a win is 1 and a loss -1. It settles near ties, which
-# a few dozen worlds cannot.
-TRUST = 0.005
-STAKES = 0.15  # the weight of the critic's other goal, points or levels, beside the win
-BELIEF_SHARE = 0.5  # of the nodes, at most
-NODES_A_DRAW, NODES_A_WORLD = 5, 160  # set the number of random deals, and how few of them may be left
-_NODES_AT_ONCE = 32_000  # bounds the memory
+FAR_FROM_OUT = 10  # with more cards than this, only a proof justifies bombing a partner's bomb
+_RULED_OUT = 10  # in log-probability: how far such moves are put under all the others
+
+Reasons = list[dict[str, Any]]
+
+
+class Finding(NamedTuple):
+    """What the search makes of one position, by move."""
+
+    scores: Array
+    verdicts: Array  # HOLDS for a proved win, and FAILS for a proved loss
+    wins: Array  # the share of the worlds that the move won; NaN if it was not tried
+    solved: Array  # the same with all cards open
+
+    def reasons(self) -> Reasons:
+        reasons: Reasons = [{"probability": probability} for probability in np.exp(self.scores).tolist()]
+        for reason, verdict, *shares in zip(reasons, self.verdicts, self.wins, self.solved, strict=True):
+            if verdict in RESULTS:
+                reason["proved"] = RESULTS[verdict]
+                continue
+            for name, share in zip(("wins_in_search", "solved"), shares, strict=True):
+                if not np.isnan(share):
+                    reason[name] = float(np.clip(share, 0, 1))
+        return reasons
 
 
 class Search(Agent):
     """Scores are log-probabilities: the policy's own, moved by what each candidate gains in the search."""
 
-    batch = 64
+    batch = 16
 
-    def __init__(self, policy: Agent, task: Task, belief: BeliefModel, options: SearchOptions) -> None:
+    def __init__(
+        self, policy: Agent, task: Task, belief: BeliefModel, rules: SolverRules, options: SearchOptions
+    ) -> None:
         super().__init__(policy.game)
         self.unsearched = policy
         assert isinstance(policy, Policy)
         self.policy: Policy = policy
-        self.task, self.belief, self.options = task, belief, options
-        self.most = min(CANDIDATES, int((1 - BELIEF_SHARE) * options.nodes) // (options.horizon + 1))
-        self.goals = np.where(np.arange(policy.goals) == task.win_goal, 1, STAKES)
+        self.task, self.belief, self.rules, self.options = task, belief, rules, options
 
     def score(self, turn: Turn) -> Floats:
-        return self._search(turn)[0]
+        scores = self.policy.score(turn)
+        for row in np.flatnonzero(turn.counts > 1):
+            own = scores[turn.offsets[row] : turn.offsets[row + 1]]
+            own[:] = self._search(turn.select(np.array([row])), own, None).scores
+        return scores
 
     def value(self, turn: Turn) -> Floats:
         return self.policy.value(turn)
 
-    def explain(self, turn: Turn) -> list[dict[str, Any]]:
+    def explain(self, turn: Turn) -> Reasons:
         return self.reasoned(turn)[1]
 
-    def reasoned(self, turn: Turn) -> tuple[Floats, list[dict[str, Any]]]:
-        scores, wins = self._search(turn)
-        reasons = [{"probability": probability} for probability in np.exp(scores).tolist()]
-        for place in np.flatnonzero(~np.isnan(wins)).tolist():
-            reasons[place]["wins_in_search"] = float(np.clip((wins[place] + 1) / 2, 0, 1))
+    def reasoned(self, turn: Turn) -> tuple[Floats, Reasons]:
+        scores, reasons = self.policy.score(turn), []
+        for row in range(len(turn)):
+            own = scores[turn.offsets[row] : turn.offsets[row + 1]]
+            finding = self._search(turn.select(np.array([row])), own, None)
+            own[:] = finding.scores
+            reasons += finding.reasons()
         return scores, reasons
+
+    def consider(self, turn: Turn, knowledge: Knowledge | None) -> tuple[Floats, Reasons]:
+        """Like `reasoned`, for one position. The turn has the equally likely views of it."""
+        scores = np.logaddexp.reduce(self.policy.score(turn).reshape(len(turn), -1)) - np.log(len(turn))
+        finding = self._search(turn, scores, knowledge)
+        return finding.scores.astype(np.float32), finding.reasons()
 
     def assess(self, turn: Turn) -> list[dict[str, Any]]:
         return self.policy.assess(turn)
 
     def warm_up(self, turn: Turn) -> None:
-        if self.most:
-            self._returns(turn.select(np.arange(1)), [turn.moves[:1]])
+        self._trials(turn.select(np.arange(1))).warm_up()
 
-    def _search(self, turn: Turn) -> tuple[Floats, Floats]:
-        """Each move's score, and its mean of wins less losses, which is NaN if it was not tried."""
-        scores, wins = self.policy.score(turn), np.full(len(turn.moves), np.nan, np.float32)
-        fewest = self.belief.cards_left(turn.views).min(axis=1)
-        late = (fewest > 0) & (fewest <= self.options.endgame)  # once a player is out, the winner is known
-        candidates = {
-            row: places
-            for row in np.flatnonzero(late & (turn.counts > 1)).tolist()
-            if len(places := self._candidates(scores, turn, row)) > 1
-        }
-        rows = np.array(list(candidates), np.int64)
-        rows = rows[self.belief.recall(turn.views.take(rows)).whole]
-        together = max(1, _NODES_AT_ONCE // self.options.nodes)
-        for first in range(0, len(rows), together):
-            some = rows[first : first + together]
-            found = self._returns(turn.select(some), [turn.moves[candidates[row]] for row in some])
-            for row, returns in zip(some.tolist(), found, strict=True):
-                own, values = scores[turn.offsets[row] : turn.offsets[row + 1]], returns @ self.goals
-                # A move that was not tried is taken to be as bad as the worst that was.
-                scores[candidates[row]] += (values - values.min()) / TRUST
-                own -= np.logaddexp.reduce(own)
-                wins[candidates[row]] = returns[:, self.task.win_goal]
-        return scores, wins
+    def _trials(self, turn: Turn, hands: Array | None = None) -> Trials:
+        return Trials(self.policy, self.task, self.belief, self.rules, self.options, turn, hands)
 
-    def _candidates(self, scores: Floats, turn: Turn, row: int) -> Ints:
-        first, end = turn.offsets[row : row + 2]
-        places: Ints = first + np.argsort(-scores[first:end], kind="stable")[: self.most]
-        return places.compress(scores[places] > np.log(LEAST_PROBABILITY))
-
-    def _returns(self, turn: Turn, moves: list[Ints]) -> list[Floats]:
-        """For each position, by candidate and goal. All are tried in the same worlds, so luck cancels."""
-        counts = np.array([len(some) for some in moves])
-        worlds = self._worlds(turn, counts)
-        trials = np.repeat(np.arange(len(worlds.owners)), counts[worlds.owners])  # the world of each
-        numbers = np.split(np.arange(counts.sum()), counts.cumsum()[:-1])
-        tried = np.concatenate([numbers[owner] for owner in worlds.owners.tolist()])
-        returns = roll_out(
-            self.policy,
-            self.task,
-            worlds.states.take(trials),
-            np.concatenate(moves)[tried],
-            self.options.horizon,
+    def _search(self, turn: Turn, scores: Floats, knowledge: Knowledge | None) -> Finding:
+        """Search one position, from the policy's scores."""
+        view, moves = turn.views[0], turn.moves[: len(scores)]
+        found = Finding(
+            scores.astype(np.float64), undecided(len(moves)), *np.full((2, len(moves)), np.nan, np.float32)
         )
-        means = np.zeros((counts.sum(), len(self.goals)), np.float32)
-        np.add.at(means, tried, worlds.weights[trials, None] * returns)
-        return [means[some] for some in numbers]
+        if len(moves) == 1:
+            return found
+        standing, hands = np.zeros(len(moves)), None  # a move of a lower standing is never played
+        if self.rules.trick(view):
+            known = deduce(self.rules, view, knowledge or self.rules.knowledge(view))
+            found.verdicts[:] = sure_verdicts(self.rules, view, known, moves, HIDDEN_NODES)
+            standing += 2.0 * (found.verdicts == HOLDS) - 2.0 * (found.verdicts == FAILS)
+            standing -= (moves != 0) * self._partner_has_bombed(turn, known)
+            hands = known.held if is_open(self.rules, known) else None
+        allowed = np.flatnonzero(standing == standing.max())
+        if len(allowed) > 1 and (result := self._trials(turn, hands).run(allowed, found.scores)):
+            found.scores[result.candidates] += result.gains
+            found.wins[result.candidates], found.solved[allowed] = result.wins, result.solved
+            standing[allowed] += 0.5 * result.unbeaten
+        for level in np.unique(standing)[:0:-1]:
+            lower = standing < level
+            lead = found.scores[~lower].min() - found.scores[lower].max()
+            found.scores[lower] -= max(0, _RULED_OUT - lead)
+        if (found.scores != scores).any():
+            found.scores[:] -= np.logaddexp.reduce(found.scores)
+        return found
 
-    def _worlds(self, turn: Turn, candidates: Ints) -> Worlds:
-        """For each position, as many likely worlds as its nodes can play the candidates out in."""
-        nodes = self.options.nodes
-        worlds, spent = weigh_worlds(
-            self.game,
-            self.policy,
-            self.belief,
-            self.belief.recall(turn.views),
-            deal_worlds(self.game, self.belief, turn, max(1, nodes // NODES_A_DRAW)),
-            nodes / NODES_A_WORLD,
-            int(BELIEF_SHARE * nodes),
+    def _partner_has_bombed(self, turn: Turn, knowledge: Knowledge) -> bool:
+        """Whether the bomb to beat is surely the partner's, while the player is far from going out."""
+        view = turn.views[0]
+        return knowledge.most[view["seat"]] > FAR_FROM_OUT and all(
+            trick.top >= BOMBS and trick.side >> trick.top_seat & 1
+            for trick in self.rules.tricks(view, knowledge)
         )
-        room = (nodes - spent) // (candidates * (self.options.horizon + 1))
-        return thin_worlds(worlds, room.astype(np.int64))
 
 
-def searching(policy: Agent, task: Task, belief: BeliefModel, options: SearchOptions) -> Agent:
+def searching(
+    policy: Agent, task: Task, belief: BeliefModel, rules: SolverRules, options: SearchOptions
+) -> Agent:
     """The policy, under a search if the options ask for one."""
-    return Search(policy, task, belief, options) if options.nodes else policy
+    return Search(policy, task, belief, rules, options) if options.nodes else policy

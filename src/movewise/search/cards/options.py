@@ -13,3 +13,6 @@ class SearchOptions(Settings):
         27, ge=1, le=27, description="Search only once a player holds no more cards than this"
     )
     horizon: int = Field(8, ge=0, le=200, description="Decisions played out before the critic judges")
+    solve: int = Field(
+        24, ge=0, le=108, description="Solve the imagined deals once all hands together have so few cards"
+    )

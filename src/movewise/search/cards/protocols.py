@@ -1,6 +1,7 @@
 """All that the card search asks of a game, of a network, and of the task that trained the network.
 
-Beyond these it uses only `Game`, the `seat` of a view, and the `seat` and `status` of a state.
+Beyond these and `layout.SolverRules` it uses only `Game`, the `seat` of a view,
+and the `seat` and `status` of a state.
 """
 
 from abc import ABC, abstractmethod
@@ -17,7 +18,7 @@ class Past(NamedTuple):
     views: Views  # the mover's at the time, whose hand has only the cards that it has played from then on
     moves: Ints
     offsets: Ints
-    whole: Bools  # by game: whether play has begun, and these moves account for every card that is gone
+    whole: Bools  # by game: whether these moves account for all that has happened since the deal
 
 
 class BeliefModel(ABC):
@@ -81,6 +82,13 @@ class Task(Protocol):
     @property
     def win_goal(self) -> int:
         """The goal whose return is 1 for a win and -1 for a loss."""
+
+    @property
+    def solved_rewards(self) -> Floats:
+        """By each result that the solver tells apart, lowest first, and by goal. NaN if it needs more."""
+
+    def goal(self, views: Views) -> Ints:
+        """The goal that each decision serves."""
 
     def turn(self, states: States, rows: Ints) -> Turn:
         """The turn of the games `rows`."""

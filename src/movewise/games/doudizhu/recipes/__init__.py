@@ -20,6 +20,7 @@ from movewise.games.doudizhu.recipes.settings import DouDizhuSettings
 from movewise.games.doudizhu.recipes.stakes import STAKES
 from movewise.games.doudizhu.recipes.task import DouDizhuTask, RuleBidder, without_bidding
 from movewise.games.doudizhu.rules import DouDizhu
+from movewise.games.doudizhu.solver import SOLVER_RULES
 from movewise.learn.chances.network import with_chances
 from movewise.learn.levels import Faults, level_agents
 from movewise.learn.observation import encoder_for
@@ -58,9 +59,10 @@ def _attention_parts(setup: Setup[AttentionSettings]) -> Parts:
 
 def _load_scorer(game: DouDizhu, model: Model, options: SearchOptions) -> Agent:
     policy = scorer(game, model.config, encoder_for(ENCODERS, model)()).agent(model)
-    return searching(
-        with_chances(policy, STAKES, model), DouDizhuTask(game, DouDizhuSettings()), BELIEF_MODEL, options
-    )
+    settings = model.card.get("settings")
+    for_points = isinstance(settings, Mapping) and settings.get("objective") == "points"
+    task = DouDizhuTask(game, DouDizhuSettings(objective="points" if for_points else "wins"))
+    return searching(with_chances(policy, STAKES, model), task, BELIEF_MODEL, SOLVER_RULES, options)
 
 
 def _load_attention(game: DouDizhu, model: Model, _options: object) -> Agent:

@@ -23,6 +23,8 @@ def rule_log_odds(states: States) -> Floats:
 
 
 class DouDizhuTask(Task):
+    solved_rewards = np.array([[-1, np.nan], [1, np.nan]], np.float32)  # the solver counts no bombs
+
     def __init__(self, game: DouDizhu, settings: TaskSettings) -> None:
         super().__init__(game)
         self.bidding_share = 1 - settings.no_bidding_share if game.rules.bidding else 0.0

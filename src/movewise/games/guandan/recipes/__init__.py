@@ -20,6 +20,7 @@ from movewise.games.guandan.recipes.settings import GuandanPPOSettings, GuandanS
 from movewise.games.guandan.recipes.stakes import STAKES
 from movewise.games.guandan.recipes.task import GuandanTask, shaped_reward
 from movewise.games.guandan.rules import Guandan
+from movewise.games.guandan.solver import SOLVER_RULES
 from movewise.learn.blueprint import Blueprint
 from movewise.learn.chances.network import with_chances
 from movewise.learn.levels import Faults, level_agents
@@ -78,9 +79,8 @@ def _load(game: Guandan, model: Model, options: SearchOptions) -> Agent:
     policy = _blueprint(model.kind, game, model.config, encoder_for(ENCODERS[model.kind], model)()).agent(
         model
     )
-    return searching(
-        with_chances(policy, STAKES, model), GuandanTask(game, GuandanSettings()), BELIEF_MODEL, options
-    )
+    task = GuandanTask(game, GuandanSettings())
+    return searching(with_chances(policy, STAKES, model), task, BELIEF_MODEL, SOLVER_RULES, options)
 
 
 RECIPES: Mapping[str, Recipe] = {

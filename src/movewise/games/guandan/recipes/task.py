@@ -28,6 +28,8 @@ class GuandanTask(Task):
         self.level, self.tribute_share = game.fixed_level, settings.tribute_share
         wins = (1 + settings.level_weight * np.arange(3)) / (1 + settings.level_weight)
         self.worth = np.array([0, *wins, *-wins[::-1]], np.float32)  # by levels; losses count from the end
+        levels = np.array([-3, -2, -1, 1, 2, 3])
+        self.solved_rewards = np.column_stack([self.worth[levels], np.sign(levels)]).astype(np.float32)
 
     def deal(self, keys: Keys) -> States:
         return deal(keys, self.level, keys / 2.0**64 < self.tribute_share)  # keys are uniform
