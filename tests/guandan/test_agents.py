@@ -11,11 +11,11 @@ from helpers import metric, running_states
 import movewise
 from movewise.core.recipe import Setup
 from movewise.games.guandan import SPEC
+from movewise.games.guandan.plays import read_action
 from movewise.games.guandan.recipes import two_stage_parts
 from movewise.games.guandan.recipes.encoders import REWARD, types_of
 from movewise.games.guandan.recipes.networks import NOT_YET
 from movewise.games.guandan.recipes.settings import TwoStageSettings
-from movewise.games.guandan.spelling import read_action
 from movewise.learn.ppo.learner import ppo
 from movewise.learn.run import Run
 
@@ -82,7 +82,7 @@ def test_only_the_lstm_reads_the_order_of_the_moves(units, noticed):
 
 
 def shaped(history, move, shaping=True, hand=HAND):
-    views = NOTATION.read_position({"hand": hand, "level": "2", **history}).views
+    views = NOTATION.read_position({"hand": hand, "level": "2", **history}).views[:1]
     parts = two_stage_parts(make_setup(shaping=shaping))
     states, moves = GAME.sample(views, np.ones(1, np.uint64)), np.array([read_action(move, 0, "move")])
     return parts.reward(parts.task.step(states, np.zeros(1, np.int64), views, moves))[0, REWARD].tolist()
@@ -91,7 +91,7 @@ def shaped(history, move, shaping=True, hand=HAND):
 def test_shaping_charges_a_needless_bomb_and_pays_for_the_partners_lead():
     bomb, trick = "S3 C3 D3 H3", {"history": "0 DQ; 1 pass; 2 pass"}
     assert shaped({"history": "0 D4"}, bomb) == pytest.approx([0, -0.1, 0, 0])
-    assert shaped({"beat": "D4"}, bomb, hand=f"{bomb} S9") == [0] * 4  # it is nearly out
+    assert shaped({"beat": "D4", "by": "previous"}, bomb, hand=f"{bomb} S9") == [0] * 4  # it is nearly out
     assert shaped(trick, "pass") == pytest.approx([0, 0, 0.05, 0])
     assert shaped(trick, "SA") == shaped(trick, "pass", shaping=False) == [0] * 4
 

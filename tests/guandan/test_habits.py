@@ -6,10 +6,10 @@ from helpers import running_states
 
 import movewise
 from movewise.games.guandan import habits
+from movewise.games.guandan.cards import pack_cards
 from movewise.games.guandan.codes import COUNT, PASS, WILD, part_of, squeeze
 from movewise.games.guandan.rules import deal
 from movewise.games.guandan.sampling import known_card, may_hold
-from movewise.games.guandan.spelling import pack_cards
 
 GAME = movewise.make_game("guandan")
 

@@ -6,8 +6,10 @@ from helpers import running_states
 
 import movewise
 from movewise.games.guandan import SPEC, tribute
+from movewise.games.guandan.cards import pack_cards, write_cards
 from movewise.games.guandan.codes import LEVELS, PASS
-from movewise.games.guandan.spelling import pack_cards, read_action, write_cards, write_move
+from movewise.games.guandan.plays import read_action
+from movewise.games.guandan.spelling import write_move
 
 
 class Table:

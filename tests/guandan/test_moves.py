@@ -75,7 +75,7 @@ def test_the_full_list_is_exact():
     chance, kinds = random.Random(0), set()
     for _ in range(120):
         hand, level = random_hand(chance, 10)
-        views = read_position({"hand": hand, "level": level}, "").views
+        views = read_position({"hand": hand, "level": level}, "").views[:1]
         full = spelled(GAME.all_legal(views)[0])
         assert sorted(full) == sorted(brute_force(hand, level)), (hand, level)
         assert_reduced_is_a_subset_with_every_type_and_key(views)
@@ -90,7 +90,7 @@ def test_whole_hands_and_their_replies_equal_the_referees():
         other = referee.plays_of(pack[27:], level, None)
         kind = chance.choice(sorted({pattern.type for pattern in other.values()}))
         top = chance.choice([None, chance.choice(sorted(text for text in other if other[text].type == kind))])
-        views = read_position({"hand": pack[:27], "level": level, "beat": top or ""}, "").views
+        views = read_position({"hand": pack[:27], "level": level, "beat": top or ""}, "").views[:1]
         wanted = [*referee.plays_of(pack[:27], level, other.get(top)), *["pass"] * bool(top)]
         assert sorted(map(write_move, GAME.all_legal(views)[0].tolist())) == sorted(wanted)
         assert_reduced_is_a_subset_with_every_type_and_key(views)
@@ -133,12 +133,12 @@ FULL = " ".join(PACK[:27])
     ("position", "fault"),
     [
         ({"hand": "S3 S3 S3"}, "3 of S3"),
-        ({"hand": "S3 Z9"}, "'Z9'"),
-        ({"hand": "3 4 5"}, "not a card"),
+        ({"hand": "S3 Z9"}, "'S3 Z9'"),
+        ({"hand": "3 4 5"}, "3 without a suit"),
         ({"hand": FULL + " DA"}, "1 to 27"),
         ({"level": "1"}, "level must be"),
-        ({"beat": "S4 S5"}, "S4 S5, is not a combination"),
-        ({"beat": "S3 S3"}, "3 of S3 in the hand and the move to beat"),
+        ({"beat": "S4 S5"}, "'S4 S5', is not a combination"),
+        ({"beat": "S3 S3"}, "3 of S3 in `hand`, `beat`"),
         ({"beat": ["Pair", "9", ["S8", "H8"]]}, "not 'Pair 9'"),
         ({"beat": "C3 D3 C4 D4 H2 H2"}, "ThreePair .* TwoTrips"),
         ({"hand": FULL, "history": "0 pass"}, "may not pass"),
@@ -146,7 +146,6 @@ FULL = " ".join(PACK[:27])
         ({"hand": FULL, "history": "0 D9; 2 DA"}, "Move 2 .* seat 1's turn"),
         ({"hand": FULL, "history": "0 S9 S9"}, "3 of S9"),
         ({"history": "0 D9"}, "holds 27 cards"),
-        ({"hand": FULL, "seat": 2, "history": "0 D9"}, "seat 1's turn"),
         ({"seat": 4}, "0, 1, 2 or 3"),
     ],
 )

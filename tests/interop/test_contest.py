@@ -11,7 +11,8 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 import movewise
-from movewise.games.guandan.spelling import read_action, write_cards
+from movewise.games.guandan.cards import write_cards
+from movewise.games.guandan.plays import read_action
 from movewise.interop.contest.client import Seat
 from movewise.interop.contest.messages import contest_action
 
@@ -207,8 +208,8 @@ def seat_after_tribute(me, order, paid):
     return seat
 
 
-def ask(seat, stage, kind, extra=()):
-    hand = [suit + rank for rank in "3456789" for suit in "SHCD"][:27] + list(extra)
+def ask(seat, stage, kind, gift):
+    hand = [*[suit + rank for rank in "3456789" for suit in "SHCD"][: 26 + (stage == "back")], gift]
     actions = [[kind, stage if stage == kind else card[1], [card]] for card in ("S8", "S9")]
     seat.hear({"type": "act", "stage": stage, "handCards": hand, "curRank": "2", "actionList": actions})
     return seat.agent.view
@@ -225,7 +226,7 @@ def test_the_host_says_who_got_each_tribute_and_who_leads(order, cards, step):
     leader = order[2] if cards[0] == "SK" else order[3]
 
     returner = seat_after_tribute(paid[0][1], order, paid)
-    assert ask(returner, "back", "back", [cards[0]])["public"]["takers"].tolist() == takers
+    assert ask(returner, "back", "back", cards[0])["public"]["takers"].tolist() == takers
 
     for me in (leader, (leader + 1) % 4):
         seat = seat_after_tribute(me, order, paid)
@@ -233,7 +234,7 @@ def test_the_host_says_who_got_each_tribute_and_who_leads(order, cards, step):
         if me != leader:
             lead = {"curPos": leader, "curAction": ["Single", "3", ["S3"]]}
             seat.hear({"type": "notify", "stage": "play", **lead})
-        view = ask(seat, "play", "Single")
+        view = ask(seat, "play", "Single", next(card for _, taker, card in paid + returned if taker == me))
         assert (view["public"]["takers"].tolist(), seat.tally["without_history"]) == (takers, 0)
         # A search must deal each gift to the seat that got it.
         for state in seat.agent.game.sample(np.repeat(view[None], 4), np.arange(4, dtype=np.uint64)):
@@ -251,5 +252,5 @@ def test_the_host_says_who_got_each_tribute_and_who_leads(order, cards, step):
 def test_a_tribute_that_we_cannot_follow_is_counted(paid, stage, kind):
     seat = seat_after_tribute(0, [0, 2, 1, 3], paid)
     seat.agent.view = None
-    ask(seat, stage, kind, ["SA"])
+    ask(seat, stage, kind, "SA")
     assert seat.tally["without_history"] == 1

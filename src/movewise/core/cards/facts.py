@@ -64,7 +64,7 @@ BY_WITHOUT_BEAT = Phrase(
     "`by` is {typed}, but there is no move to beat. Give `beat`, or leave `by` out to lead.",
     "`by` 是 {typed}，但没有要压的牌。请填写 `beat`；如果是你先出牌，请不要填 `by`。",
 )
-LEFT_AGAINST_OTHERS = Phrase(
+_LEFT_AGAINST_OTHERS = Phrase(
     "left_against_others",
     "`left` is {typed}, but the hands in `others` have {known} cards. Leave `left` out.",
     "`left` 是 {typed}，但 `others` 里的手牌是 {known} 张。请不要填 `left`。",
@@ -144,6 +144,12 @@ def read_left(typed: object, counts: Sequence[int]) -> list[int | None]:
     ):
         raise NotationError(_BAD_LEFT(count=max(counts), typed=quote(typed)))
     return [int(word) if word.isdigit() else None for word in words]
+
+
+def check_left_of_others(left: Sequence[int | None], sizes: Sequence[int], typed: object) -> None:
+    """Refuse counts that are not the sizes of the open hands."""
+    if any(told not in (None, size) for told, size in zip(left, sizes, strict=False)):
+        raise IllegalError(_LEFT_AGAINST_OTHERS(typed=quote(typed), known=sizes))
 
 
 def split_hands(typed: object, counts: Sequence[int]) -> list[object]:

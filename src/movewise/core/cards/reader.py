@@ -48,10 +48,7 @@ def read_typed(typed: object, what: What, *, two_packs: bool = False, play: bool
 @functools.lru_cache(1 << 12)
 def _read(typed: str, two_packs: bool, play: bool) -> tuple[Card, ...]:
     text = " ".join(read_cased_jokers(typed, play).upper().split())
-    if two_packs:  # a star marks a wild, and a wild is a heart
-        text = re.sub(r"(?<![^ ,;、])([2-9TJQKA]|10)\*", r"H\1", text)
-        text = re.sub(r"(?<![^ ,;、])\*", WILD, text)
-        text = re.sub(r"(?<=[HT♥2-9JQKA0])\*", "", text)
+    text = _without_stars(text) if two_packs else text
     words = settle_letters(spell_out(text, two_packs=two_packs, play=play), two_packs=two_packs, play=play)
     words = [
         word.replace(f"♠{SMALL}", SMALL).replace(f"♥{BIG}", BIG) if _is_prefixed(word) else word
@@ -65,6 +62,15 @@ def _read(typed: str, two_packs: bool, play: bool) -> tuple[Card, ...]:
     cards = _with_suits(words)
     check_names(text, [card.rank for card in cards], two_packs)
     return cards
+
+
+def _without_stars(text: str) -> str:
+    """A star marks a wild, and a wild is a heart. Before a number it may mean "times", as in 8*4."""
+    if unclear := re.search(r"\S+ \* ?[1-8](?![^ ,;、])", text):
+        raise unclear_count(unclear[0])
+    text = re.sub(rf"(?<![^ ,;、:])({_RANKS}|10)\*(?!\d)", r"H\1 ", text)
+    text = re.sub(r"(?<![^ ,;、:])\*", WILD, text)
+    return re.sub(rf"([SHCD{_SUITS}](?:{_RANKS}|10)|[H♥])\*(?!\d)", r"\1 ", text)
 
 
 def _with_suits(words: list[str]) -> tuple[Card, ...]:

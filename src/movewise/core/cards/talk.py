@@ -1,5 +1,6 @@
 """Card talk, in Chinese and in English, turned into ranks and suits: 对3, 333带4, 3到7, ace of spades."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -52,7 +53,7 @@ _NAME, _NAMED = _table(
         "K": "老K 凯 KING KINGS",
         "A": "尖 尖儿 老A 幺 ACE ACES",
         "对": "對 一对 一對 1对 对儿 一对儿 对子 PAIR PAIRS A_PAIR",
-        "三个": "仨 三条 TRIO TRIPLE TRIPS",
+        "三个": "仨 三条 三同张 TRIO TRIPLE TRIPS",
         "两个": "俩",
         "四个": "四条",
         "一个": "单 单张 单牌 SOLO SINGLE",
@@ -62,10 +63,14 @@ _NAME, _NAMED = _table(
 )
 #: The names of combinations, by how many ranks they have at least, and how many cards of each.
 _KINDS = {
-    (5, 1): "同花顺|顺子|順子|单顺|STRAIGHT(?: ?FLUSH)?|CHAIN",
-    (3, 2): "三?连对|双顺|姐妹对|木板",
-    (2, 3): "飞机带翅膀|飞机|飛機|三顺|钢板|AIRPLANE|PLANE",
-    (1, 3): "(?<![个张条])三带[一二两](?:对(?![儿子]?[2-9TJQKA]))?(?![对个张])|三不带",
+    (5, 1): "同花[顺順]?|顺子|順子|单顺|杂花?顺|STRAIGHT(?: ?FLUSH)?|FLUSH|CHAIN",
+    (3, 2): "三?连对|双顺|姐妹对|木板|TUBE",
+    (2, 3): "飞机带翅膀|飞机|飛機|三顺|钢板|二连三|PLATE|AIRPLANE|PLANE",
+    (
+        1,
+        3,
+    ): "(?<![个张条])三带[一二两](?:对(?![儿子]?[2-9TJQKA]))?(?![对个张])"
+    "|三带对(?![儿子]?[2-9TJQKA])|三不带|夯|FULL ?HOUSE",
     (1, 4): "(?<![个张条])四带[二两](?:对(?![儿子]?[2-9TJQKA]))?(?![对个张])",
     (2, 2): "两对",
 }
@@ -81,6 +86,8 @@ _COUNT_AFTER = re.compile(rf"{_START}([♠♥♣♦]?{_RANK})(一对|[一两二�
 _COUNTED = re.compile(
     rf"([♠♥♣♦]?)(对|[1-9T][个個张張])[ :]*(?:OF )?([♠♥♣♦]?)({_RANK}|[BRX])((?: ?\4(?![个個张張]))*)"
 )
+_SUITED = "[♠♥♣♦SHC][2-9TJQKA]|[2-9TJQKA][♠♥♣♦SHC]|D[2-9TJQKA]|[2-9TJQKA]D"
+_COUNTED_WITH_SUITS = re.compile(rf"(对|[1-9T][个個张張])[ :]*((?:(?:{_SUITED})[ ,、]*){{2,}})")
 _TIMES = re.compile(rf"{_START}([♠♥♣♦SHCD]?{_RANK}[♠♥♣♦SHCD]?) ?[×*] ?([1-8]){_END}")
 _BOMB = re.compile(rf"炸[ :]*({_RANK}){_END}(?! \1)|{_START}({_RANK})炸")
 _TO = "到|至|~|〜|–|—+| TO "
@@ -107,6 +114,7 @@ def spell_out(text: str, *, two_packs: bool, play: bool) -> str:
     text = _PLURAL.sub(r"\1", _OF.sub(r"\2\1", text.translate(_NUMERALS)))
     if loose := re.search(f"{_START}[23]对{_END}", text):  # a pair of 3s, or three pairs
         raise unclear_count(loose[0])
+    text = _COUNTED_WITH_SUITS.sub(lambda match: _counted_with_suits(match, play), text)
     text = _COUNTED.sub(lambda match: _counted(match, play), text)
     text = _TIMES.sub(lambda match: f"{match[1]} " * int(match[2]), text)
     if two_packs and (bomb := _BOMB.search(text)):  # 5炸 is a bomb of any five cards there
@@ -162,13 +170,26 @@ def _without_name(text: str, names: str, length: int, width: int) -> str:
 
 def _counted(match: re.Match[str], play: bool) -> str:
     """对3 and 三个5. The cards may be written out too, as in 对子33."""
-    count = 2 if match[2] == "对" else 10 if match[2][0] == "T" else int(match[2][0])
+    count = _count_of(match[2])
     rank, written = match[4], 1 + match[5].count(match[4])
     chain = rank + match.string[match.end() :][:2]
     one_more = not play and " " in match[5] and match.end(2) == match.start(4)  # 对3 3 may be three 3s
     if written not in (1, count) or one_more or (count > 1 and len(chain) == 3 and chain in _CHAIN):  # 对345
         raise unclear_count(match[0] + chain[1:].strip())
     return f" {match[1] or match[3]}{rank} " * count
+
+
+def _counted_with_suits(match: re.Match[str], play: bool) -> str:
+    """对子 ♠9 ♥9 is those two cards. In a hand, 对♠9 ♥9 may also be three."""
+    ranks = re.findall("[2-9TJQKA]", match[2])
+    alike = len([*itertools.takewhile(ranks[0].__eq__, ranks)])
+    if alike > 1 and (alike != _count_of(match[1]) or not (play or match.start(2) > match.end(1))):
+        raise unclear_count(match[0].strip())
+    return f" {match[2]}" if alike > 1 else match[0]
+
+
+def _count_of(word: str) -> int:
+    return 2 if word == "对" else 10 if word[0] == "T" else int(word[0])
 
 
 def _between(first: str, last: str) -> str:

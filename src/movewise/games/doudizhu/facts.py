@@ -64,9 +64,7 @@ def read_facts(position: Mapping[str, Any]) -> Facts:
     hands = facts.split_hands(given["others"], (1, 2)) if "others" in given else []
     others = [read_cards(cards, OTHER_HAND(number=number)) for number, cards in enumerate(hands, 1)]
     left = facts.read_left(given["left"], (len(others) or 2,)) if "left" in given else []
-    sizes = [count_cards(cards) for cards in others]
-    if others and any(told not in (None, size) for told, size in zip(left, sizes, strict=False)):
-        raise IllegalError(facts.LEFT_AGAINST_OTHERS(typed=quote(given["left"]), known=sizes))
+    facts.check_left_of_others(left, [*map(count_cards, others)], given.get("left"))
     return Facts(
         typed=given,
         hand=hand,

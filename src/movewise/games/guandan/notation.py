@@ -5,11 +5,13 @@ from types import MappingProxyType
 from typing import Any
 
 from movewise.core.arrays import Record
-from movewise.core.notation import Notation, Position
+from movewise.core.notation import Notation, Position, Step
+from movewise.games.guandan.cards import write_cards
 from movewise.games.guandan.codes import LEVELS, PASS
-from movewise.games.guandan.positions import read_position
+from movewise.games.guandan.plays import read_move
+from movewise.games.guandan.positions import follow, read_position
 from movewise.games.guandan.rules import Guandan
-from movewise.games.guandan.spelling import read_move, write_action, write_cards, write_move
+from movewise.games.guandan.spelling import write_action, write_move
 from movewise.games.guandan.state import PASSED, PAYING, RETURNING, STAGES
 from movewise.games.guandan.tribute import giver
 
@@ -17,11 +19,16 @@ from movewise.games.guandan.tribute import giver
 class GuandanNotation(Notation[Guandan]):
     keys = MappingProxyType(
         {
-            "hand": "The cards held now, each as suit and rank: S3 HT DA; the jokers are SB and HR",
+            "hand": "The cards held now, with suits: S3 HT DA SB HR; with a history, also those dealt",
             "level": "The level of the deal, 2 to A",
-            "beat": 'The move to beat, such as "S9 H9" or "Pair 9: S9 H9"; leave it out to lead',
+            "beat": 'The move to beat, such as "99", "S9 H9" or "Pair 9: S9 H9"; leave it out to lead',
+            "by": "Who made the move to beat: next, partner or previous",
+            "left": 'How many cards the others hold, from the next player, such as "5 ? 0"; ? is over 10',
+            "out": 'Who has gone out, in order, such as "partner next"',
+            "gone": "Cards known to have been played, in any order, with or without suits",
+            "others": 'The other hands, open, from the next player, such as "S3 H3 / DK / none"',
             "seat": "Your seat, 0 to 3; 0 and 2 are partners",
-            "history": 'All moves so far, each after its seat, such as "0 S3; 1 pass; 2 H9"',
+            "history": 'All moves so far, each after its seat, such as "0 S3; 1 pass; 2 9"',
             "order": 'The order of going out in the deal before, such as "0 2 1 3", if tribute was due',
         }
     )
@@ -29,6 +36,9 @@ class GuandanNotation(Notation[Guandan]):
 
     def read_position(self, position: Mapping[str, Any]) -> Position:
         return read_position(position, self.game.rules.level)
+
+    def follow(self, position: Mapping[str, Any]) -> list[Step]:
+        return follow(position, self.game.rules.level)
 
     def write_position(self, view: Record) -> dict[str, Any]:
         public = view["public"]

@@ -11,6 +11,7 @@ from movewise.core.notation import Position
 from movewise.core.refusals import NOT_HELD, RefusedError
 from movewise.core.scene import Json, Outcome, Past, Scene, card_scene, card_sketch
 from movewise.games.guandan import codes, spelling
+from movewise.games.guandan.cards import write_cards
 from movewise.games.guandan.codes import LEVELS, PASS, RANKS
 from movewise.games.guandan.notation import history_of
 from movewise.games.guandan.rules import Guandan
@@ -38,7 +39,7 @@ class GuandanScene(Scene[Guandan]):
             for i, hand in enumerate(snapshot["hands"])
         ]
         fill_unseen(unseen := np.empty(16, np.uint8), self.view_of(past.states, seat)[0])
-        ranks = Counter(card[1] for card in spelling.write_cards(unseen, public["level"]))
+        ranks = Counter(card[1] for card in write_cards(unseen, public["level"]))
         fresh = public["payers"] and public["turn_count"] < 4  # until each seat has had a turn
         last_deal = {"order": public["last_order"].tolist(), "resisted": bool(public["resisted"])}
         return {
@@ -67,12 +68,12 @@ class GuandanScene(Scene[Guandan]):
     def sketch(self, position: Position) -> Json:
         public = position.views[0]["public"]
         beat = None if public["top"] == PASS else spelling.write_move(int(public["top"]))
-        sketch = card_sketch(position, lambda cards: spelling.write_cards(cards, public["level"]), beat)
+        sketch = card_sketch(position, lambda cards: write_cards(cards, public["level"]), beat)
         return {**sketch, "level": LEVELS[public["level"]], "wild": "H" + LEVELS[public["level"]]}
 
     def readings(self, views: Views, cards: list[str]) -> list[int]:
         public = views["public"][0]
-        if not Counter(cards) <= Counter(spelling.write_cards(views["hand"][0], public["level"])):
+        if not Counter(cards) <= Counter(write_cards(views["hand"][0], public["level"])):
             raise RefusedError(NOT_HELD())
         if public["stage"] == PLAYING:
             return spelling.readings(cards, public["level"]) if cards else [PASS]

@@ -67,7 +67,12 @@ class Seat:
         position = {"hand": hand, "level": act["curRank"], "seat": self.seat}
         past = {"history": self.history, **({"order": self.last_order} if self.owed else {})}
         try:
-            views = read_position({**position, **past}, "random", self.takers).views
+            read = read_position({**position, **past}, "random", self.takers)
+            if read.mover is not None:
+                raise IllegalError(
+                    f"The host asks us to move, but by our rules it is seat {read.mover}'s turn."
+                )
+            views = read.views
             if (due := STAGES[views["public"]["stage"][0]]) != act["stage"]:
                 raise IllegalError(
                     f"The host asks for {quote(act['stage'])}, but by our rules {due!r} is due."
@@ -78,7 +83,7 @@ class Seat:
             self.tally["without_history"] += 1
             beat = act["greaterAction"] if act["actionList"][0][0] == "PASS" else ""
             try:
-                views = read_position({**position, "beat": beat}, "random").views
+                views = read_position({**position, "beat": beat}, "random").views[:1]
             except UserError:
                 return 0
         turn = Turn(views, *self.agent.game.legal(views), self.keys.take(1))

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from movewise.core.arrays import Ints, Record, States
+from movewise.games.guandan.cards import write_cards
 from movewise.games.guandan.codes import BIG_JOKER, KINGS, LEVELS, PASS, height, kind_of, tier
 from movewise.games.guandan.rules import Guandan
-from movewise.games.guandan.spelling import move_cards, write_action, write_cards
+from movewise.games.guandan.spelling import move_cards, write_action
 from movewise.games.guandan.state import PAYING, PLAYING, STAGES
 from movewise.games.guandan.tribute import giver
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from movewise.core.arrays import Array, Bools, Floats, Keys, Record, States, Views
 from movewise.core.chances import Told
+from movewise.games.guandan.cards import write_cards
 from movewise.games.guandan.codes import LEVELS, PASS, add_cards
 from movewise.games.guandan.rules import RANDOM_LEVEL, deal
-from movewise.games.guandan.spelling import write_action, write_cards
+from movewise.games.guandan.spelling import write_action
 from movewise.games.guandan.state import PLAYING
 from movewise.learn.chances.stakes import Stakes
 
