@@ -54,7 +54,7 @@ def test_a_whole_game_of_2048_by_keyboard_survives_a_reload_and_is_reviewed(page
     expect(page.locator(".banner")).to_have_text("Game over")
     page.click("#review")
     page.click("#next-mark")
-    expect(page.locator(".moves .marked[aria-current]")).to_contain_text("AI:")
+    expect(page.locator(".comparison .better")).to_contain_text("Points to come")
 
 
 def test_a_whole_game_of_tetris_with_gravity_and_a_hint(page):
@@ -161,7 +161,7 @@ def test_a_recorded_game_is_reviewed_and_a_typed_position_gets_advice(page, tmp_
     page.fill("[name=number]", "2")
     page.click("#open")
     page.click("#forward")
-    expect(page.locator("output")).to_have_text(f"1 / {length}")
+    expect(page.locator("output")).to_have_text(re.compile(f" / {length}$"))
     page.goto("/#/advice")
     page.fill("[name=hand]", "小王，大王")
     page.click("#ask")

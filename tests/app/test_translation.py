@@ -4,6 +4,7 @@ import ast
 import json
 import re
 import string
+from collections import Counter
 from pathlib import Path
 
 import movewise
@@ -16,20 +17,14 @@ STRING = r'"(?:[^"\\\n]|\\.)*"'
 CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
+def definitions():
+    """Each `"key": [English, Chinese]` of the scripts."""
+    pair = rf'(?:^|[{{,]) *"([\w. -]+)": \[({STRING}), ({STRING})\]'
+    return [found for text in SCRIPTS.values() for found in re.findall(pair, text, re.M)]
+
+
 def page_words():
-    """Each key with its two texts: from `"key": [English, Chinese]`, and from en.js and zh.js."""
-    pair = rf'(?:^|[{{,]) *"?([\w.-]+)"?: \[({STRING}), ({STRING})\]'
-    words = {
-        key: (json.loads(english), json.loads(chinese))
-        for text in SCRIPTS.values()
-        for key, english, chinese in re.findall(pair, text, re.M)
-    }
-    en, zh = (
-        dict(re.findall(rf'^  "([\w.-]+)": ({STRING})', SCRIPTS[SOURCE / f"app/static/js/{name}.js"], re.M))
-        for name in ("en", "zh")
-    )
-    assert en.keys() == zh.keys()
-    return words | {key: (json.loads(en[key]), json.loads(zh[key])) for key in en}
+    return {key: (json.loads(english), json.loads(chinese)) for key, english, chinese in definitions()}
 
 
 def calls(name):
@@ -57,6 +52,11 @@ def test_each_word_of_the_pages_has_both_languages():
     assert len(used) > 50
     assert used - words.keys() == set()
     assert [key for key, (en, zh) in words.items() if gaps(en) != gaps(zh) or not is_translated(en, zh)] == []
+
+
+def test_no_key_has_two_meanings():
+    """All pages and games share one dictionary, in which a later entry would replace an earlier one."""
+    assert [key for key, count in Counter(key for key, *_ in set(definitions())).items() if count > 1] == []
 
 
 def test_each_recipe_setting_and_field_has_a_label():

@@ -14,7 +14,7 @@ from movewise.core.agent import Agent, checked_scores
 from movewise.core.arrays import Ints
 from movewise.core.chances import forecaster_of, judge
 from movewise.core.errors import UserError
-from movewise.core.grades import BY_CHANCE, BY_SCORE, Graded
+from movewise.core.grades import BY_CHANCE, grading_of
 from movewise.core.messages import Phrase
 from movewise.core.played import PlayedGame
 from movewise.core.randomness import draw_many, stream_key
@@ -84,8 +84,7 @@ class Reviewer:
         self.seats = played.seen if seat is None else [seat]
         self.notation = find_game(played.game.name).notation(played.game)
         self.forecaster = forecaster_of(agent)
-        by_scores = agent.grading if isinstance(agent, Graded) else BY_SCORE
-        self.grading = BY_CHANCE if self.forecaster else by_scores
+        self.grading = BY_CHANCE if self.forecaster else grading_of(agent)
         self.unit = self.grading.unit
         self._measure = "win_chance" if self.forecaster else "score"
 

@@ -23,6 +23,7 @@ from movewise.app.tables import Tables
 from movewise.arena.moments import played_game
 from movewise.arena.records import TypedGame, record_of, records_in
 from movewise.core.errors import UserError
+from movewise.core.grades import grading_of
 from movewise.core.messages import Phrase
 from movewise.core.played import PlayedGame
 from movewise.core.registry import find_game
@@ -82,7 +83,7 @@ def position_routes(shelf: Shelf) -> APIRouter:
         answer = Adviser(query.game, agent, rules=query.rules).advise(query.position)
         read = scene.notation.read_position({k: v for k, v in query.position.items() if v is not None})
         moves = [scene.outline(read.views[:1], move) for move in answer["moves"]]
-        return {**answer, "moves": moves, "sketch": scene.sketch(read)}
+        return {**answer, "moves": moves, "unit": grading_of(agent).unit, "sketch": scene.sketch(read)}
 
     return router
 

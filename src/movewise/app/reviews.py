@@ -13,6 +13,7 @@ from movewise.app.scenes import scene_of
 from movewise.app.table import HUMAN
 from movewise.core.agent import Agent, checked_scores
 from movewise.core.arrays import Views
+from movewise.core.grades import grading_of
 from movewise.core.notation import Position
 from movewise.core.played import PlayedGame
 from movewise.core.scene import Json, Past
@@ -89,7 +90,7 @@ class Review:
         views, keys = self._view(ply, mover), Reviewer(self.played, agent).keys[ply : ply + 1]
         answer = advice(self.scene.notation, agent, views, keys)
         moves = [self.scene.outline(views, move) for move in answer["moves"][:5]]
-        return {**shown, "advice": {**answer, "moves": moves}}
+        return {**shown, "advice": {**answer, "moves": moves, "unit": grading_of(agent).unit}}
 
     def marks(self, agent: Agent, first: int, count: int) -> list[str | None]:
         """For some moves: the agent's own, where the one played differs by more than suits or a tie."""

@@ -33,3 +33,8 @@ class Graded(Protocol):
 
 BY_CHANCE = Grading("win_chance", (0.05, 0.1, 0.2))
 BY_SCORE = Grading("score")
+
+
+def grading_of(agent: object) -> Grading:
+    """How the gaps between an agent's own scores are graded."""
+    return agent.grading if isinstance(agent, Graded) else BY_SCORE

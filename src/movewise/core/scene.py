@@ -108,7 +108,9 @@ def card_scene(seats: list[Json], states: States, seat: int, revealed: bool) -> 
     }
 
 
-def card_sketch(position: Position, cards_of: Callable[[Array], list[str]], beat: str | None) -> Json:
+def card_sketch(
+    position: Position, cards_of: Callable[[Array], list[str]], ranks: Sequence[str], beat: str | None
+) -> Json:
     """What a card player knows of the table. What the position leaves open is None, and never a guess."""
     view, known = position.views[0], position.knowledge
     public, own = view["public"], int(view["seat"])
@@ -128,5 +130,5 @@ def card_sketch(position: Position, cards_of: Callable[[Array], list[str]], beat
         "mover": own if position.mover is None else position.mover,
         "beat": beat,
         "by": leaders[0] if beat and len(leaders) == 1 else None,
-        "unseen": position.unseen and [*position.unseen.items()][::-1],
+        "unseen": position.unseen and [[rank, position.unseen.get(rank, 0)] for rank in ranks[::-1]],
     }

@@ -57,7 +57,7 @@ class DouDizhuScene(Scene[DouDizhu]):
         # A play that our rules lack is drawn as it was typed.
         plays = [move for move in position.understood.get("history", []) if move != write_move(PASS)]
         beat = beat and (position.understood.get("beat") or [beat, *plays][-1])
-        sketch = card_sketch(position, lambda cards: [*write_cards(int(cards))], beat)
+        sketch = card_sketch(position, lambda cards: [*write_cards(int(cards))], RANKS, beat)
         landlords = known.landlords if known else {int(public["landlord"])} - {NOBODY}
         for number, seat in enumerate(sketch["seats"] if landlords else []):
             seat["role"] = (

@@ -68,7 +68,7 @@ class GuandanScene(Scene[Guandan]):
     def sketch(self, position: Position) -> Json:
         public = position.views[0]["public"]
         beat = None if public["top"] == PASS else spelling.write_move(int(public["top"]))
-        sketch = card_sketch(position, lambda cards: write_cards(cards, public["level"]), beat)
+        sketch = card_sketch(position, lambda cards: write_cards(cards, public["level"]), RANKS, beat)
         return {**sketch, "level": LEVELS[public["level"]], "wild": "H" + LEVELS[public["level"]]}
 
     def readings(self, views: Views, cards: list[str]) -> list[int]:

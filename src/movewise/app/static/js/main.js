@@ -3,9 +3,11 @@
 import { advicePage } from "./advice.js";
 import { loadScenes } from "./boards/index.js";
 import { button, h, put } from "./dom.js";
+import { followPage, newFollowPage } from "./follow.js";
 import { historyPage } from "./history.js";
 import { homePage } from "./home.js";
-import { openReviewPage, reviewPage } from "./review.js";
+import { openReviewPage } from "./open-review.js";
+import { reviewPage } from "./review.js";
 import { setupPage } from "./setup.js";
 import { isGuest, tablePage } from "./table.js";
 import { trainPage } from "./train.js";
@@ -20,6 +22,8 @@ const PAGES = {
   train: [trainPage, "train"],
   review: [(signal, id) => (id ? reviewPage(signal, id) : openReviewPage()), "review"],
   advice: [advicePage, "advice"],
+  follow: [newFollowPage, "follow"],
+  followed: [followPage, "follow"],
 };
 let life = new AbortController();
 
@@ -27,7 +31,7 @@ function header(current) {
   const link = (tab) => h("a", { href: `#/${tab}`, "aria-current": tab === current && "page" }, t(`tab.${tab}`));
   return [
     h("a.brand", { href: "#/", "aria-label": "Movewise" }, h("img", { src: "icon.svg", alt: "" }), h("span", {}, "Movewise")),
-    h("nav", {}, !isGuest && ["", "history", "train", "review", "advice"].map(link)),
+    h("nav", {}, !isGuest && ["", "history", "train", "review", "advice", "follow"].map(link)),
     button(language === "zh" ? "EN" : "中文", switchLanguage, "quiet", { id: "language" }),
   ];
 }

@@ -1,15 +1,14 @@
 // The language of the pages.
 
-import en from "./en.js";
 import cards from "./words/cards.js";
 import frame from "./words/frame.js";
 import history from "./words/history.js";
 import table from "./words/table.js";
-import zh from "./zh.js";
 
 export const language = localStorage.getItem("language") ?? (navigator.language.startsWith("zh") ? "zh" : "en");
 
-const known = { ...(language === "zh" ? zh : en) };
+const FIELDS = ["field", "position", "rule", "setting"]; // how the keys of labels begin
+const known = {};
 
 /** Learn more words, each given as [English, Chinese]. */
 export function addWords(pairs) {
@@ -28,7 +27,7 @@ export function t(key, values = {}, fallback = key) {
  * A message from the server, in the page's language. It names a field as `key` or as key=value, and
  * `labelOf(key)` may give the label that the page shows for it.
  */
-export function say(message, labelOf = (key) => known[`field.${key}`]) {
+export function say(message, labelOf = (key) => FIELDS.map((kind) => known[`${kind}.${key}`]).find(Boolean)) {
   const labelled = (whole, quoted, assigned) => {
     const label = labelOf(quoted ?? assigned);
     return label ? `“${label}”` : whole;

@@ -4,6 +4,7 @@ import { bidName, cardMove } from "../../js/boards/card.js";
 import { cardTable, fanned, seatName, spread } from "../../js/boards/cards.js";
 import { h, percent, signed } from "../../js/dom.js";
 import { t } from "../../js/words.js";
+import coach from "./coach.js";
 import words from "./words.js";
 
 const SPLITS_SHOWN = 3;
@@ -45,6 +46,7 @@ function workings({ splits }) {
 export default {
   order: 1,
   words,
+  coach,
   board: (actions) => cardTable(actions, table),
   seatName,
   moveName: cardMove,

@@ -2,6 +2,7 @@
 
 import { figures, h, number, put } from "../../js/dom.js";
 import { t } from "../../js/words.js";
+import coach from "./coach.js";
 import words from "./words.js";
 
 export const ARROWS = { up: "↑", down: "↓", left: "←", right: "→" };
@@ -63,6 +64,7 @@ function board(actions) {
 export default {
   order: 4,
   words,
+  coach,
   board,
   rapid: true,
   moveName: (move) => `${ARROWS[move]} ${t(`way.${move}`)}`,

@@ -4,6 +4,7 @@ import { cardMove, rankName } from "../../js/boards/card.js";
 import { cardTable, fanned, seatName } from "../../js/boards/cards.js";
 import { h } from "../../js/dom.js";
 import { t } from "../../js/words.js";
+import coach from "./coach.js";
 import words from "./words.js";
 
 function facts({ scene, seat, rules }) {
@@ -44,6 +45,7 @@ const table = {
 export default {
   order: 2,
   words,
+  coach,
   board: (actions) => cardTable(actions, table),
   seatName,
   moveName: cardMove,

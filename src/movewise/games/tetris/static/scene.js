@@ -2,6 +2,7 @@
 
 import { button, figures, h, number, put, svg } from "../../js/dom.js";
 import { t } from "../../js/words.js";
+import coach from "./coach.js";
 import words from "./words.js";
 
 const KEYS = { ArrowLeft: "left", ArrowRight: "right", ArrowUp: "rotate", x: "rotate", ArrowDown: "down", " ": "drop" };
@@ -89,6 +90,7 @@ function moveName(move) {
 export default {
   order: 3,
   words,
+  coach,
   board,
   rapid: true,
   tick: ({ scene }) => ({ keys: ["gravity"], after: Math.max(150, 800 - 6 * scene.lines) }),

@@ -10,7 +10,6 @@ export default {
   "minutes": ["Minutes", "分钟"],
   "min": ["{n} min", "{n} 分钟"],
   "n_steps": ["{n} decisions", "{n} 次决策"],
-  "n_games": ["{n} games", "{n} 局"],
   "run_name": ["Name", "名称"],
   "optional": ["optional", "可不填"],
   "yes": ["Yes", "是"],

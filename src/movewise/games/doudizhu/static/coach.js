@@ -1,0 +1,58 @@
+// DouDizhu on the pages that coach: the fields of a position, and what is asked before a game is followed.
+
+import { cardsField, choiceField, countsField, handsField, linesField } from "../../js/fields.js";
+import { addWords, t } from "../../js/words.js";
+
+addWords({
+  "position.role": ["Your role", "你的身份"],
+  "position.bottom": ["The three shown cards", "底牌"],
+  "position.bids": ["Bids so far", "已叫的分"],
+  "doudizhu.role.landlord": ["Landlord", "地主"],
+  "doudizhu.role.down": ["Down: after the landlord", "地主下家"],
+  "doudizhu.role.up": ["Up: before the landlord", "地主上家"],
+  "doudizhu.first_bid": ["None: I bid first", "还没有，我先叫"],
+  "mode.bid": ["Bidding", "叫分"],
+  "how.bid": ["Give your 17 cards and the bids so far. A bid is ranked by the points that it wins, so the first need not have the best chance.", "给出 17 张手牌和已叫的分。叫分按期望得分排序，所以排第一的不一定胜率最高。"],
+  "example.doudizhu.hand": ["3 3 10 J A; the jokers are B and R", "3 3 10 J A 小王"],
+  "example.doudizhu.beat": ["Empty if you lead", "你先出则留空"],
+  "example.doudizhu.history": ["33, pass, 55", "33，不出，55"],
+  "example.doudizhu.bids": ["1 0 2", "1 0 2"],
+  "example.doudizhu.bottom": ["Optional", "可不填"],
+  "follow_how.doudizhu": ["Start when the bidding is over. Pick your 17 cards, or all 20 if you are the landlord.", "叫分结束后开始。选好你的 17 张牌；地主选上含底牌的 20 张。"],
+  "recipe.doudizhu.ppo": ["Self-play PPO", "自博弈 PPO"],
+  "recipe.doudizhu.attention": ["Attention over the splits of a hand", "对手牌拆分做注意力"],
+});
+
+const OTHERS = ["next", "previous"];
+const ROWS = [[..."3456789T"], [..."JQKA2BR"]];
+const pack = () => ({ rows: ROWS, copies: (rank) => ("BR".includes(rank) ? 1 : 4) });
+const roles = () => ["landlord", "down", "up"].map((role) => [role, t(`doudizhu.role.${role}`)]);
+const unknown = () => ["", t("not_known")];
+const bidsSaid = (bids) => bids.split(" ").map((bid) => (Number(bid) ? t("bid", { bid }) : t("no_bid"))).join(" › ");
+
+export default {
+  fields: {
+    ...Object.fromEntries(["hand", "beat", "gone", "bottom"].map((key) => [key, cardsField(pack)])),
+    role: choiceField(() => [unknown(), ...roles()]),
+    by: choiceField(() => [unknown(), ...OTHERS.map((name) => [name, t(`other.${name}`)])]),
+    left: countsField(OTHERS),
+    others: handsField(OTHERS, pack),
+    history: linesField,
+  },
+  modes: {
+    position: { keys: ["hand", "beat", "by", "role", "left"], rare: ["gone", "bottom", "bids", "history"], example: { hand: "3 4 5 5 6 6 7 7 8 9 10 J Q K A A 2", beat: "4 4" } },
+    puzzle: { keys: ["hand", "others", "beat", "by", "role"], example: { hand: "5 5 6 8 8 10 A", others: ["3 6 Q Q A", ""], role: "landlord" } },
+    bid: {
+      keys: ["hand", "bids"],
+      example: { hand: "3 4 5 5 6 6 7 7 8 9 10 J Q K A A 2" },
+      fields: { bids: choiceField(() => [["[]", t("doudizhu.first_bid")], ...["0", "1", "2", "0 0", "0 1", "0 2", "1 0", "1 2", "2 0"].map((bids) => [bids, bidsSaid(bids)])]) },
+    },
+  },
+  // One open hand alone makes a puzzle for two.
+  tidy: ({ others, ...position }) => ({ ...position, others: others?.filter(Boolean) }),
+  follow: {
+    keys: ["hand", "role", "bottom"],
+    fields: { role: choiceField(roles) },
+    packs: ({ unseen }) => [{ rows: ROWS, copies: (rank) => Object.fromEntries(unseen)[rank] ?? 0 }],
+  },
+};

@@ -1,0 +1,44 @@
+"""The routes that follow a real game."""
+
+import pytest
+from app_client import client_of
+
+import movewise
+
+PEASANT = {"hand": "3445677889JJQKA2R", "role": "down"}
+
+
+def follow_of(client, game="doudizhu", position=PEASANT, **more):
+    asked = {"game": game, "position": position, "agent": "net", **more}
+    return "/api/follows/" + client.post("/api/follows", json=asked).json()["id"]
+
+
+def test_a_followed_game_outlives_the_server_and_has_the_advice_of_its_history(tmp_path):
+    with client_of(tmp_path) as client:
+        follow = follow_of(client)
+        client.post(f"{follow}/move", json={"move": "10 10"})
+    with client_of(tmp_path) as client:
+        sketch, advice = client.get(follow).json()["sketch"], client.get(f"{follow}/advice").json()
+    assert (sketch["beat"], sketch["mover"], sketch["seats"][sketch["by"]]["left"]) == ("TT", 1, 18)
+    assert (len(sketch["unseen"]), dict(sketch["unseen"])["T"], dict(sketch["unseen"])["R"]) == (15, 2, 0)
+    assert advice == movewise.advise("doudizhu", {**PEASANT, "history": ["TT"]}, agent="net")
+
+
+@pytest.mark.parametrize("move", ["pass", "R", "3 5", "z", "33, 44"])
+def test_a_move_that_cannot_be_is_refused_in_both_languages_and_not_kept(client, move):
+    follow = follow_of(client)
+    refused = client.post(f"{follow}/move", json={"move": move})
+    assert (refused.status_code, refused.json()["message"]["code"] == "untranslated") == (400, False)
+    assert client.get(follow).json()["history"] == []
+
+
+def test_a_move_that_is_sent_twice_is_entered_once(client):
+    follow = follow_of(client)
+    first, second = (client.post(f"{follow}/move", json={"move": "5", "revision": 0}).json() for _ in "12")
+    assert second == {**first, "stale": True}
+    assert [client.post(f"{follow}/undo", json={}).json()["history"] for _ in "12"] == [[], []]
+
+
+def test_a_board_game_is_not_followed(client):
+    refused = client.post("/api/follows", json={"game": "2048", "position": {}})
+    assert refused.json()["message"]["code"] == "game_not_followed"
