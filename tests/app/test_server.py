@@ -134,3 +134,8 @@ def test_a_record_may_be_larger_than_other_requests(client, tmp_path):
     review = client.post("/api/reviews", json={"record": padded}).json()["id"]
     assert client.get(f"/api/reviews/{review}").json()["moves"] == json.loads(text)["moves"]
     assert "16 MiB" in client.post("/api/reviews", json={"record": padded * 15}).json()["error"]
+
+
+def test_a_run_may_name_no_file_of_games(client):
+    asked = {"game": "doudizhu", "recipe": "imitate", "settings": {"records": "games"}}
+    assert client.post("/api/runs", json=asked).json()["message"]["code"] == "setting_for_terminal"

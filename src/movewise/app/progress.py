@@ -10,6 +10,7 @@ from movewise.learn.run import Run
 
 Json = dict[str, Any]
 _MOST_POINTS = 300  # of a curve
+TERMINAL_SETTINGS = ("records", "player")  # they concern a file, which a request may not name
 
 
 def recipes(spec: GameSpec) -> list[Json]:
@@ -17,7 +18,8 @@ def recipes(spec: GameSpec) -> list[Json]:
     described = []
     for name, recipe in spec.recipes.items():
         schema = recipe.settings.model_json_schema()["properties"]
-        settings = [{**own, "choices": schema[own["name"]].get("enum")} for own in recipe.settings.describe()]
+        offered = [own for own in recipe.settings.describe() if own["name"] not in TERMINAL_SETTINGS]
+        settings = [{**own, "choices": schema[own["name"]].get("enum")} for own in offered]
         described.append({"name": name, "summary": recipe.summary, "settings": settings})
     return described
 

@@ -41,6 +41,11 @@ _TOO_MANY = Phrase(
 )
 _KILLED = Phrase("run_killed", "The process was killed. Resume it.", "训练进程被终止了。可以继续训练。")
 _FAILED = Phrase("run_failed", "{cause}", "训练出错：{cause}")
+_TERMINAL_ONLY = Phrase(
+    "setting_for_terminal",
+    "The app reads no file of games, so `{key}` works only with the command `train`.",
+    "应用不读取棋谱文件，所以 `{key}` 只能用于 `train` 命令。",
+)
 _NAMES_ONLY = Phrase(
     "setting_names_only",
     "In the app, `{key}` may hold only names, with commas between them.",
@@ -162,6 +167,8 @@ class Trainer:
 
     def _safe_text(self, game: str, key: str, text: str) -> str:
         """A setting of free text. A request may name no file and no address in it."""
+        if key in progress.TERMINAL_SETTINGS:
+            raise UserError(_TERMINAL_ONLY(key=key))
         if key in _AGENT_SETTINGS:
             source, options = self.shelf.source(game, text)
             return ":".join(filter(None, [str(source), ",".join(map("=".join, options.items()))]))

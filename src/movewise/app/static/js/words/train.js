@@ -5,6 +5,7 @@ export default {
   "train_how": ["Training runs in its own process. You can close this page and come back. A setting that is left empty keeps its default.", "训练在独立进程中进行，关闭页面也不会中断。设置留空就用默认值。"],
   "recipe": ["Recipe", "训练方法"],
   "recipe.ppo": ["PPO with the standard network", "标准网络的 PPO"],
+  "recipe.imitate": ["A network taught by another agent", "模仿另一个智能体的网络"],
   "recipe.dqn": ["Deep Q-learning", "深度 Q 学习"],
   "by_budget": ["Follows the budget", "随训练时长而定"],
   "minutes": ["Minutes", "分钟"],
