@@ -7,36 +7,9 @@ import subprocess
 import pytest
 from helpers import COMMAND
 from playwright.sync_api import expect
+from table_page import after, ply, seeded, start, state
 
 import movewise
-
-
-def start(page, game, mode="play", **choices):
-    page.goto("/")
-    page.click(f"a[href='#/new/{game}/{mode}']")
-    for name, value in choices.items():
-        page.select_option(f"[name={name}]", value)
-    page.click("#start")
-    page.wait_for_selector(".stage")
-
-
-def seeded(page, game, **request):
-    table = page.request.post("/api/tables", data={"game": game, "seed": 1, **request}).json()
-    page.goto(f"/#/table/{table['id']}")
-    page.wait_for_selector(".stage")
-    return table
-
-
-def state(page):
-    return page.request.get(f"/api/tables/{page.url.split('/')[-1]}").json()
-
-
-def ply(page):
-    return int(page.get_attribute(".stage", "data-ply"))
-
-
-def after(page, number):
-    expect(page.locator(".stage")).not_to_have_attribute("data-ply", str(number))
 
 
 def test_a_whole_game_of_2048_by_keyboard_survives_a_reload_and_is_reviewed(page):
@@ -71,9 +44,11 @@ def test_a_whole_game_of_tetris_with_gravity_and_a_hint(page):
     expect(page.locator(".banner")).to_have_text("Game over")
 
 
-@pytest.mark.parametrize(("game", "choices"), [("doudizhu", {}), ("guandan", {"match": "false"})])
+@pytest.mark.parametrize(
+    ("game", "choices"), [("doudizhu", {}), ("guandan", {"match": "false", "partner": "rule"})]
+)
 def test_a_whole_deal_by_hints(page, game, choices):
-    start(page, game, **choices)
+    start(page, game, helper="rule", opponents="rule", **choices)
     page.fill("#speed", "6")
     while page.wait_for_selector(".controls button, .result") and page.is_visible(".controls button"):
         before = ply(page)
@@ -140,16 +115,19 @@ def test_watching_pauses_and_steps(page):
 
 
 def test_an_attached_bot_plays_the_live_game(page):
-    seeded(page, "tetris", rules={"max_pieces": 30}, players=["dt10"])
+    seeded(page, "tetris", rules={"max_pieces": 10}, players=["dt10"], paused=True)
+    page.request.post("/api/tables", data={"game": "tetris", "players": ["dt10"], "watching": True})
     page.click("summary")
-    arguments = page.inner_text("code").split()[1:]
-    with subprocess.Popen(
-        [*COMMAND, *arguments, "--agent", "planner", "--json"], stdout=subprocess.PIPE
-    ) as bot:
-        expect(page.locator("aside")).to_contain_text("An outside bot is playing.")
-        report = json.load(bot.stdout)
+    arguments = page.inner_text("code").partition("/api/")[0].split()[1:]  # it passes over the watched game
+    command = [*COMMAND, *arguments, "--agent", "planner", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as bot:
+        expect(page.locator("aside")).to_contain_text("The outside bot waits until you resume.")
+        assert state(page)["ply"] == 0
+        page.click("#pause")
+        printed, said = bot.communicate()
+    assert (page.url.split("/")[-1] in said, "The game is paused." in said) == (True, True)
     expect(page.locator(".banner")).to_contain_text("limit")
-    assert (report["pieces"], report["lines"] >= 4) == (30, True)
+    assert (json.loads(printed)["pieces"], state(page)["names"]) == (10, ["bot"])
 
 
 def test_a_recorded_game_is_reviewed_and_a_typed_position_gets_advice(page, tmp_path):
