@@ -3,35 +3,23 @@
 import random
 import time
 
-import numpy as np
 import pyspiel
 from douzero_table import play_rlcard
 from harness import Report, figure, movewise_json, run_parts, speed
 
 import movewise
-from movewise.games.doudizhu.rules import NOBODY
+from movewise.games.doudizhu.recipes.stand_in import WithCaller
 
 
-class Mixed(movewise.Agent):
-    """One agent bids and another plays."""
-
-    def __init__(self, bidder: movewise.Agent, player: movewise.Agent) -> None:
-        super().__init__(player.game)
-        self.bidder, self.player = bidder, player
-
-    def score(self, turn: movewise.Turn) -> np.ndarray:
-        bidding = turn.views["public"]["landlord"][turn.owners] == NOBODY
-        return np.where(bidding, self.bidder.score(turn), self.player.score(turn))
-
-
-def compare_bids(report: Report, agent: str) -> None:
-    """The agent plays both sides, so that only the bids differ."""
-    game = movewise.make_game("doudizhu")
+def compare_bids(report: Report, agent: str, deals: int = 5000, **rules: object) -> None:
+    """The agent plays the cards on both sides, so that only the bids differ."""
+    rules = {"bidding": True, **rules}
+    game = movewise.make_game("doudizhu", rules)
     learned = movewise.load_agent(game, agent)
-    rival = Mixed(movewise.load_agent(game, "rule"), learned)
-    played = movewise.evaluate("doudizhu", learned, vs=rival, games=5000, rules={"bidding": True})
+    rival = WithCaller(movewise.load_agent(game, "rule"), movewise.load_agent(game, agent))
+    played = movewise.evaluate("doudizhu", learned, vs=rival, games=deals, rules=rules)
     points = figure(played.to_json(), "points")
-    report.note("points a game, its own bids against rule's", points)
+    report.note(f"points a game under {rules}, its own bids against rule's", points)
     report.at_least("the low end of that interval", points["low"], 0)
 
 
@@ -61,6 +49,11 @@ def shipped(report: Report) -> None:
         report.at_least(f"{agent} against RLCard's rule agent, {metric}", played.pop(metric), target)
         report.note(*played.popitem())
         compare_bids(report, agent)
+
+
+def calls(report: Report) -> None:
+    for chosen in ({"auction": "rob", "doubling": True}, {"auction": "rob"}, {"doubling": True}):
+        compare_bids(report, "net", 10_000, **chosen)
 
 
 def search(report: Report) -> None:
@@ -94,4 +87,4 @@ def open_spiel_speed(seconds: float = 4.0) -> float:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, training, agents, fifteen_minutes, shipped, search, rules)
+    run_parts(__doc__, training, agents, fifteen_minutes, shipped, calls, search, rules)

@@ -66,7 +66,7 @@ def with_fitted_chances(model: Model, games: int | None = None, seed: int = 0, r
         raise movewise.UserError("A chance network needs a model of the recipe ppo, for doudizhu or guandan.")
     spec, games, started = find_game(model.game), games or GAMES[model.game], time.process_time()
     loader = spec.models[model.kind]
-    policy = loader.load(spec.make(), model, loader.options())
+    policy = loader.load(spec.make(model.card.get("rules")), model, loader.options())
     stakes = importlib.import_module(f"movewise.games.{model.game}.recipes.stakes").STAKES
     play, card = SelfPlay(policy, stakes, np.random.default_rng(seed)), dict(model.card)
     if relearn or not policy.forecaster:

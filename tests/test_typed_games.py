@@ -30,7 +30,12 @@ def judged(game, **options):
 
 
 @pytest.mark.parametrize(
-    ("game", "rules"), [("doudizhu", {"bidding": True}), ("doudizhu", {"bidding": False})]
+    ("game", "rules"),
+    [
+        ("doudizhu", {"bidding": True}),
+        ("doudizhu", {"bidding": False}),
+        ("doudizhu", {"auction": "rob", "doubling": True}),
+    ],
 )
 def test_given_hands_are_reviewed_as_the_seed_is(game, rules, tmp_path):
     for record in recorded(game, tmp_path, rules):

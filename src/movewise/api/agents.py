@@ -89,7 +89,7 @@ def load_agent(game: Game[Any], agent: AgentLike) -> Agent:
 def build_agent(game: Game[Any], agent: str | Path, chosen: Mapping[str, Any]) -> Agent:
     """A built-in agent or a model's, with further options. It never runs a Python file."""
     spec = find_game(game.name)
-    source, options = _resolve(spec, agent)
+    source, options = _resolve(spec, agent, game.rules)
     options |= chosen
     if isinstance(source, AgentSpec):
         return source.make(game, source.options.read(options, "agent option"))
@@ -115,7 +115,7 @@ def _lend_chances(spec: GameSpec, agent: Agent) -> None:
         and "net" in spec.agents
         and agent.game.seats > 1
     ):
-        model = find_model(spec, "net")
+        model = find_model(spec, "net", agent.game.rules)
         loader = spec.models[model.kind]
         shipped = forecaster_of(loader.load(agent.game, model, loader.options()))
         agent.forecaster = shipped and shipped.lent()
@@ -126,9 +126,9 @@ def reaches_outside(agent: str) -> bool:
     return bool(_USER_CLASS.fullmatch(agent.strip())) or plain(_split_options(agent)[0]).lower() == "llm"
 
 
-def find_model(spec: GameSpec, agent: str | Path) -> Model:
-    """The model behind a shipped agent, a run or a file."""
-    source, options = _resolve(spec, agent)
+def find_model(spec: GameSpec, agent: str | Path, rules: Settings | None = None) -> Model:
+    """The model behind a shipped agent, a run or a file. A shipped agent's may depend on the rules."""
+    source, options = _resolve(spec, agent, rules)
     if isinstance(source, AgentSpec):
         raise UserError(
             f"{quote(str(agent))} has no learned model of its own. Name a shipped model, a run or a file."
@@ -153,7 +153,9 @@ def agent_name(agent: AgentLike) -> str:
     return type(agent).__name__ if isinstance(agent, Agent) else str(agent)
 
 
-def _resolve(spec: GameSpec, agent: str | Path) -> tuple[AgentSpec | Path, dict[str, Any]]:
+def _resolve(
+    spec: GameSpec, agent: str | Path, rules: Settings | None
+) -> tuple[AgentSpec | Path, dict[str, Any]]:
     """What a name or path stands for, and its options. A built-in name wins over a file of that name."""
     if isinstance(agent, Path):
         return _existing(agent), {}
@@ -162,7 +164,8 @@ def _resolve(spec: GameSpec, agent: str | Path) -> tuple[AgentSpec | Path, dict[
     source: AgentSpec | Alias | Path | None = known.get(plain(name).lower())
     while isinstance(source, Alias):
         options = {**source.options, **options}
-        source = known[source.target] if isinstance(source.target, str) else source.target
+        target = source.target_under(rules)
+        source = known[target] if isinstance(target, str) else target
     if source:
         return source, options
     if name.lower().endswith(".py"):

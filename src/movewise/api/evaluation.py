@@ -78,7 +78,7 @@ def evaluate(
     `deals` names DouZero's eval_data.pkl. `ray` is a cluster's address, or "local".
     """
     spec = find_game(game)
-    played = spec.make({**spec.eval_rules, **(rules or {})})
+    played = spec.make_for_eval(rules)
     starts = None if deals is None else _given_deals(played, Path(deals), games, record)
     count = checked_count(games if games is not None else spec.eval_games if starts is None else len(starts))
     threads = threads_or_workers(threads, workers, on_cluster=ray is not None)

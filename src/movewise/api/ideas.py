@@ -131,6 +131,7 @@ def add_idea(
         (kind, *usual.starts_from) if is_usual else (kind,),
         usual.check_games,
         rules=usual.rules,
+        adapt=usual.adapt if is_usual else None,
     )
     recipe = replace(recipe, parts=None)  # one idea builds on another by subclassing it, not as its `base`
     add_recipe(game, name, recipe, {kind: _loader(spec, usual, joined, is_usual)})

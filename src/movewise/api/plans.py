@@ -11,11 +11,12 @@ from movewise.api.agents import find_model, reaches_outside
 from movewise.api.catalog import bundled
 from movewise.core.display import cell
 from movewise.core.errors import UserError, quote, unknown
+from movewise.core.game import Game
 from movewise.core.machine import free_memory, thread_count
 from movewise.core.messages import Phrase
 from movewise.core.model import Model
 from movewise.core.recipe import NETWORK_DEVICES, Recipe, RecipeSettings
-from movewise.core.registry import GameSpec, unknown_or_plugin
+from movewise.core.registry import GameSpec, find_game, unknown_or_plugin
 from movewise.core.text import plain, read_toml
 from movewise.learn.run import Budget, RunInfo
 from movewise.learn.settings import AnchoredSettings, ImitationSettings
@@ -144,16 +145,17 @@ def resumed_choices(spec: GameSpec, info: RunInfo, asked: Choices) -> Choices:
     return Choices(name, info.rules, {**recipe.settings.unstored, **info.settings, **asked.settings})
 
 
-def starting_model(spec: GameSpec, recipe: Recipe, init: str | Path) -> Model:
+def starting_model(game: Game[Any], recipe: Recipe, init: str | Path) -> Model:
     """The model that a new run starts from."""
-    model = find_model(spec, init)
+    spec = find_game(game.name)
+    model = find_model(spec, init, game.rules)
     if model.kind not in recipe.starts_from:
         able = [name for name, other in spec.recipes.items() if model.kind in other.starts_from]
         cure = f" Use --recipe {' or '.join(able)}." if able else ""
         raise UserError(
             f"This recipe cannot start from {quote(str(init))}, a model of kind {model.kind}.{cure}"
         )
-    return model
+    return recipe.adapt(game, model) if recipe.adapt else model
 
 
 def fitted_to_imitation(spec: GameSpec, settings: RecipeSettings, start: Model) -> RecipeSettings:

@@ -76,7 +76,7 @@ def rank(
     A mapping gives the agents names of your own. `out` is a folder for a page, plots and tables.
     """
     spec = find_game(game)
-    played = spec.make({**spec.eval_rules, **(rules or {})})
+    played = spec.make_for_eval(rules)
     count = evaluation.checked_count(spec.eval_games if games is None else games)
     if count > MOST_GAMES:
         raise UserError(_GAMES_TO_RANK(most=MOST_GAMES))

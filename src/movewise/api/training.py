@@ -97,7 +97,7 @@ def train(
             model, state, done = run.model(), run.state(latest), latest
             spec.check_model(model, run.path)
         elif init is not None:
-            model = plans.starting_model(spec, chosen, init)
+            model = plans.starting_model(played, chosen, init)
             checked = plans.fitted_to_imitation(spec, checked, model)
         if model:
             checked = plans.fitted_to_model(checked, model, asked)
@@ -129,7 +129,7 @@ def train(
         )
         if "teacher" in info.settings:
             setup = replace(setup, teacher=load_agent(played, info.settings["teacher"]))
-        judged = spec.make({**spec.eval_rules, **plans.trained_rules(spec, info)})
+        judged = spec.make_for_eval(plans.trained_rules(spec, info))
         opponent = plans.check_opponent(spec, info.settings)
         rival = load_agent(judged, opponent) if opponent else None
         folder = None if out is None else Path(out)

@@ -115,10 +115,7 @@ def judge_position(agent: Agent, position: Position, key: np.uint64) -> Judgemen
     turn = Turn(views, *agent.game.legal(views), keys, agent.game)
     if not len(turn.moves):
         return Judgement(none, [], None)
-    if isinstance(agent, PositionSearch):
-        scores, reasons = agent.consider(turn, position.knowledge)
-    else:
-        scores, reasons = _averaged(*agent.reasoned(turn), len(views))
+    scores, reasons = considered(agent, turn, position.knowledge)
     if not forecaster:
         return Judgement(scores, reasons, None)
     told, first = told_by(position), turn.select(np.arange(1))
@@ -127,6 +124,13 @@ def judge_position(agent: Agent, position: Position, key: np.uint64) -> Judgemen
     )
     _add_proofs(agent.game, first, position.knowledge, reasons)
     return Judgement(scores, reasons, _joined(forecaster, first, chances, scores, reasons))
+
+
+def considered(agent: Agent, turn: Turn, knowledge: Knowledge | None) -> tuple[Floats, Reasons]:
+    """The scores and reasons of one position's moves, from all of its views."""
+    if isinstance(agent, PositionSearch):
+        return agent.consider(turn, knowledge)
+    return _averaged(*agent.reasoned(turn), len(turn))
 
 
 def told_by(position: Position) -> Told | None:

@@ -161,3 +161,4 @@ class Recipe:
     scales_by: Literal["gradients", "trials"] | None = None  # on a cluster, through `Setup.member` or `farm`
     parts: Callable[[Setup[Any]], Any] | None = None  # what it hands to PPO or DQN, for an idea to change
     refuses: tuple[str, ...] = ()  # the methods of an idea that its network has no place for
+    adapt: Callable[[Any, Model], Model] | None = None  # fits a starting model to the game's rules

@@ -65,6 +65,10 @@ class Alias:
     summary: str
     target: str | Path
     options: Mapping[str, Any] = field(default_factory=dict)
+    instead: Callable[[Any], str | None] | None = None  # from the rules: a target that suits them better
+
+    def target_under(self, rules: Settings | None) -> str | Path:
+        return (self.instead and rules and self.instead(rules)) or self.target
 
 
 @dataclass(frozen=True)
@@ -112,6 +116,7 @@ class GameSpec:
     prove: Callable[[Any, Any, Any], list[Any]] | None = None
     # In a card game, a `PlayedGame` from the game and the keys of one that a person typed in.
     read_game: Callable[[Any, Mapping[str, Any]], Any] | None = None
+    eval_rules_unless: tuple[str, ...] = ()  # a user who names one of these rules gets none of `eval_rules`
 
     @property
     def name(self) -> str:
@@ -120,6 +125,11 @@ class GameSpec:
     def make(self, rules: Mapping[str, Any] | None = None) -> Game[Any]:
         """The game under the given rule options."""
         return self.game(self.rules.read(rules or {}, f"{self.name} rule"))
+
+    def make_for_eval(self, rules: Mapping[str, Any] | None = None) -> Game[Any]:
+        """The game as `eval` plays it: under the given rules, and `eval_rules` for those left open."""
+        rules = rules or {}
+        return self.make(rules if rules.keys() & self.eval_rules_unless else {**self.eval_rules, **rules})
 
     def check_model(self, model: Model, source: object) -> ModelSpec:
         """The loader of a model, or one message on why this game cannot play it."""

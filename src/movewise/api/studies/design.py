@@ -116,7 +116,7 @@ def read_study(spec: GameSpec, study: str | Path | None, changes: dict[str, Any]
         )
     name, recipe = plans.find_recipe(spec, file.recipe)
     rules = {**recipe.rules, **file.rules}
-    spec.make({**spec.eval_rules, **rules})
+    spec.make_for_eval(rules)
     variants = {}
     for variant, given in file.variants.items():
         check_folder_name(variant)

@@ -16,6 +16,12 @@ from movewise.search.cards.proofs import prove
 
 _MODELS = Path(__file__).parent / "models"
 NET = _MODELS / "net.safetensors"
+NET_CALLS = _MODELS / "net-calls.safetensors"
+
+
+def _for_calls(rules: DouDizhuRules) -> str | None:
+    return "net-calls" if rules.has_calls else None
+
 
 SPEC = GameSpec(
     summary="斗地主: a landlord against two peasants, with bidding",
@@ -28,7 +34,8 @@ SPEC = GameSpec(
             "The smallest legal group; bids only when it must", lambda game, _: SmallestAgent(game)
         ),
         "rule": AgentSpec("Fewest plays, and rules of the table", lambda game, _: RuleAgent(game)),
-        "net": Alias("The shipped network, without search", NET),
+        "net": Alias("The shipped network, without search", NET, instead=_for_calls),
+        "net-calls": Alias("What net is under auction=rob or doubling=true", NET_CALLS),
         "net-1": Alias("The first release's net, kept as a fixed yardstick", _MODELS / "net.safetensors"),
         "net-points": Alias(
             "The same network after further training for points", _MODELS / "net-points.safetensors"
@@ -40,6 +47,7 @@ SPEC = GameSpec(
     eval_games=2000,
     closing_games=2000,
     eval_rules={"bidding": False},
+    eval_rules_unless=("auction", "doubling"),
     configs=Path(__file__).parent / "configs",
     studies=Path(__file__).parent / "studies",
     prompt=Prompt(

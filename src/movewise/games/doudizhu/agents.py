@@ -6,18 +6,24 @@ import numpy as np
 
 from movewise.core.agent import Agent
 from movewise.core.arrays import Floats, Ints, Record, Views
+from movewise.core.bits import count_bits
 from movewise.core.kernel import kernel
 from movewise.core.turn import Turn
+from movewise.games.doudizhu.auction import count_robs
 from movewise.games.doudizhu.codes import (
     BID,
     BIG_JOKER,
+    CALL,
     CARDS,
+    DOUBLE,
     FIRST_BOMB,
     GROUP,
     KIND,
+    LIKE_BID,
     PAIR,
     PASS,
     RANK,
+    ROB,
     SMALL_JOKER,
     SOLO,
     TWO,
@@ -69,8 +75,8 @@ def _rule_scores(views: Views, moves: Ints, offsets: Ints) -> Floats:
         for j in range(offsets[i], offsets[i + 1]):
             move = moves[j]
             if move >= BID:
-                wanted = _worth_bidding(view.hand, judge(view.hand, unseen, workspace, chains)[0])
-                scores[j] = move - BID if move - BID <= wanted else BID - move
+                strength = hand_strength(view.hand, judge(view.hand, unseen, workspace, chains)[0])
+                scores[j] = LIKE_BID[move - BID] * (1 if strength >= _least_strength(view, move) else -1)
                 continue
             plays, losers, burden = judge(view.hand - CARDS[move], unseen, workspace, chains)
             sure_run = move != PASS and losers <= 1 and count_replies(unseen, GROUP[move]) == 0
@@ -80,11 +86,23 @@ def _rule_scores(views: Views, moves: Ints, offsets: Ints) -> Floats:
 
 
 @kernel
-def _worth_bidding(hand: int, plays: int) -> int:
-    """The highest bid that a hand deserves, from its high cards, its bombs and its shape."""
+def hand_strength(hand: int, plays: int) -> int:
+    """Points for a hand's high cards, its bombs and its shape. `plays` is the fewest that empty it."""
     strength = 4 * count_of(hand, BIG_JOKER) + 3 * count_of(hand, SMALL_JOKER) + 2 * count_of(hand, TWO)
-    strength += 4 * count_bombs(hand) + 7 - plays
-    return int(strength >= 6) + int(strength >= 8) + int(strength >= 10)
+    return int(strength + 4 * count_bombs(hand) + 7 - plays)
+
+
+@kernel
+def _least_strength(view: Record, move: int) -> int:
+    """The weakest hand that makes a bid or a call. It is more wary of those who have shown strength."""
+    public = view.public
+    if move == CALL:
+        return 5
+    if move == ROB:
+        return 11 if count_robs(public) else 8
+    if move == DOUBLE:
+        return 8 + 3 * count_bits(public.doubles) if view.seat == public.landlord else 10
+    return 4 + 2 * (move - BID)
 
 
 @kernel

@@ -130,3 +130,7 @@ CARDS = np.concatenate([main + loads for *_, main, loads in _ALL])
 GROUP = np.repeat(np.arange(GROUPS), np.diff(FIRST_MOVE)).astype(np.int16)
 PASS = 0
 BID = len(CARDS)  # the code of `bid n` is BID + n
+DECLINE, CALL, ROB, STAY, DOUBLE = range(BID + 4, BID + 9)  # under `auction=rob` and `doubling=true`
+CALLS = ("decline", "call", "rob", "stay", "double")  # their names, from DECLINE
+#: By a code less BID: the bid of 0 to 3 that a call is most like, for networks that have a column for each.
+LIKE_BID = np.array([0, 1, 2, 3, 0, 1, 2, 0, 3])

@@ -8,8 +8,10 @@ from movewise.core.cards import facts
 from movewise.core.cards.words import BEAT, GONE, HAND, OTHER_HAND
 from movewise.core.errors import IllegalError, quote
 from movewise.core.messages import Message, Phrase
+from movewise.games.doudizhu.calls import Opening, read_opening
 from movewise.games.doudizhu.codes import RANKS
-from movewise.games.doudizhu.roles import read_bids, read_by, read_roles
+from movewise.games.doudizhu.roles import read_by, read_roles
+from movewise.games.doudizhu.rules import DouDizhuRules
 from movewise.games.doudizhu.spelling import Play, count_cards, counts_of, read_any_play, read_cards
 
 _BOTTOM = Phrase("the_bottom", "The bottom", "底牌")()
@@ -35,7 +37,7 @@ class Facts:
     typed: Mapping[str, Any]
     hand: int
     roles: tuple[int, ...]  # those that the player may have
-    bids: list[int]
+    opening: Opening
     bottom: int
     beat: Play
     by: str | None
@@ -46,13 +48,13 @@ class Facts:
     @property
     def landlord(self) -> int:
         """The landlord's seat. The first bidder has seat 0, and so has a landlord without bids."""
-        return self.bids.index(max(self.bids)) if self.bids else 0
+        return self.opening.landlord
 
     def wrong_bottom(self) -> IllegalError:
         return IllegalError(_WRONG_BOTTOM(typed=quote(self.typed["bottom"])))
 
 
-def read_facts(position: Mapping[str, Any]) -> Facts:
+def read_facts(position: Mapping[str, Any], rules: DouDizhuRules) -> Facts:
     """Read each key on its own."""
     given = facts.filled_in(position)
     hand, bottom = read_cards(given.get("hand", ""), HAND), read_cards(given.get("bottom", ""), _BOTTOM)
@@ -69,7 +71,7 @@ def read_facts(position: Mapping[str, Any]) -> Facts:
         typed=given,
         hand=hand,
         roles=roles,
-        bids=read_bids(given.get("bids", [])),
+        opening=read_opening(given, rules),
         bottom=bottom,
         beat=read_any_play(given.get("beat", ""), BEAT),
         by=read_by(given["by"], roles) if "by" in given else None,

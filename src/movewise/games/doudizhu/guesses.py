@@ -203,7 +203,7 @@ def _understood(facts: Facts) -> dict[str, Any]:
     keys = {
         "hand": write_cards(facts.hand),
         "role": role,
-        "bids": facts.bids,
+        **facts.opening.understood(),
         "bottom": write_cards(facts.bottom),
         "beat": write_cards(facts.beat.cards),
         "by": ROLES[(facts.roles[0] + steps[0]) % 3] if len(steps) == 1 else facts.by,
@@ -254,8 +254,8 @@ def _draw_views(
     public["top"], public["top_seat"], public["bombs"] = top, makers * (top != PASS), GROUP[top] >= FIRST_BOMB
     public["plays"] = np.ceil(owed.clip(min=0) / _CARDS_A_PLAY)
     public["plays"][rows, makers] += top != PASS
-    bids = np.array(facts.bids + [rules.NO_BID] * (3 - len(facts.bids)))
-    public["bids"] = bids[(np.arange(3) + facts.landlord - landlords[:, None]) % 3]
+    for view, landlord in zip(views, landlords.tolist(), strict=True):
+        facts.opening.tell(view["public"], landlord)
     if facts.bottom:
         _show_bottom(facts, views, knowledge, kept)
     return views

@@ -17,7 +17,7 @@ from movewise.core.text import plain
 from movewise.games.doudizhu import rules
 from movewise.games.doudizhu.codes import CARDS, FAMILY_END, FIRST_BOMB, GROUP, PACK, PASS
 from movewise.games.doudizhu.facts import Facts, by_rank, odd_play
-from movewise.games.doudizhu.roles import FULL_HANDS, ROLES, name_of, steps_to
+from movewise.games.doudizhu.roles import FULL_HANDS, ROLE_NAMES, ROLES, name_of, steps_to
 from movewise.games.doudizhu.spelling import (
     Play,
     check_counts,
@@ -57,11 +57,6 @@ _HAND_IS_NOW = Phrase(
     "The 17 cards are taken as the hand now. For the hand as dealt, add the bottom to it.",
     "这 17 张按现在的手牌理解。如果是发到的手牌，请把底牌也加进去。",
 )
-_ROLE_NAMES = [
-    Phrase("the_landlord", "landlord", "地主")(),
-    Phrase("the_down", "down", "地主下家")(),
-    Phrase("the_up", "up", "地主上家")(),
-]
 _LABEL = re.compile(
     r"(landlord(?:_down|_up)?|down|up|peasant|farmer|地主[上下]家|地主|农民|[上下]家|我)[\s:]*出?", re.I
 )
@@ -152,7 +147,7 @@ def _replay(facts: Facts, to_end: bool) -> _Replay:
     replay = _Replay([], [], np.zeros(len(items) + 1, rules.VIEW))
     public = replay.views[0]["public"]
     public["landlord"], public["bottom"] = facts.landlord, facts.bottom
-    public["bids"] = facts.bids + [rules.NO_BID] * (3 - len(facts.bids))
+    facts.opening.tell(public, facts.landlord)
     public["left"] = np.roll(FULL_HANDS, facts.landlord)
     top, seen = Play(0, (PASS,)), 0  # with the readings that fitted when it was played
     for i, (label, typed) in enumerate(items):
@@ -161,7 +156,7 @@ def _replay(facts: Facts, to_end: bool) -> _Replay:
         named = {"what": HISTORY_MOVE(number=i + 1), "typed": quote(typed)}
         play, leads = read_any_play(typed, HISTORY_MOVE(number=i + 1)), public["top"] == PASS
         if not _fits_label(label, i % 3):
-            raise IllegalError(_WRONG_PLAYER(role=_ROLE_NAMES[i % 3], **named))
+            raise IllegalError(_WRONG_PLAYER(role=ROLE_NAMES[i % 3], **named))
         if leads and not play.cards:
             raise IllegalError(told.LEADER_PASSES(what=named["what"]))
         fitting = tuple(move for move in play.readings if leads or move == PASS or _beats(move, top.readings))
@@ -209,7 +204,7 @@ def _dealt_hand(facts: Facts, replay: _Replay, role: int) -> tuple[int, list[Mes
     hands = list(dict.fromkeys(hand for hand in hands if count_cards(hand) == full))
     if not hands:
         left = full - count_cards(own)
-        raise IllegalError(_WRONG_SIZE(role=_ROLE_NAMES[role], left=left, count=size, full=full))
+        raise IllegalError(_WRONG_SIZE(role=ROLE_NAMES[role], left=left, count=size, full=full))
     fitting, faults = [], []
     for hand in hands:
         try:
@@ -276,7 +271,7 @@ def _position(
     public, plays = views[0]["public"], replay.plays[:moves]
     views["seat"], views["hand"] = seat, dealt - public["played"][seat]
     understood: dict[str, Any] = {"hand": write_cards(views["hand"][0]), "role": ROLES[role]}
-    understood |= {"bids": facts.bids} if facts.bids else {}
+    understood |= facts.opening.understood()
     understood |= {"bottom": write_cards(facts.bottom)} if facts.bottom else {}
     understood["history"] = [str(play) for play in plays]
     held, left = np.zeros(3, np.int64), public["left"].astype(np.int64)

@@ -4,6 +4,7 @@ import numpy as np
 
 from movewise.core.arrays import Array, Bools, Ints, States, Views
 from movewise.core.kernel import kernel
+from movewise.games.doudizhu.auction import is_doubling
 from movewise.games.doudizhu.codes import PASS, size_of
 from movewise.games.doudizhu.rules import NOBODY, VIEW, note_play
 from movewise.search.cards.protocols import BeliefModel, Past
@@ -33,6 +34,7 @@ def _replay(views: Views, blanks: Views, earlier: Views, moves: Ints) -> Bools:
     for i in range(len(views)):
         now, then = views[i].public, blanks[i].public
         then.landlord, then.bottom, then.redeals, then.top = now.landlord, now.bottom, now.redeals, PASS
+        then.robbing, then.doubling, then.doubles = now.robbing, now.doubling, now.doubles
         for seat in range(3):
             then.bids[seat], then.left[seat] = now.bids[seat], now.left[seat] + size_of(now.played[seat])
         for place in range(now.length):
@@ -41,7 +43,8 @@ def _replay(views: Views, blanks: Views, earlier: Views, moves: Ints) -> Bools:
             earlier[count].hand = now.played[seat] - then.played[seat]
             note_play(then, seat, moves[count])
             count += 1
-        whole[i] = now.landlord != NOBODY and views[i].seat == (now.landlord + now.length) % 3
+        whole[i] = now.landlord != NOBODY and not is_doubling(now)
+        whole[i] &= views[i].seat == (now.landlord + now.length) % 3
         for seat in range(3):
             whole[i] &= then.played[seat] == now.played[seat]
     return whole

@@ -6,6 +6,7 @@ from typing import Any
 from PIL.Image import Image
 
 from movewise.core.drawing import card_table
+from movewise.games.doudizhu.codes import CALLS
 from movewise.games.doudizhu.roles import ROLES
 from movewise.games.doudizhu.rules import DouDizhu
 
@@ -17,5 +18,8 @@ def picture(_game: DouDizhu, shown: Mapping[str, Any], moves: Mapping[int, str])
     for seat, hand in enumerate(shown["hands"]):
         name = f"seat {seat}" if shown["landlord"] is None else ROLES[(seat - shown["landlord"]) % 3]
         move = moves.get(seat, "")
-        seats.append((name, hand, move if move.startswith(("pass", "bid")) else list(move)))
-    return card_table("DouDizhu" + (f", bid {max(shown['bids'])}" if shown["bids"] else ""), seats, 20)
+        seats.append((name, hand, move if move.startswith(("pass", "bid", *CALLS)) else list(move)))
+    bids = shown["bids"]
+    stake = f", stake {2 ** bids.count('rob')}" if "call" in bids else ""
+    title = f", bid {max(bids)}" if bids and isinstance(bids[0], int) else stake
+    return card_table("DouDizhu" + title, seats, 20)

@@ -61,7 +61,9 @@ def beats(play: Reading, top: Reading) -> bool:
 
 class DouDizhuReferee(Referee):
     def __init__(self, rules: Mapping[str, Any], start: Mapping[str, Any]) -> None:
-        self.bidding = rules["bidding"]
+        self.bidding, self.robbing = rules["bidding"], rules["auction"] == "rob"
+        self.doubling = rules["doubling"]
+        self.doubles: dict[int, bool] = {}  # by each seat that has answered
         self.redeals = 0
         self.plays: list[tuple[int, Reading | None]] = []  # None is a pass
         self._take_deal(start)
@@ -70,6 +72,8 @@ class DouDizhuReferee(Referee):
         self.hands = [Counter(hand) for hand in deal["hands"]]
         self.bottom = Counter(deal["bottom"])
         self.bids: list[int] = []
+        self.claims: list[int] = []  # the seat that called, and then each that robbed
+        self.unasked = [1, 2]  # the seats that are still to call or rob, after the one that speaks now
         self.seat = 0
         self.landlord = None if self.bidding else 0
         expect("the landlord", deal["landlord"], self.landlord)
@@ -84,10 +88,14 @@ class DouDizhuReferee(Referee):
             expect("bottom cards that the landlord lacks", spell(self.bottom - self.hands[0]), "")
 
     def _legal(self) -> set[str]:
+        if self.landlord is None and self.robbing:
+            return {"call"} if self.redeals == 3 else {"decline", "rob" if self.claims else "call"}
         if self.landlord is None:
             if self.redeals == 3 and not self.bids:
                 return {"bid 1"}
             return {"bid 0"} | {f"bid {bid}" for bid in (1, 2, 3) if bid > max(self.bids, default=0)}
+        if self.doubling and len(self.doubles) < 3:
+            return {"stay", "double"}
         plays = plays_of(spell(self.hands[self.seat]))
         standing = [reading for _, reading in self.plays[-2:] if reading]
         if not standing:
@@ -99,8 +107,13 @@ class DouDizhuReferee(Referee):
         expect_moves(moves, self._legal())
 
     def check_move(self, move: str, after: Mapping[str, Any], rewards: list[float], status: Status) -> None:
-        if self.landlord is None:
+        if move.startswith("bid "):
             self._bid(int(move.removeprefix("bid ")), after)
+        elif move in ("call", "rob", "decline"):
+            self._claim(move != "decline", after)
+        elif move in ("stay", "double"):
+            self.doubles[self.seat] = move == "double"
+            self.seat = self.seat if self.seat == self.landlord else (self.seat + 1) % 3
         else:
             hand = self.hands[self.seat]
             self.plays.append((self.seat, None if move == "pass" else plays_of(spell(hand))[move]))
@@ -118,16 +131,39 @@ class DouDizhuReferee(Referee):
             self.redeals += 1
             self._take_deal(after)
         elif bid == 3 or len(self.bids) == 3:
-            self.landlord = self.seat = self.bids.index(max(self.bids))
-            self.hands[self.seat] += self.bottom
+            self._crown(self.bids.index(max(self.bids)))
         else:
             self.seat += 1
 
+    def _claim(self, wanted: bool, after: Mapping[str, Any]) -> None:
+        if wanted:
+            self.claims.append(self.seat)
+            if len(self.claims) == 2:  # the first rob gives the caller the last word
+                self.unasked.append(self.claims[0])
+        if self.unasked and self.redeals < 3:
+            self.seat = self.unasked.pop(0)
+        elif self.claims:
+            self._crown(self.claims[-1])
+        else:
+            self.redeals += 1
+            self._take_deal(after)
+
+    def _crown(self, landlord: int) -> None:
+        self.landlord = landlord
+        self.hands[landlord] += self.bottom
+        self.seat = (landlord + 1) % 3 if self.doubling else landlord
+
     def _points(self) -> list[int]:
         made = [(seat, reading[0]) for seat, reading in self.plays if reading]
-        stake: int = max(self.bids, default=1) * 2 ** sum(shape in ("bomb", "rocket") for _, shape in made)
+        stake: int = 2 ** len(self.claims[1:]) if self.robbing else max(self.bids, default=1)
+        stake *= 2 ** sum(shape in ("bomb", "rocket") for _, shape in made)
         by_landlord = sum(seat == self.landlord for seat, _ in made)
         if self.bidding and by_landlord in (1, len(made)):
             stake *= 2
-        sign = 1 if made[-1][0] == self.landlord else -1
-        return [sign * stake * (2 if seat == self.landlord else -1) for seat in range(3)]
+        points, landlord = [0, 0, 0], self.landlord or 0
+        for peasant in {0, 1, 2} - {landlord}:
+            owed = stake * 2 ** (self.doubles.get(landlord, 0) + self.doubles.get(peasant, 0))
+            paid = owed if made[-1][0] == landlord else -owed
+            points[landlord] += paid
+            points[peasant] -= paid
+        return points

@@ -9,6 +9,11 @@ from movewise.core.text import plain
 
 ROLES = ("landlord", "down", "up")
 FULL_HANDS = (20, 17, 17)  # by role
+ROLE_NAMES = (
+    Phrase("the_landlord", "landlord", "地主")(),
+    Phrase("the_down", "down", "地主下家")(),
+    Phrase("the_up", "up", "地主上家")(),
+)
 _NAMES = {
     "landlord": "地主 庄家 庄 dizhu lord",
     "down": "下家 地主下家 地主的下家 landlorddown peasantdown farmerdown 农民下家 下家农民",

@@ -1,15 +1,35 @@
 """The rules of DouDizhu: dealing, bidding, legal moves and scoring."""
 
+from typing import Literal, Self
+
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from movewise.core.arrays import Bools, Floats, Ints, Keys, Record, States, Views
 from movewise.core.bits import lowest_bit
+from movewise.core.errors import UserError
 from movewise.core.game import ENDED, Game, Measure
 from movewise.core.kernel import kernel
+from movewise.core.messages import Phrase
 from movewise.core.randomness import draw, shuffle
 from movewise.core.settings import Settings
 from movewise.core.turn import grown
+from movewise.games.doudizhu.auction import (
+    ASK_DOWN,
+    MOST_REDEALS,
+    REDEAL,
+    SETTLED,
+    add_bids,
+    auction_stake,
+    has_doubled,
+    highest_bid,
+    highest_bidder,
+    is_doubling,
+    note_bid,
+    note_double,
+)
+from movewise.games.doudizhu.auction import NO_BID as NO_BID
+from movewise.games.doudizhu.auction import NOBODY as NOBODY
 from movewise.games.doudizhu.codes import (
     BID,
     CARDS,
@@ -31,9 +51,6 @@ from movewise.games.doudizhu.codes import (
     size_of,
 )
 
-NOBODY = -1  # the landlord during the bidding
-NO_BID = -1
-MOST_REDEALS = 3
 LONGEST_GAME = 3 * 54  # every card a solo, and two passes after each
 
 # What all three players know.
@@ -51,6 +68,9 @@ PUBLIC = np.dtype(
         ("bids", "i1", (3,)),  # all NO_BID in the research game
         ("redeals", "i1"),
         ("bombs", "i1"),
+        ("robbing", "i1"),  # 1 under `auction=rob`
+        ("doubling", "i1"),  # how far the doubling has got; see `auction.py`
+        ("doubles", "i1"),  # a bit for each seat that has doubled
     ],
     align=True,
 )
@@ -67,11 +87,32 @@ STATE = np.dtype(
     align=True,
 )
 
+_CALLS_WITHOUT_BIDDING = Phrase(
+    "calls_without_bidding",
+    "bidding=false has no auction, so either set bidding=true, or leave `auction` and `doubling` out",
+    "bidding=false 时没有叫地主的环节，所以请设 bidding=true，或者不要填 `auction` 和 `doubling`",
+)
+
 
 class DouDizhuRules(Settings):
     bidding: bool = Field(
         True, description="false: seat 0 is landlord, the stake is 1, and there is no spring"
     )
+    auction: Literal["points", "rob"] = Field(
+        "points", description="points: bid 1, 2 or 3; rob: call, and then rob (叫地主, 抢地主)"
+    )
+    doubling: bool = Field(False, description="true: each player may double before the first play (加倍)")
+
+    @property
+    def has_calls(self) -> bool:
+        """Whether there is more to say before the first play than a bid of points."""
+        return self.auction == "rob" or self.doubling
+
+    @model_validator(mode="after")
+    def _fit_together(self) -> Self:
+        if self.has_calls and not self.bidding:
+            raise UserError(_CALLS_WITHOUT_BIDDING())
+        return self
 
 
 class DouDizhu(Game[DouDizhuRules]):
@@ -82,7 +123,8 @@ class DouDizhu(Game[DouDizhuRules]):
     seats = 3
 
     def reset(self, keys: Keys) -> States:
-        return deal(keys, np.full(len(keys), self.rules.bidding))
+        rules = self.rules
+        return deal(keys, np.full(len(keys), rules.bidding), rules.auction == "rob", rules.doubling)
 
     def views(self, states: States, rows: Ints) -> Views:
         views = np.zeros(len(rows), VIEW)
@@ -119,10 +161,12 @@ class DouDizhu(Game[DouDizhuRules]):
         }
 
 
-def deal(keys: Keys, bidding: Bools) -> States:
+def deal(keys: Keys, bidding: Bools, robbing: Bools | bool = False, doubling: Bools | bool = False) -> States:
     """New games. Those without bidding start at seat 0's lead as landlord."""
     states = np.zeros(len(keys), STATE)
     states["key"] = keys
+    states["public"]["robbing"] = bidding & robbing
+    states["public"]["doubling"] = ASK_DOWN * (bidding & doubling)
     _start(states, bidding)
     return states
 
@@ -171,8 +215,9 @@ def _deal(state: Record) -> None:
 
 @kernel
 def _crown(state: Record, landlord: int) -> None:
-    """The landlord shows and takes the three cards, and leads."""
-    state.public.landlord = state.seat = landlord
+    """The landlord shows and takes the three cards, and leads, unless `down` may double first."""
+    state.public.landlord = landlord
+    state.seat = (landlord + is_doubling(state.public)) % 3
     state.public.bottom = state.bottom
     state.public.left[landlord] = 20
     state.hands[landlord] += state.bottom
@@ -185,12 +230,6 @@ def _fill_views(states: States, rows: Ints, views: Views) -> None:
         views[i].public = state.public
         views[i].hand = state.hands[state.seat]
         views[i].seat = state.seat
-
-
-@kernel
-def highest_bid(public: Record) -> int:
-    """NO_BID before the first, and in the research game."""
-    return int(max(public.bids[0], public.bids[1], public.bids[2]))
 
 
 @kernel
@@ -221,27 +260,14 @@ def _legal(views: Views) -> tuple[Ints, Ints]:
         if count + BID > len(moves):  # room for the whole table
             moves = grown(moves, count, BID)
         public, hand = views[i].public, views[i].hand
-        if public.landlord == NOBODY:
-            count = _add_bids(public, moves, count)
+        if public.landlord == NOBODY or is_doubling(public):
+            count = add_bids(public, moves, count)
         elif public.top == PASS:
             count = add_leads(hand, moves, count)
         else:
             count = _add_replies(hand, GROUP[public.top], moves, count)
         offsets[i + 1] = count
     return moves[:count], offsets
-
-
-@kernel
-def _add_bids(public: Record, moves: Ints, count: int) -> int:
-    highest = highest_bid(public)
-    if public.redeals == MOST_REDEALS and highest == NO_BID:
-        moves[count] = BID + 1
-        return count + 1
-    for bid in range(4):
-        if bid == 0 or bid > highest:
-            moves[count] = BID + bid
-            count += 1
-    return count
 
 
 @kernel
@@ -292,7 +318,7 @@ def _apply(states: States, rows: Ints, moves: Ints) -> Floats:
     for i, row in enumerate(rows):
         state, move = states[row], moves[i]
         if move >= BID:
-            _bid(state, move - BID)
+            _say(state, move)
             continue
         seat = state.seat
         state.hands[seat] -= CARDS[move]
@@ -307,18 +333,18 @@ def _apply(states: States, rows: Ints, moves: Ints) -> Floats:
 
 
 @kernel
-def _bid(state: Record, bid: int) -> None:
+def _say(state: Record, move: int) -> None:
+    """Play a move of the auction or of the doubling."""
     public = state.public
-    public.bids[state.seat] = bid
-    if bid < 3 and state.seat < 2:
-        state.seat += 1
-    elif highest_bid(public) == 0:
+    if is_doubling(public):
+        state.seat = note_double(public, state.seat, move)
+        return
+    state.seat = note_bid(public, state.seat, move)
+    if state.seat == REDEAL:
         public.redeals += 1
         _deal(state)
-    else:
-        for seat in range(3):
-            if public.bids[seat] == highest_bid(public):
-                _crown(state, seat)
+    elif state.seat == SETTLED:
+        _crown(state, highest_bidder(public))
 
 
 @kernel
@@ -337,15 +363,21 @@ def note_play(public: Record, seat: int, move: int) -> None:
 
 
 @kernel
+def is_spring(public: Record) -> bool:
+    """Whether in a finished game the peasants never played, or the landlord just once, after bidding."""
+    by_landlord, plays = public.plays[public.landlord], public.plays
+    return bool(by_landlord in (1, plays[0] + plays[1] + plays[2]) and highest_bid(public) != NO_BID)
+
+
+@kernel
 def _points(public: Record, seat: int) -> int:
-    """What a seat wins or loses in a finished game."""
-    landlord, plays = public.landlord, public.plays
-    stake = max(1, highest_bid(public)) << public.bombs
-    spring = plays[landlord] == 1 or plays[landlord] == plays[0] + plays[1] + plays[2]
-    if spring and highest_bid(public) != NO_BID:
-        stake *= 2
+    """What a seat wins or loses in a finished game. Each peasant settles with the landlord alone."""
+    landlord = public.landlord
+    stake = auction_stake(public) << (public.bombs + is_spring(public) + has_doubled(public, landlord))
     gain = stake if public.left[landlord] == 0 else -stake
-    return int(2 * gain if seat == landlord else -gain)
+    if seat != landlord:
+        return int(-gain << has_doubled(public, seat))
+    return int((gain << has_doubled(public, (seat + 1) % 3)) + (gain << has_doubled(public, (seat + 2) % 3)))
 
 
 @kernel

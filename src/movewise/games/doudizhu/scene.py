@@ -1,20 +1,25 @@
 """What the app draws of DouDizhu. The game has no suits, so each seat sees suits that are made up for it."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from movewise.core.arrays import States, Views
+from movewise.core.arrays import Record, States, Views
 from movewise.core.errors import IllegalError
 from movewise.core.messages import Phrase
 from movewise.core.notation import Position
 from movewise.core.refusals import NOT_HELD, RefusedError
 from movewise.core.scene import Json, Past, Scene, card_scene, card_sketch
-from movewise.games.doudizhu.codes import PACK, PASS, RANKS
-from movewise.games.doudizhu.rules import NOBODY, DouDizhu, final_points, highest_bid
+from movewise.games.doudizhu import calls
+from movewise.games.doudizhu.auction import auction_stake, before_play, count_robs, has_doubled, is_doubling
+from movewise.games.doudizhu.codes import CALL, DECLINE, PACK, PASS, RANKS
+from movewise.games.doudizhu.rules import NOBODY, DouDizhu, final_points, is_spring
 from movewise.games.doudizhu.spelling import read_play, write_cards, write_move
 
-_BID_FIRST = Phrase("bid_first", "Bid first.", "请先叫分。")
+_BID_FIRST = Phrase(
+    "bid_first", "No cards are played yet. Choose one of the buttons.", "还没到出牌的时候，请先点一个按钮。"
+)
 
 
 class DouDizhuScene(Scene[DouDizhu]):
@@ -28,27 +33,29 @@ class DouDizhuScene(Scene[DouDizhu]):
         plays = [((landlord + i) % 3, "" if m == PASS else write_move(m)) for i, m in enumerate(moves)]
         own = hands[seat] + "".join(ranks for mover, ranks in plays if mover == seat)
         suits = _Suits(seat, own, landlord, "" if bidding else write_cards(public["bottom"]))
-        last = _current_trick(plays, past.details, suits) if plays else _bids_said(bids)
+        said = _said(public)
+        last = _current_trick(plays, past.details, suits) if plays else _last_said(said)
         seats = [
             {"hand": suits.take(number, hand), "last": last[number], "landlord": number == landlord}
             for number, hand in enumerate(hands)
         ]
         unseen = write_cards(PACK - state["hands"][seat] - public["played"].sum())
-        offered = self.game.turn(present).moves.tolist() if bidding else []
-        stake = max(1, highest_bid(public)) << int(public["bombs"])
-        result = _result(present, stake) if state["status"] else None
+        offered = self.game.turn(present).moves.tolist() if before_play(state) else []
+        factors = _factors(public, ended=bool(state["status"]))
+        stake = math.prod(factor for _, factor in factors)
         return {
             **card_scene(seats, present, seat, revealed),
-            "stage": "bid" if bidding else "play",
-            "bids": [int(write_move(move)[-1]) for move in offered],
+            "stage": "bid" if bidding else "double" if is_doubling(public) else "play",
+            "bids": calls.write_bids(offered),
             "auction": bids,
+            "said": said,
             "redeals": int(public["redeals"]),
             "bottom": None if bidding else suits.bottom,
-            "stake": result["stake"] if result else stake,
+            "stake": stake,
             "leading": bool(public["top"] == PASS),
             "top_seat": None if public["top"] == PASS else int(public["top_seat"]),
             "unseen": [[rank, unseen.count(rank)] for rank in RANKS[::-1]],
-            "result": result,
+            "result": _result(present, stake, factors) if state["status"] else None,
         }
 
     def sketch(self, position: Position) -> Json:
@@ -66,7 +73,7 @@ class DouDizhuScene(Scene[DouDizhu]):
         return sketch
 
     def readings(self, views: Views, cards: list[str]) -> list[int]:
-        if views["public"]["landlord"][0] == NOBODY:
+        if before_play(views)[0]:
             raise RefusedError(_BID_FIRST())
         ranks = [card[-1:] for card in cards]
         if not Counter(ranks) <= Counter(write_cards(views["hand"][0])):
@@ -77,21 +84,36 @@ class DouDizhuScene(Scene[DouDizhu]):
             return []
 
 
-def _result(states: States, stake: int) -> Json:
-    """The points, with each factor of the stake. `stake` is that without a spring."""
-    public, points = states[0]["public"], final_points(states)[0].tolist()
-    final = abs(points[(public["landlord"] + 1) % 3])
-    factors = {
-        "bid": max(1, highest_bid(public)),
-        "bombs": 1 << int(public["bombs"]),
-        "spring" if points[public["landlord"]] > 0 else "anti_spring": final // stake,
+def _factors(public: Record, ended: bool) -> list[tuple[str, int]]:
+    """The factors of the stake that both peasants share. The first is the auction's."""
+    landlord = int(public["landlord"])
+    first = ("base", 1) if public["robbing"] else ("bid", auction_stake(public))
+    doublings = {
+        "robs": count_robs(public),
+        "landlord_double": landlord != NOBODY and has_doubled(public, landlord),
+        "bombs": int(public["bombs"]),
+        "anti_spring" if public["left"][landlord] else "spring": ended and is_spring(public),
     }
-    shown = [[name, factor] for name, factor in factors.items() if factor > 1 or name == "bid"]
-    return {"points": points, "stake": final, "factors": shown}
+    return [first, *((name, 1 << count) for name, count in doublings.items() if count)]
 
 
-def _bids_said(bids: list[int]) -> list[Json | None]:
-    return [{"bid": bids[seat]} if seat < len(bids) else None for seat in range(3)]
+def _result(states: States, stake: int, factors: list[tuple[str, int]]) -> Json:
+    return {"points": final_points(states)[0].tolist(), "stake": stake, "factors": [*map(list, factors)]}
+
+
+def _said(public: Record) -> list[Json]:
+    """Each bid, call and double so far, with its seat. To decline after a call has its own word: 不抢."""
+    bids, doubles = calls.bids_said(public), calls.doubles_said(public)
+    moves, seats = bids + doubles, calls.speakers(bids, doubles, int(public["landlord"]))
+    return [
+        {"seat": seat, "bid": "no_rob" if move == DECLINE and CALL in moves[:turn] else word}
+        for turn, (seat, move, word) in enumerate(zip(seats, moves, calls.write_bids(moves), strict=True))
+    ]
+
+
+def _last_said(said: list[Json]) -> list[Json | None]:
+    latest = {each["seat"]: {"bid": each["bid"]} for each in said}
+    return [latest.get(seat) for seat in range(3)]
 
 
 def _current_trick(

@@ -5,6 +5,7 @@ import numpy as np
 from movewise.core.arrays import Array, Ints, Record
 from movewise.core.notation import Knowledge
 from movewise.games.doudizhu import rules
+from movewise.games.doudizhu.auction import before_play
 from movewise.games.doudizhu.codes import (
     CARDS,
     FAMILY_END,
@@ -40,7 +41,7 @@ class DouDizhuSolver(SolverRules):
 
     def trick(self, view: Record) -> Trick | None:
         landlord = int(view["public"]["landlord"])
-        return None if landlord == rules.NOBODY else _trick(view, int(view["public"]["top_seat"]), landlord)
+        return None if before_play(view) else _trick(view, int(view["public"]["top_seat"]), landlord)
 
     def tricks(self, view: Record, knowledge: Knowledge) -> list[Trick]:
         landlords = knowledge.landlords or (int(view["public"]["landlord"]),)

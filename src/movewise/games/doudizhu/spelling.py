@@ -12,7 +12,17 @@ from movewise.core.cards.words import What, is_pass
 from movewise.core.errors import IllegalError, quote
 from movewise.core.messages import Message, Phrase
 from movewise.games.doudizhu import codes
-from movewise.games.doudizhu.codes import BID, CARDS, FIRST_MOVE, GROUP, PASS, RANKS, SMALL_JOKER
+from movewise.games.doudizhu.codes import (
+    BID,
+    CALLS,
+    CARDS,
+    DECLINE,
+    FIRST_MOVE,
+    GROUP,
+    PASS,
+    RANKS,
+    SMALL_JOKER,
+)
 
 _NAMES = {
     "B": Phrase("the_small_joker", "the small joker", "小王")(),
@@ -140,5 +150,7 @@ def fours_in_a_row(cards: int) -> int:
 
 @functools.cache
 def write_move(move: int) -> str:
-    """A play, `pass`, or a bid."""
+    """A play, `pass`, a bid or a call."""
+    if move >= DECLINE:
+        return CALLS[move - DECLINE]
     return f"bid {move - BID}" if move >= BID else "pass" if move == PASS else write_cards(CARDS[move])

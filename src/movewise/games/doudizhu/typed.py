@@ -1,5 +1,6 @@
 """A whole game of DouDizhu that a person typed in."""
 
+import functools
 import itertools
 from collections.abc import Mapping
 from typing import Any
@@ -8,15 +9,18 @@ import numpy as np
 
 from movewise.core.arrays import Views
 from movewise.core.cards import typed
+from movewise.core.cards.facts import filled_in
 from movewise.core.errors import NotationError, quote
 from movewise.core.game import ENDED
 from movewise.core.messages import Phrase
 from movewise.core.played import PlayedGame
-from movewise.games.doudizhu.codes import BID, PACK
+from movewise.games.doudizhu.auction import ASK_DOWN
+from movewise.games.doudizhu.calls import Opening, read_opening, speakers, write_bids
+from movewise.games.doudizhu.codes import CALLS, PACK
 from movewise.games.doudizhu.notation import DouDizhuNotation
 from movewise.games.doudizhu.positions import follow, read_position
-from movewise.games.doudizhu.roles import ROLES, name_of, read_bids, read_roles
-from movewise.games.doudizhu.rules import DouDizhu, final_points
+from movewise.games.doudizhu.roles import ROLES, name_of, read_roles
+from movewise.games.doudizhu.rules import DouDizhu, DouDizhuRules, final_points
 from movewise.games.doudizhu.spelling import (
     check_counts,
     count_cards,
@@ -46,25 +50,28 @@ _BIDS_LEFT_OUT = Phrase(
 def read_game(game: DouDizhu, given: Mapping[str, Any]) -> PlayedGame:
     """Seat 0 is the first bidder, or the landlord of a game without bids."""
     keys = typed.read_keys(given, DouDizhuNotation.keys, "role")
-    bids = _take_bids(keys)
-    landlord = bids.index(max(bids)) if bids else 0
-    followed = typed.follow_each(follow, _positions(keys, landlord))
+    opening = _take_opening(keys, game.rules)
+    bids, doubles, landlord = opening.bids, opening.doubles, opening.landlord
+    followed = typed.follow_each(functools.partial(follow, chosen=game.rules), _positions(keys, landlord))
     steps, assumptions = next(iter(followed.values())), typed.assumptions_of(followed)
     views = {seat: typed.views_of(own) for seat, own in followed.items()}
     bottom = int(steps[0].before.views["public"]["bottom"][0])
-    game = DouDizhu(game.rules.model_copy(update={"bidding": bool(bids)}))
+    told = DouDizhuRules(auction=game.rules.auction, doubling=bool(doubles))
+    game = DouDizhu(told if bids else DouDizhuRules(bidding=False))
     if bids and landlord in views and not bottom:
         bids, assumptions = [], [*assumptions, _BIDS_LEFT_OUT()]
     for seat, own in views.items():
         dealt = int(own["hand"][0]) - bottom * (seat == landlord)
-        views[seat] = np.concatenate([*_bidding_views(dealt, seat, bids), own], dtype=own.dtype)
+        before = [*_bidding_views(dealt, seat, bids, told), *_doubling_views(own[:1], len(doubles))]
+        views[seat] = np.concatenate([*before, own], dtype=own.dtype)
 
     over = not steps[-1].after.views["public"]["left"].all()
-    movers = [*range(len(bids)), *(step.seat for step in steps), (steps[-1].seat + (not over)) % 3]
+    movers = speakers(bids, doubles, landlord) + [step.seat for step in steps]
+    movers.append((steps[-1].seat + (not over)) % 3)
     states = typed.states_of(game, views, movers)
     states["bottom"], states["status"][-1] = bottom, ENDED * over
-    moves = [BID + bid for bid in bids] + [step.move for step in steps]
-    written = [write_move(BID + bid) for bid in bids] + [step.text for step in steps]
+    moves = [*bids, *doubles, *(step.move for step in steps)]
+    written = [*map(write_move, bids + doubles), *(step.text for step in steps)]
     return PlayedGame(
         game,
         states,
@@ -78,12 +85,12 @@ def read_game(game: DouDizhu, given: Mapping[str, Any]) -> PlayedGame:
     )
 
 
-def _take_bids(keys: dict[str, Any]) -> list[int]:
-    """The bids, which a record lists at the start of its moves."""
+def _take_opening(keys: dict[str, Any], rules: DouDizhuRules) -> Opening:
+    """The bids and doubles, which a record lists at the start of its moves."""
     if "bids" not in keys and isinstance(history := keys["history"], list):
-        keys["bids"] = list(itertools.takewhile(lambda move: str(move).startswith("bid"), history))
+        keys["bids"] = list(itertools.takewhile(lambda move: str(move).startswith(("bid", *CALLS)), history))
         keys["history"] = history[len(keys["bids"]) :]
-    return read_bids(keys.get("bids") or [])
+    return read_opening(filled_in(keys), rules)
 
 
 def _positions(keys: dict[str, Any], landlord: int) -> list[tuple[int, Mapping[str, Any]]]:
@@ -117,9 +124,22 @@ def _by_seat(hands: object, landlord: int) -> object:
     return [by_role.get(ROLES[(seat - landlord) % 3]) for seat in range(3)]
 
 
-def _bidding_views(dealt: int, seat: int, bids: list[int]) -> list[Views]:
+def _bidding_views(dealt: int, seat: int, bids: list[int], rules: DouDizhuRules) -> list[Views]:
     """One seat's view before each bid."""
-    views = [read_position({"hand": write_cards(dealt), "bids": bids[:i]}).views for i in range(len(bids))]
+    hand = write_cards(dealt)
+    views = [
+        read_position({"hand": hand, "bids": write_bids(bids[:i])}, rules).views for i in range(len(bids))
+    ]
     for view in views:
         view["seat"] = seat
+    return views
+
+
+def _doubling_views(first: Views, doubles: int) -> list[Views]:
+    """One seat's view before each double, from its view before the first play."""
+    views, answered = [first.copy() for _ in range(doubles)], 0
+    for turn, view in enumerate(views):
+        public = view[0]["public"]
+        public["doubling"], public["doubles"] = ASK_DOWN + turn, public["doubles"] & answered
+        answered |= 1 << (int(public["landlord"]) + 1 + turn) % 3
     return views

@@ -17,8 +17,9 @@ from movewise.core.extras import require
 from movewise.core.game import Game
 from movewise.core.turn import Turn
 from movewise.games.doudizhu.agents import RuleAgent
+from movewise.games.doudizhu.auction import before_play
 from movewise.games.doudizhu.codes import CARDS
-from movewise.games.doudizhu.rules import NOBODY, known_bottom, unseen_cards
+from movewise.games.doudizhu.rules import known_bottom, unseen_cards
 from movewise.games.doudizhu.spelling import write_cards
 from movewise.interop.doudizhu.cards import ROLES, by_role, from_letters, from_numbers, history_of, to_numbers
 
@@ -35,7 +36,7 @@ class Guest(Agent):
         """Like `score`, for a turn that has no bids."""
 
     def score(self, turn: Turn) -> Floats:
-        scores, playing = RuleAgent(self.game).score(turn), turn.views["public"]["landlord"] != NOBODY
+        scores, playing = RuleAgent(self.game).score(turn), ~before_play(turn.views)
         if playing.any():
             scores[playing[turn.owners]] = self.score_plays(turn.select(np.flatnonzero(playing)))
         return scores

@@ -12,8 +12,8 @@ from movewise.core.kernel import kernel
 from movewise.core.messages import Phrase
 from movewise.core.plain import PlainGame
 from movewise.core.turn import Turn, keyless
-from movewise.games.doudizhu.codes import BID
-from movewise.games.doudizhu.recipes import features as doudizhu
+from movewise.games.doudizhu.codes import DECLINE, DOUBLE
+from movewise.games.doudizhu.recipes.encoder import encoder_of
 from movewise.games.g2048.rules import TOP_RANK
 from movewise.games.guandan.legal import MOST_REDUCED
 from movewise.games.guandan.recipes import features as guandan
@@ -90,10 +90,19 @@ class TetrisCodec(Codec):
 
 
 class DouDizhuCodec(Codec):
-    actions, shape, highest = BID + 4, (doudizhu.DECISION_SIZE,), 4
+    """Under `auction=rob` or `doubling=true` the calls are further actions, and have further features."""
+
+    highest = 4
+
+    def __init__(self, game: Game[Any]) -> None:
+        super().__init__(game)
+        self._encoder = encoder_of(game, None)
+        self.actions = DOUBLE + 1 if game.rules.has_calls else DECLINE
+        self.shape = (self._encoder.tables.decision.size,)
 
     def observe(self, views: Views) -> Array:
-        return doudizhu.encode_turn(views, np.zeros(0, np.int64), np.zeros(len(views) + 1, np.int64))[0]
+        turn = keyless(views, np.zeros(0, np.int64), np.zeros(len(views) + 1, np.int64))
+        return self._encoder.observe(turn).decisions
 
 
 class GuandanCodec(Codec):

@@ -54,7 +54,9 @@ class SelfPlay:
     def deals(self, seed: int, purpose: Purpose, count: int) -> Iterator[States]:
         """New games, a batch at a time."""
         for first in range(0, count, BATCH):
-            yield self.stakes.deal(game_keys(seed, purpose, first, min(BATCH, count - first)))
+            yield self.stakes.deal(
+                self.policy.game, game_keys(seed, purpose, first, min(BATCH, count - first))
+            )
 
     def turns(self, states: States) -> Iterator[Ints]:
         """Play the games in place until their winners are known. Gives the open ones before each move."""

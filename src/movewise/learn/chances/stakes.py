@@ -5,13 +5,14 @@ from typing import Any
 
 from movewise.core.arrays import Array, Bools, Floats, Keys, Record, States, Views
 from movewise.core.chances import Told
+from movewise.core.game import Game
 
 
 class Stakes(ABC):
     """Who has won, and which kind of turn a view is."""
 
     @abstractmethod
-    def deal(self, keys: Keys) -> States:
+    def deal(self, game: Game[Any], keys: Keys) -> States:
         """New games to fit on, in which every kind of turn occurs."""
 
     @abstractmethod

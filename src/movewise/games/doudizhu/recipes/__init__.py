@@ -1,7 +1,9 @@
 """DouDizhu's recipes, and how their models are played."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
 
 from movewise.core.agent import Agent
 from movewise.core.model import Model, load_model
@@ -9,21 +11,21 @@ from movewise.core.recipe import NETWORK_DEVICES as NETWORK_DEVICES
 from movewise.core.recipe import Learner as Learner
 from movewise.core.recipe import Recipe, Setup
 from movewise.core.registry import ModelSpec
-from movewise.games.doudizhu import NET
+from movewise.games.doudizhu import NET, NET_CALLS
 from movewise.games.doudizhu.agents import RuleAgent, SmallestAgent
 from movewise.games.doudizhu.past import BELIEF_MODEL
 from movewise.games.doudizhu.recipes import dqn
 from movewise.games.doudizhu.recipes.attention.encoder import split_encoder
 from movewise.games.doudizhu.recipes.attention.settings import KIND, VERSION, AttentionSettings
-from movewise.games.doudizhu.recipes.encoder import ENCODERS
+from movewise.games.doudizhu.recipes.encoder import ENCODERS, encoder_of, fitted_to_rules
 from movewise.games.doudizhu.recipes.settings import DouDizhuSettings
 from movewise.games.doudizhu.recipes.stakes import STAKES
+from movewise.games.doudizhu.recipes.stand_in import WithCaller, lacks_calls
 from movewise.games.doudizhu.recipes.task import DouDizhuTask, RuleBidder, without_bidding
 from movewise.games.doudizhu.rules import DouDizhu
 from movewise.games.doudizhu.solver import SOLVER_RULES
 from movewise.learn.chances.network import with_chances
 from movewise.learn.levels import Faults, level_agents
-from movewise.learn.observation import encoder_for
 from movewise.learn.ppo import sides
 from movewise.learn.ppo.parts import Parts
 from movewise.learn.ppo.standard import scorer
@@ -44,7 +46,7 @@ def ppo_parts(setup: Setup[DouDizhuSettings]) -> Parts:
     return Parts(
         task,
         reward=task.reward,
-        features=encoder_for(ENCODERS, setup.model)(),
+        features=encoder_of(game, setup.model),
         network=functools.partial(scorer, game, setup.config),
         opponents=lambda worker: [*fixed, *sides.past_versions(worker, settings)],
         dealer=lambda worker: sides.dealer(worker, settings),
@@ -58,7 +60,7 @@ def _attention_parts(setup: Setup[AttentionSettings]) -> Parts:
 
 
 def _load_scorer(game: DouDizhu, model: Model, options: SearchOptions) -> Agent:
-    policy = scorer(game, model.config, encoder_for(ENCODERS, model)()).agent(model)
+    policy = scorer(game, model.config, encoder_of(game, model)).agent(model)
     settings = model.card.get("settings")
     for_points = isinstance(settings, Mapping) and settings.get("objective") == "points"
     task = DouDizhuTask(game, DouDizhuSettings(objective="points" if for_points else "wins"))
@@ -71,6 +73,17 @@ def _load_attention(game: DouDizhu, model: Model, _options: object) -> Agent:
     return blueprint(game, model.config, split_encoder(model.config, model)).agent(model)
 
 
+def _load_with_calls(
+    load: Callable[[DouDizhu, Model, Any], Agent], game: DouDizhu, model: Model, options: object
+) -> Agent:
+    """A model's agent. `net-calls` makes the calls and doubles that the model never learned."""
+    player = load(game, model, options)
+    if not lacks_calls(model, game.rules):
+        return player
+    search = options if isinstance(options, SearchOptions) else SearchOptions()
+    return WithCaller(_load_scorer(game, load_model(NET_CALLS), search), player)
+
+
 RECIPES: Mapping[str, Recipe] = {
     "ppo": recipe_of_parts(
         "Self-play PPO with one network for bidding and all roles",
@@ -78,6 +91,7 @@ RECIPES: Mapping[str, Recipe] = {
         ppo_parts,
         ("scorer",),
         600,
+        adapt=fitted_to_rules,
     ),
     "attention": recipe_of_parts(
         "A bidder, a player and an evaluator that attend to the splits of a hand",
@@ -88,15 +102,18 @@ RECIPES: Mapping[str, Recipe] = {
         refuses=("features", "move_features", "network"),
     ),
     **dqn.RECIPES,
-    "imitate": imitate_recipe(ppo_parts, DouDizhuSettings, 600),
+    "imitate": replace(imitate_recipe(ppo_parts, DouDizhuSettings, 600), adapt=fitted_to_rules),
 }
-MODELS: Mapping[str, ModelSpec] = {
+_MODELS = {
     "scorer": ModelSpec(_load_scorer, max(ENCODERS), SearchOptions),
     KIND: ModelSpec(_load_attention, VERSION),
     **dqn.MODELS,
 }
+MODELS: Mapping[str, ModelSpec] = {
+    kind: replace(spec, load=functools.partial(_load_with_calls, spec.load)) for kind, spec in _MODELS.items()
+}
 AGENTS = level_agents(
-    lambda game: _load_scorer(game, load_model(NET), SearchOptions()),
+    lambda game: _load_scorer(game, load_model(NET_CALLS if game.rules.has_calls else NET), SearchOptions()),
     RuleAgent,
     STAKES.opening,
     novice=Faults(1, 24),

@@ -15,6 +15,7 @@ from movewise.games.doudizhu.codes import (
     CARDS,
     GROUP,
     KIND,
+    LIKE_BID,
     MAIN,
     PAIR,
     PASS,
@@ -211,7 +212,7 @@ def encode_turn(views: Views, moves: Ints, offsets: Ints) -> tuple[Array, Array]
         for j in range(offsets[i], offsets[i + 1]):
             move = moves[j]
             if move >= BID:
-                put_choice(choices[j], MOVE.bid, move - BID)
+                put_choice(choices[j], MOVE.bid, LIKE_BID[move - BID])
                 continue
             rest = now if move == PASS else judge(view.hand - CARDS[move], unseen, workspace, chains)
             _put_gain(choices[j], now, rest, move)

@@ -14,6 +14,9 @@ NoBiddingShare = Annotated[float, Field(ge=0, le=1, description="The share of de
 class TaskSettings(SidesSettings):
     objective: Literal["wins", "points"] = Field("wins", description="What play is for")
     no_bidding_share: NoBiddingShare = 0.5
+    mix_calls: bool = Field(
+        False, description="With auction=rob and doubling=true: also deal games that have only one of the two"
+    )
 
 
 class DouDizhuSettings(ScorerSettings, TaskSettings):

@@ -6,16 +6,23 @@ import numpy as np
 
 from movewise.core.arrays import Array, Bools, Floats, Keys, Record, States, Views
 from movewise.core.chances import Told
+from movewise.core.game import Game
+from movewise.games.doudizhu.auction import before_play
 from movewise.games.doudizhu.codes import CARDS, PASS
+from movewise.games.doudizhu.recipes.settings import TaskSettings
+from movewise.games.doudizhu.recipes.task import DouDizhuTask
 from movewise.games.doudizhu.roles import ROLES
-from movewise.games.doudizhu.rules import NOBODY, deal
+from movewise.games.doudizhu.rules import DouDizhu, DouDizhuRules
 from movewise.games.doudizhu.spelling import write_cards, write_move
 from movewise.learn.chances.stakes import Stakes
 
 
 class DouDizhuStakes(Stakes):
-    def deal(self, keys: Keys) -> States:
-        return deal(keys, keys < 2**63)  # half with bidding
+    def deal(self, game: Game[DouDizhuRules], keys: Keys) -> States:
+        """Half have bidding. Under calls more do, and a model of both rules also meets each alone."""
+        rules = game.rules
+        settings = TaskSettings(no_bidding_share=0.25 if rules.has_calls else 0.5, mix_calls=True)
+        return DouDizhuTask(DouDizhu(rules), settings).deal(keys)
 
     def results(self, records: Array) -> Floats:
         """The side wins whose last play has emptied a hand."""
@@ -27,8 +34,7 @@ class DouDizhuStakes(Stakes):
         return results
 
     def opening(self, records: Array) -> Bools:
-        bidding: Bools = records["public"]["landlord"] == NOBODY
-        return bidding
+        return before_play(records)
 
     def for_points(self, views: Views) -> Bools:
         return self.opening(views)

@@ -5,6 +5,7 @@ import numpy as np
 from movewise.core.arrays import Bools, Floats, Ints, Keys, States, Views
 from movewise.core.kernel import kernel
 from movewise.games.doudizhu.agents import RuleAgent
+from movewise.games.doudizhu.auction import NO_DOUBLING, before_play, is_doubling
 from movewise.games.doudizhu.recipes import features
 from movewise.games.doudizhu.recipes.encoder import POINTS, WINS
 from movewise.games.doudizhu.recipes.settings import TaskSettings
@@ -12,7 +13,7 @@ from movewise.games.doudizhu.rules import NO_BID, NOBODY, DouDizhu, deal
 from movewise.learn.ppo.opponents import Opponent
 from movewise.learn.ppo.task import Step, Task
 
-POINTS_SCALE = 0.2  # brings points to about the spread of a win or a loss
+POINTS_SCALE = 0.2  # brings points to about the spread of a win or a loss; doubling halves it
 # The rule estimate's log-odds, from `features.weigh_sides`. Fitted to 40,000 games of `rule` alone.
 _ESTIMATE_BIAS, _ESTIMATE_WEIGHTS = -0.233, np.array([-0.0775, 0.0669, 0.0275], np.float32)
 
@@ -28,16 +29,21 @@ class DouDizhuTask(Task):
     def __init__(self, game: DouDizhu, settings: TaskSettings) -> None:
         super().__init__(game)
         self.bidding_share = 1 - settings.no_bidding_share if game.rules.bidding else 0.0
+        self.robbing, self.doubling = game.rules.auction == "rob", game.rules.doubling
+        self.mixed = settings.mix_calls and self.robbing and self.doubling
         self.play_goal = WINS if settings.objective == "wins" else POINTS
 
     def deal(self, keys: Keys) -> States:
-        return deal(keys, keys < self.bidding_share * 2.0**64)  # keys are uniform, and hashed before use
+        bidding = keys < self.bidding_share * 2.0**64  # keys are uniform, and hashed before use
+        if self.mixed:
+            return deal(keys, bidding, robbing=keys % 4 != 0, doubling=keys % 4 != 1)
+        return deal(keys, bidding, self.robbing, self.doubling)
 
     def goal(self, views: Views) -> Ints:
-        return np.where(views["public"]["landlord"] == NOBODY, POINTS, self.play_goal)
+        return np.where(before_play(views), POINTS, self.play_goal)
 
     def reward(self, step: Step) -> Floats:
-        return _by_goal(step.gains)
+        return _by_goal(step.gains, step.views)
 
     def sides(self, finished: States) -> dict[str, Bools]:
         peasants = self.game.teams(finished) == 1
@@ -49,13 +55,14 @@ class DouDizhuTask(Task):
 
 
 @kernel
-def _by_goal(points: Floats) -> Floats:
+def _by_goal(points: Floats, views: Views) -> Floats:
     rewards = np.empty((len(points), 2, 3), np.float32)
     for i in range(len(points)):
+        scale = POINTS_SCALE if views[i].public.doubling == NO_DOUBLING else POINTS_SCALE / 2
         for seat in range(3):
             rewards[i, WINS, seat], rewards[i, POINTS, seat] = (
                 np.sign(points[i, seat]),
-                POINTS_SCALE * points[i, seat],
+                scale * points[i, seat],
             )
     return rewards
 
@@ -86,6 +93,7 @@ def _rule_bids(states: States, share_of_deals: float) -> Bools:
     """A deal's key says whether `rule` bids in it, and for which seat it does not."""
     bids = np.empty(len(states), np.bool_)
     for i, state in enumerate(states):
-        chosen = state.public.landlord == NOBODY and state.key / 2.0**64 < share_of_deals
+        opening = state.public.landlord == NOBODY or is_doubling(state.public)
+        chosen = opening and state.key / 2.0**64 < share_of_deals
         bids[i] = chosen and state.seat != np.int64(state.key % np.uint64(3))
     return bids

@@ -7,6 +7,7 @@ addWords({
   "position.role": ["Your role", "你的身份"],
   "position.bottom": ["The three shown cards", "底牌"],
   "position.bids": ["Bids so far", "已叫的分"],
+  "position.doubles": ["Doubles so far", "已有的加倍"],
   "doudizhu.role.landlord": ["Landlord", "地主"],
   "doudizhu.role.down": ["Down: after the landlord", "地主下家"],
   "doudizhu.role.up": ["Up: before the landlord", "地主上家"],

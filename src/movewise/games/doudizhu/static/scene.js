@@ -9,11 +9,23 @@ import words from "./words.js";
 
 const SPLITS_SHOWN = 3;
 
-/** Who bid what. It stays for the whole deal, since an agent's winning bid is at once followed by its lead. */
+/** A bid of points is a number, and a call or a double is a word. */
+const saidName = (bid) => (typeof bid === "number" ? bidName(bid) : t(`said.${bid}`));
+
+/** Who said what. It stays for the whole deal, since an agent's winning bid is at once followed by its lead. */
 function auction(state) {
-  const { auction: bids, redeals, stage } = state.scene;
-  const said = (bids ?? []).map((bid, seat) => h("span", {}, `${seatName(state, seat)} `, h("b", {}, bidName(bid))));
-  return [redeals > 0 && h("p.redeal", {}, t("redealt", { n: redeals })), stage === "play" && said.length > 0 && h("p", {}, h("span", {}, t("auction")), said)];
+  const { said, redeals, stage } = state.scene;
+  const words = (said ?? []).map(({ seat, bid }) => h("span", {}, `${seatName(state, seat)} `, h("b", {}, saidName(bid))));
+  return [redeals > 0 && h("p.redeal", {}, t("redealt", { n: redeals })), stage !== "bid" && words.length > 0 && h("p", {}, h("span", {}, t("auction")), words)];
+}
+
+/** The buttons of the auction and of the doubling. The key 0 says no, and 1 makes a call or a double. */
+function calls({ scene }) {
+  return scene.bids.map((bid) => {
+    if (typeof bid === "number") return { move: `bid ${bid}`, label: bidName(bid), key: String(bid), quiet: !bid };
+    const quiet = ["decline", "stay"].includes(bid);
+    return { move: bid, label: saidName(quiet && scene.bids.includes("rob") ? "no_rob" : bid), key: quiet ? "0" : "1", quiet };
+  });
 }
 
 /** The whole sum, such as: Bid 3 × spring 2 = stake 6, and the landlord pays two players. */
@@ -21,10 +33,12 @@ function result({ scene, seat, rules }) {
   const { points, factors, stake } = scene.result;
   const factor = ([name, n]) => t(`factor.${name === "bid" && !rules.bidding ? "base" : name}`, { n });
   const share = `${scene.seats[seat].landlord ? "landlord" : "peasant"}_${points[seat] > 0 ? "gains" : "pays"}`;
+  const sums = points.filter((_, other) => !scene.seats[other].landlord).map(Math.abs);
+  const doubled = { twice: 2 * stake, first: sums[0], second: sums[1], points: sums[0] + sums[1] };
   return [
     h("b", {}, `${t(points[seat] > 0 ? "won" : "lost")} ${signed(points[seat])}`),
     h("span", {}, `${factors.map(factor).join(" × ")} = ${t("stake", { stake })}`),
-    h("span", {}, t(share, { stake, points: Math.abs(points[seat]) })),
+    h("span", {}, doubled.points > 2 * stake ? t("peasant_doubled", doubled) : t(share, { stake, points: Math.abs(points[seat]) })),
   ];
 }
 
@@ -32,10 +46,10 @@ const table = {
   facts: ({ scene }) => [h("b", {}, t("stake", { stake: scene.stake })), scene.bottom && h("span.bottom", {}, t("bottom_cards"), spread("tiny", scene.bottom))],
   log: auction,
   result,
-  badge: ({ scene }, seat) => scene.stage === "play" && t(scene.seats[seat].landlord ? "landlord" : "peasant"),
-  isAlly: ({ scene, seat }, other) => scene.stage === "play" && scene.seats[other].landlord === scene.seats[seat].landlord,
-  calls: ({ scene }) => scene.bids.map((bid) => ({ move: `bid ${bid}`, label: bidName(bid), key: String(bid), quiet: !bid })),
-  said: ({ bid }) => bidName(bid),
+  badge: ({ scene }, seat) => scene.stage !== "bid" && t(scene.seats[seat].landlord ? "landlord" : "peasant"),
+  isAlly: ({ scene, seat }, other) => scene.stage !== "bid" && scene.seats[other].landlord === scene.seats[seat].landlord,
+  calls,
+  said: ({ bid }) => saidName(bid),
 };
 
 function workings({ splits }) {
@@ -52,6 +66,8 @@ export default {
   moveName: cardMove,
   reasons: (move) => [["plays_left", move.plays_left]],
   workings,
-  rules: { bidding: [true, false] },
+  presets: { points: {}, rob: { auction: "rob", doubling: true }, research: { bidding: false } },
+  rules: { bidding: [true, false], auction: ["points", "rob"], doubling: [false, true] },
+  isRuleUnused: (rule, chosen) => rule !== "bidding" && chosen.bidding === "false",
   art: () => fanned(["HR", "SB", "S2", "H2", "DA"]),
 };

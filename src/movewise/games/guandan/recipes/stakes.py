@@ -6,6 +6,7 @@ import numpy as np
 
 from movewise.core.arrays import Array, Bools, Floats, Keys, Record, States, Views
 from movewise.core.chances import Told
+from movewise.core.game import Game
 from movewise.games.guandan.cards import write_cards
 from movewise.games.guandan.codes import LEVELS, PASS, add_cards
 from movewise.games.guandan.rules import RANDOM_LEVEL, deal
@@ -15,7 +16,7 @@ from movewise.learn.chances.stakes import Stakes
 
 
 class GuandanStakes(Stakes):
-    def deal(self, keys: Keys) -> States:
+    def deal(self, game: Game[Any], keys: Keys) -> States:
         return deal(keys, RANDOM_LEVEL, keys < 2**63)  # half with tribute
 
     def results(self, records: Array) -> Floats:

@@ -37,6 +37,7 @@ export default {
   "setting.balanced_deals": ["Skip one-sided deals", "跳过一边倒的牌局"],
   "setting.evaluator_warm_up": ["Games before deals are judged by a network", "多少局后改由网络判断牌局"],
   "setting.objective": ["Play for", "训练目标"],
+  "setting.mix_calls": ["Also deal games with only robbing or only doubling", "也发只抢地主或只加倍的牌局"],
   "setting.no_bidding_share": ["Share of deals without bidding", "不叫分的牌局比例"],
   "setting.rule_bids": ["Share of auctions against rule", "与 rule 叫分的比例"],
   "setting.splits": ["Splits of a hand kept", "保留的拆牌方式数"],

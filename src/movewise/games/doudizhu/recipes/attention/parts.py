@@ -5,6 +5,8 @@ import functools
 import torch
 
 from movewise.core.arrays import Floats, States
+from movewise.core.errors import UserError
+from movewise.core.messages import Phrase
 from movewise.core.recipe import Setup
 from movewise.games.doudizhu.recipes.attention.agent import blueprint
 from movewise.games.doudizhu.recipes.attention.cooperation import cooperative_reward
@@ -18,10 +20,18 @@ from movewise.learn.ppo import sides
 from movewise.learn.ppo.learner import PPOWorker
 from movewise.learn.ppo.parts import AuxLoss, Parts
 
+_BIDS_POINTS_ONLY = Phrase(
+    "bids_points_only",
+    "The recipe attention learns to bid 1, 2 or 3 only. For auction=rob or doubling=true, use ppo or dqn.",
+    "attention 方案只学叫 1、2、3 分。要用 auction=rob 或 doubling=true，请改用 ppo 或 dqn。",
+)
+
 
 def attention_parts(setup: Setup[AttentionSettings]) -> Parts:
     game, settings = setup.game, setup.settings
     assert isinstance(game, DouDizhu)
+    if game.rules.has_calls:
+        raise UserError(_BIDS_POINTS_ONLY())
     task = DouDizhuTask(game, settings)
 
     def aux_losses(worker: PPOWorker) -> list[AuxLoss]:
