@@ -14,7 +14,7 @@ from movewise.learn.run import Budget
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*ROOT.glob("README*.md"), *ROOT.glob("docs/**/*.md")]
-BLOCK = re.compile(r"^```(console|python|toml title=\S+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^```(console|python|\w+ title=\S+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 every_page = pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)
 
 
@@ -29,7 +29,7 @@ def test_examples_run(page, tmp_path, monkeypatch):
     for kind, text in BLOCK.findall(page.read_text("utf-8")):
         if kind == "python":
             exec(text, names)
-        elif kind.startswith("toml"):
+        elif "title=" in kind:
             Path(kind.partition("=")[2]).write_text(text, "utf-8")
         for line in re.findall(r"^\$ (?:movewise|python run\.py) (.*)", text, re.MULTILINE):
             done = cli_here(*shlex.split(line, comments=True))
