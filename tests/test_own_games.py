@@ -135,6 +135,17 @@ def test_a_game_for_one_player_is_learned_and_is_an_environment():
     assert [env.step(101)[1:3] for _ in range(4)][-1] == (400, True)
 
 
+def test_a_game_that_goes_in_circles_ends_at_its_limit():
+    class Endless(Count):
+        max_moves = 3
+
+    extend.add_game(Endless)
+    evaluation = movewise.evaluate("count", "random", games=5)
+    assert (evaluation.decisions, metric(evaluation, "at_limit").mean) == (15, 1)
+    extend.add_game(Count)
+    assert metric(movewise.evaluate("count", "random", games=5), "at_limit").mean == 0
+
+
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_a_game_for_two_is_a_pettingzoo_environment():
     api_test(zoo.env(extend.load_game(TIC_TAC_TOE)), num_cycles=30)

@@ -280,6 +280,7 @@ def test_plugins_add_agents_and_settings_however_they_are_saved(encoding):
         ("def reward(self, step):\n  return step.rewards + np.nan", 5, "NaN"),
         ("def reward(self, step):\n  pass", 5, "numbers, not NoneType"),
         ("def reward(self, step):\n  x = 1\n  return np.ones(3).reshape(2)", 7, "ValueError: cannot reshape"),
+        ("def reward(self, step):\n  step.before['public']['left'] -= 1", 6, "read-only"),
         ("def features(self, turn, usual):\n  return turn.counts", 5, '{"name": array}'),
         ("def features(self, turn, usual):\n  return {'x': turn.moves}", 5, r"shape \(5, N\)"),
         ("def features(self, turn, usual):\n  return {'hand': turn.counts}", 5, "already taken"),

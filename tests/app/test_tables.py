@@ -1,6 +1,5 @@
 """Tables over HTTP: what a seat is shown, what it may do, and what a friend's link allows."""
 
-import runpy
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -8,10 +7,10 @@ import pytest
 from app_client import client_of, played_out, table_of
 
 import movewise
+from movewise import extend
 from movewise.app.database import Database
 from movewise.app.table import Table
 from movewise.app.tables import Tables
-from movewise.core import registry
 from movewise.core.agent import choose
 
 NIM = Path(__file__).parents[2] / "examples" / "my_game.py"
@@ -85,8 +84,8 @@ def test_fifty_tables_at_once_play_as_each_would_alone(client):
         assert list(pool.map(play, range(50))) == list(map(alone, range(50)))
 
 
-def test_a_users_own_game_is_played_with_the_default_scene(client, monkeypatch):
-    monkeypatch.setitem(registry._registered, "nim", runpy.run_path(str(NIM))["SPEC"])
+def test_a_users_own_game_is_played_with_the_default_scene(client):
+    extend.load_game(NIM)
     assert [game["name"] for game in client.get("/api/scenes").json()["games"] if not game["drawn"]] == [
         "nim"
     ]

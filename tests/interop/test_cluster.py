@@ -63,6 +63,21 @@ def test_training_gives_the_weights_of_one_machine(cluster):
     assert same_weights(*(movewise.train("tetris", ray=address, **evolve) for address in (None, cluster[0])))
 
 
+def test_plugins_travel_to_the_nodes(cluster):
+    for name in ("my_reward.py", "my_game.py"):
+        movewise.load_plugin(shutil.copy(EXAMPLES / name, name))
+        Path(name).unlink()
+    here, there = (train_tiny(recipe="my-reward", workers=1, ray=address) for address in (None, cluster[0]))
+    assert same_weights(here, there) and not same_weights(here, train_tiny(workers=1))
+    run = movewise.train("nim", steps=500, settings=TINY, workers=1, ray=cluster[0]).run
+    here, there = (movewise.evaluate("nim", run, games=20, ray=address) for address in (None, cluster[0]))
+    assert here.results == there.results
+    Path("s.toml").write_text(
+        "steps = 1\nseeds = 1\ngames = 2\n[variants.a]\n[variants.b]\nwidth = 8", "utf-8"
+    )
+    assert movewise.ablate("nim", "s.toml", ray=cluster[0])["failures"] == []
+
+
 def test_a_study_brings_its_runs_home(cluster):
     Path("s.toml").write_text(
         "steps = 2000\nseeds = 1\ngames = 4\n[variants.a]\ntuples = '5x4'\n[variants.b]\ntuples = '4x5'",

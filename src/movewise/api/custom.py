@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from movewise.learn.networks import Network
 
 MakeAgent = Callable[[Any], Agent]  # from the game; usually a subclass of `Agent`
+MAX_MOVES = 1000  # in a maze, say, an agent that has learned little walks in a circle for ever
 
 _BAD_NAME = Phrase(
     "bad_plugin_name",
@@ -62,6 +63,7 @@ def add_game(game: type[PlainGame], agents: Mapping[str, MakeAgent] | None = Non
     for name in agents or {}:
         _typeable("agent", name)
     _typeable("game", game.name)
+    game.max_moves = game.max_moves or MAX_MOVES
     add_spec(game.spec(agents or {}))
 
 

@@ -18,6 +18,7 @@ from movewise.core.settings import Settings
 from movewise.core.usercode import call, fault
 
 _OURS = ("status", "key", "rewards")  # the fields that every state has besides the user's
+_LENGTH = "moves so far"  # one more, under a name that no user takes
 
 _BAD_START = Phrase(
     "plain_bad_start",
@@ -69,6 +70,8 @@ class PlainGame(Game[Settings]):
     hidden: ClassVar[Sequence[str]] = ()
     #: Every move of the game, for the environments. By default it is the range that random play shows.
     all_moves: ClassVar[Sequence[int]] = ()
+    #: A game that lasts so many moves ends there, with a reward of 0 for each seat. None is no limit.
+    max_moves: ClassVar[int | None] = None
 
     @abstractmethod
     def start(self, chance: random.Random) -> Mapping[str, Any]:
@@ -122,7 +125,7 @@ class PlainGame(Game[Settings]):
         return np.zeros(count, [*((name, "i8", shape) for name, shape in shapes.items()), ("status", "i8")])
 
     def reset(self, keys: Keys) -> States:
-        ours = [("status", "i1"), ("key", "u8"), ("rewards", "f4", (self.seats,))]
+        ours = [("status", "i1"), ("key", "u8"), ("rewards", "f4", (self.seats,)), (_LENGTH, "i8")]
         states = np.zeros(len(keys), [*((name, "i8", shape) for name, shape in self.shapes.items()), *ours])
         rows, blank = np.arange(len(keys)), dict.fromkeys(self.shapes, 0)
         states["key"] = keys
@@ -154,6 +157,9 @@ class PlainGame(Game[Settings]):
             if (rewards := call(self.play, state, move, rng)) is not None:
                 states["status"][row], states["rewards"][row] = ENDED, self._rewards(rewards)
         self._store(self.play, states, rows, played)
+        if self.max_moves:
+            states[_LENGTH][rows] += 1
+            states["status"][rows[states[_LENGTH][rows] >= self.max_moves]] = ENDED
         found: Floats = states["rewards"][rows]
         return found
 
@@ -171,7 +177,10 @@ class PlainGame(Game[Settings]):
         rewards, drawn = (every * ours).sum(axis=1), (every == every[:, :1]).all(axis=1)
         won = ~drawn & (rewards > every.mean(axis=1) * ours.sum(axis=1))
         shares = {"win": Measure("share", won), "draw": Measure("share", drawn)} if self.seats > 1 else {}
-        return {**shares, "reward": Measure("mean", rewards)}
+        measures = {**shares, "reward": Measure("mean", rewards)}
+        if self.max_moves:
+            measures["at_limit"] = Measure("share", states[_LENGTH] >= self.max_moves)
+        return measures
 
     def _moves(self, view: Mapping[str, Any]) -> list[int]:
         answer = call(self.moves, view)

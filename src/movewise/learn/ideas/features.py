@@ -12,7 +12,7 @@ from movewise.core.messages import Phrase
 from movewise.core.turn import Turn
 from movewise.core.usercode import call, fault
 from movewise.learn.features import FeatureTable
-from movewise.learn.ideas.idea import Idea, checked, defined
+from movewise.learn.ideas.idea import Idea, checked, defined, read_only
 from movewise.learn.observation import Observation
 from movewise.learn.ppo.encoder import PolicyEncoder
 
@@ -48,8 +48,7 @@ class _Added:
         return joined.astype(np.float32) if joined.dtype == np.float64 else joined
 
     def _ask(self, turn: Turn, rows: Array) -> Mapping[str, Any]:
-        usual = rows.view()
-        usual.flags.writeable = False
+        usual = read_only(rows)
         answer = call(self.method, turn, {name: usual[:, span] for name, span in self.spans.items()})
         if not isinstance(answer, Mapping):
             raise fault(self.method, _NOT_BY_NAME())

@@ -44,9 +44,9 @@ class Step:
         #: The recipe's own reward, by move and seat.
         self.rewards = rewards
         #: The moves, by their codes.
-        self.moves: Ints = played.moves
+        self.moves: Ints = read_only(played.moves)
         #: What each mover saw before the move.
-        self.before: Views = played.views
+        self.before: Views = read_only(played.views)
 
     @functools.cached_property
     def after(self) -> States:
@@ -119,6 +119,13 @@ def setting(default: Any, description: str = "", **limits: float) -> Any:
     """A setting's default, with a line of help and limits: `ge`, `gt`, `le` and `lt`."""
     constraints: dict[str, Any] = dict(limits)
     return Field(default, description=description, **constraints)
+
+
+def read_only(array: Array) -> Array:
+    """The same numbers, for a user's method. Changing them in place would spoil what the learner keeps."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
 def defined(kind: type[Idea]) -> set[str]:

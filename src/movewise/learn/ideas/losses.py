@@ -14,7 +14,7 @@ from movewise.core.model import Model
 from movewise.core.turn import Turn, owners_of
 from movewise.core.usercode import call, fault
 from movewise.learn.blueprint import Blueprint
-from movewise.learn.ideas.idea import Idea, Lesson, checked, defined
+from movewise.learn.ideas.idea import Idea, Lesson, checked, defined, read_only
 from movewise.learn.ideas.networks import checked_tensor
 from movewise.learn.networks import Inputs, Network
 from movewise.learn.ppo.batch import Batch
@@ -52,7 +52,7 @@ class IdeaLoss:
     def targets(self, states: States, moves: Ints) -> Array | None:
         if "targets" not in self.methods:
             return None
-        answer = call(self.idea.targets, states, moves.copy())
+        answer = call(self.idea.targets, read_only(states), read_only(moves))
         return checked(self.idea.targets, answer, len(states), self.width).astype(np.float32, copy=False)
 
     def term(
