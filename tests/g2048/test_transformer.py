@@ -63,6 +63,16 @@ def test_the_reward_has_its_three_parts():
     for rewards, expected in (
         ({}, 0.3 * gains + 0.7 * situations - 100 * after["status"]),
         ({"score_weight": 1, "situation_weight": 0, "loss_cost": 0}, gains),
+        (
+            {
+                "score_weight": 0,
+                "loss_cost": 0,
+                "empty_cells": 0,
+                "longest_chain": 0,
+                "monotonicity_penalty": 0,
+            },
+            0.7 * 5 * GAME.afterstates(TURN)[0].take(TURN.offsets[:-1])["cells"].max(axis=1),
+        ),
     ):
         task = Task2048(GAME, Rewards(reward_scale=1, **rewards))
         np.testing.assert_allclose(

@@ -81,9 +81,9 @@ def test_only_the_lstm_reads_the_order_of_the_moves(units, noticed):
     assert torch.equal(before, agent.network(agent.network.inputs(seen)).public_value) != noticed
 
 
-def shaped(history, move, shaping=True, hand=HAND):
+def shaped(history, move, hand=HAND, **settings):
     views = NOTATION.read_position({"hand": hand, "level": "2", **history}).views[:1]
-    parts = two_stage_parts(make_setup(shaping=shaping))
+    parts = two_stage_parts(make_setup(**settings))
     states, moves = GAME.sample(views, np.ones(1, np.uint64)), np.array([read_action(move, 0, "move")])
     return parts.reward(parts.task.step(states, np.zeros(1, np.int64), views, moves))[0, REWARD].tolist()
 
@@ -94,6 +94,9 @@ def test_shaping_charges_a_needless_bomb_and_pays_for_the_partners_lead():
     assert shaped({"beat": "D4", "by": "previous"}, bomb, hand=f"{bomb} S9") == [0] * 4  # it is nearly out
     assert shaped(trick, "pass") == pytest.approx([0, 0, 0.05, 0])
     assert shaped(trick, "SA") == shaped(trick, "pass", shaping=False) == [0] * 4
+    assert shaped({"history": "0 D4"}, bomb, bomb_cost=0.5) == [0, -0.5, 0, 0]
+    assert shaped({"history": "0 D4"}, bomb, critical_cards=25) == [0] * 4
+    assert shaped(trick, "pass", lead_reward=0.25) == [0, 0, 0.25, 0]
 
 
 def test_each_decision_is_labelled_with_the_next_opposing_move():

@@ -4,13 +4,13 @@ from pathlib import Path
 
 from movewise.core.registry import AgentSpec, Alias, GameSpec, Prompt
 from movewise.core.settings import Settings
-from movewise.games.g2048.agents import ExpectimaxOptions, GreedyAgent, expectimax
+from movewise.games.g2048.agents import ExpectimaxOptions, GreedyAgent, GreedyOptions, expectimax
 from movewise.games.g2048.notation import Notation2048
 from movewise.games.g2048.picture import picture
 from movewise.games.g2048.referee import Referee2048
 from movewise.games.g2048.rules import Game2048
 from movewise.games.g2048.scene import Scene2048
-from movewise.games.g2048.search import SearchOptions
+from movewise.games.g2048.search import SearchOptions as SearchOptions
 
 SPEC = GameSpec(
     summary="Slide and merge tiles on a 4×4 board",
@@ -19,7 +19,7 @@ SPEC = GameSpec(
     notation=Notation2048,
     referee=Referee2048,
     agents={
-        "greedy": AgentSpec("The move with the best situational score", GreedyAgent, SearchOptions),
+        "greedy": AgentSpec("The move with the best situational score", GreedyAgent, GreedyOptions),
         "expectimax": AgentSpec("Search over a formula; needs no training", expectimax, ExpectimaxOptions),
         "ntuple": Alias(
             "The shipped n-tuple network, without search",

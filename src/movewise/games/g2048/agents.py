@@ -12,7 +12,13 @@ from movewise.core.game import BoardGame
 from movewise.core.turn import Turn
 from movewise.games.g2048.networks import Network, tiled
 from movewise.games.g2048.search import DEEPEST, PackedTree, Search, SearchOptions
-from movewise.games.g2048.situation import PARTS, situational_parts, situational_scores
+from movewise.games.g2048.situation import (
+    PARTS,
+    USUAL_WEIGHTS,
+    SituationWeights,
+    situational_parts,
+    situational_scores,
+)
 from movewise.search.trees import AgentTree, ViewTree
 
 
@@ -20,24 +26,34 @@ class ExpectimaxOptions(SearchOptions):
     depth: int = Field(2, ge=1, le=DEEPEST, description=SearchOptions.model_fields["depth"].description)
 
 
+class GreedyOptions(SituationWeights, SearchOptions):
+    pass
+
+
 class _SituationTree(ViewTree):
     """Only the situational score counts, and not the points gained on the way."""
 
-    lost = -1000.0  # below the score of any board
+    def __init__(self, game: BoardGame[Any], weights: SituationWeights) -> None:
+        super().__init__(game)
+        self.weights = weights
+        # Below the score of any board, however the usual weights are scaled.
+        scales = (abs(getattr(weights, part) / getattr(USUAL_WEIGHTS, part)) for part in PARTS)
+        self.lost = -1000.0 * max(1.0, *scales)
 
     def roots(self, turn: Turn) -> tuple[Views, Floats]:
         afterstates, rewards = super().roots(turn)
         return afterstates, np.zeros_like(rewards)
 
     def judge(self, afterstates: Views) -> Floats:
-        return situational_scores(afterstates)
+        return situational_scores(afterstates, self.weights)
 
 
 class GreedyAgent(Search):
     """Plays the move that leaves the best situational score."""
 
     def __init__(self, game: BoardGame[Any], options: SearchOptions) -> None:
-        super().__init__(game, _SituationTree(game), options)
+        weights = options if isinstance(options, SituationWeights) else USUAL_WEIGHTS
+        super().__init__(game, _SituationTree(game, weights), options)
 
     def explain(self, turn: Turn) -> list[dict[str, Any]]:
         parts = situational_parts(self.tree.roots(turn)[0])

@@ -1,20 +1,33 @@
 """The situational score: a formula for how promising a board looks."""
 
+from typing import Annotated
+
 import numpy as np
+from pydantic import Field
 
 from movewise.core.arrays import Array, Floats, Ints, Views
 from movewise.core.bits import as_int64
 from movewise.core.kernel import kernel
+from movewise.core.settings import Settings
 from movewise.games.g2048.rules import LEFT, LINES, UP
 
-#: Each part of the score, with its weight.
-PARTS = {"empty_cells": 10, "longest_chain": 15, "largest_log2": 5, "monotonicity_penalty": -1}
-_WEIGHTS = np.array(list(PARTS.values()))
+Weight = Annotated[float, Field(ge=-1e6, le=1e6, description="Its weight in the situational score")]
 
 
-def situational_scores(views: Views) -> Floats:
+class SituationWeights(Settings):
+    empty_cells: Weight = 10.0
+    longest_chain: Weight = 15.0
+    largest_log2: Weight = 5.0
+    monotonicity_penalty: Weight = -1.0
+
+
+PARTS = tuple(SituationWeights.model_fields)
+USUAL_WEIGHTS = SituationWeights()
+
+
+def situational_scores(views: Views, weights: SituationWeights = USUAL_WEIGHTS) -> Floats:
     """The situational score of each view."""
-    return np.asarray(situational_parts(views) @ _WEIGHTS, np.float32)
+    return np.asarray(situational_parts(views) @ [getattr(weights, part) for part in PARTS], np.float32)
 
 
 def gauges(boards: Views) -> dict[str, float]:

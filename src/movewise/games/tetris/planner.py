@@ -1,12 +1,12 @@
 """The planner: a fixed formula over nine terms, with a look at the next piece."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
 from movewise.core.agent import Agent
-from movewise.core.arrays import Floats, Ints, Record, Views
+from movewise.core.arrays import Array, Floats, Ints, Record, Views
 from movewise.core.bits import count_bits
 from movewise.core.errors import UserError
 from movewise.core.kernel import kernel
@@ -23,8 +23,6 @@ TERMS = (
     *("cleared", "new_holes", "cells_above_holes", "holes", "max_height", "bumpiness", "landing_height"),
     *("other_wells", "well_bonus"),
 )
-LOOKAHEAD_WEIGHT = 0.7
-_WEIGHTS = np.array([1, -4, -3, -0.36, -1, -0.30, -0.70, -0.40, 0.30])
 _ABOVE_HOLES = TERMS.index("cells_above_holes")
 _LOW_STACK = 4  # rows; this also caps the bonus
 _LOST = -10_000.0  # as the next piece's best score, when it has no placement
@@ -36,14 +34,27 @@ _NOTHING_TO_LOOK_AT = Phrase(
 )
 
 
+Weight = Annotated[float, Field(ge=-100, le=100, description="The weight of this term in the formula")]
+
+
 class PlannerOptions(Settings):
     lookahead: int | None = Field(
         None, ge=0, le=1, description="1: add the next piece's best score; by default when there is a preview"
     )
+    lookahead_weight: float = Field(0.7, ge=0, le=100, description="How much that score counts")
+    cleared: Weight = 1.0
+    new_holes: Weight = -4.0
+    cells_above_holes: Weight = -3.0
+    holes: Weight = -0.36
+    max_height: Weight = -1.0
+    bumpiness: Weight = -0.30
+    landing_height: Weight = -0.70
+    other_wells: Weight = -0.40
+    well_bonus: Weight = 0.30
 
 
 class Planner(Agent):
-    """Scores a placement by the formula, plus 0.7 times the best score of the next piece if it is shown."""
+    """Scores a placement by the formula, plus a share of the best score of the next piece if it is shown."""
 
     game: Tetris
     batch = 128
@@ -53,16 +64,18 @@ class Planner(Agent):
         if options.lookahead and not game.rules.preview:
             raise UserError(_NOTHING_TO_LOOK_AT())
         self.lookahead = options.lookahead != 0
+        self.lookahead_weight = options.lookahead_weight
+        self.weights = np.array([getattr(options, term) for term in TERMS], np.float64)
 
     def score(self, turn: Turn) -> Floats:
-        scores = _plan(turn.views, turn.moves, turn.offsets)[0]
+        scores = _plan(turn.views, turn.moves, turn.offsets, self.weights)[0]
         if self.lookahead:
             places, replies = self._replies(turn)
-            scores[places] += LOOKAHEAD_WEIGHT * replies
+            scores[places] += self.lookahead_weight * replies
         return scores
 
     def explain(self, turn: Turn) -> list[dict[str, Any]]:
-        reasons = named_features(TERMS, _plan(turn.views, turn.moves, turn.offsets)[1])
+        reasons = named_features(TERMS, _plan(turn.views, turn.moves, turn.offsets, self.weights)[1])
         if self.lookahead:
             for place, reply in zip(*self._replies(turn), strict=True):
                 reasons[place]["lookahead"] = float(reply)
@@ -74,7 +87,7 @@ class Planner(Agent):
         places = np.flatnonzero(after["queue"][:, 0] != UNKNOWN)
         views = after.take(places)
         moves, offsets = self.game.legal(views)
-        return places, best_of_each(_plan(views, moves, offsets)[0], offsets, _LOST)
+        return places, best_of_each(_plan(views, moves, offsets, self.weights)[0], offsets, _LOST)
 
 
 @kernel
@@ -93,9 +106,9 @@ def _surface(view: Record) -> tuple[int, int, int]:
 
 
 @kernel
-def _plan(views: Views, moves: Ints, offsets: Ints) -> tuple[Floats, Floats]:
+def _plan(views: Views, moves: Ints, offsets: Ints, weights: Array) -> tuple[Floats, Floats]:
     """Each move's score without lookahead, and its terms."""
-    scores, terms = np.empty(len(moves), np.float32), np.empty((len(moves), len(_WEIGHTS)), np.float32)
+    scores, terms = np.empty(len(moves), np.float32), np.empty((len(moves), len(weights)), np.float32)
     scratch = np.empty(1, views.dtype)
     for i in range(len(views)):
         view, after = views[i], scratch[0]
@@ -113,6 +126,6 @@ def _plan(views: Views, moves: Ints, offsets: Ints) -> tuple[Floats, Floats]:
             total = 0.0
             for k, term in enumerate(found):
                 terms[j, k] = term
-                total += _WEIGHTS[k] * term * (care if k == _ABOVE_HOLES else 1.0)
+                total += weights[k] * term * (care if k == _ABOVE_HOLES else 1.0)
             scores[j] = total
     return scores, terms

@@ -17,6 +17,7 @@ from movewise.games.doudizhu.past import BELIEF_MODEL
 from movewise.games.doudizhu.recipes import dqn
 from movewise.games.doudizhu.recipes.attention.encoder import split_encoder
 from movewise.games.doudizhu.recipes.attention.settings import KIND, VERSION, AttentionSettings
+from movewise.games.doudizhu.recipes.cooperation import cooperative_reward, yield_losses
 from movewise.games.doudizhu.recipes.encoder import ENCODERS, encoder_of, fitted_to_rules
 from movewise.games.doudizhu.recipes.settings import DouDizhuSettings
 from movewise.games.doudizhu.recipes.stakes import STAKES
@@ -43,10 +44,12 @@ def ppo_parts(setup: Setup[DouDizhuSettings]) -> Parts:
     fixed = sides.sparring_partners(settings, [RuleAgent(game), SmallestAgent(game)], without_bidding)
     if settings.rule_bids * task.bidding_share:
         fixed.append(RuleBidder(task, settings.games, settings.rule_bids))
+    cooperative = functools.partial(cooperative_reward, task, settings.cooperation)
     return Parts(
         task,
-        reward=task.reward,
         features=encoder_of(game, setup.model),
+        reward=cooperative if settings.cooperation else task.reward,
+        aux_losses=lambda _: yield_losses(settings.cooperation_weight),
         network=functools.partial(scorer, game, setup.config),
         opponents=lambda worker: [*fixed, *sides.past_versions(worker, settings)],
         dealer=lambda worker: sides.dealer(worker, settings),

@@ -9,6 +9,13 @@ from movewise.learn.ppo.settings import Entropy, FinalEntropy, GAELambda, Gate, 
 from movewise.learn.settings import Games, Minibatch
 
 NoBiddingShare = Annotated[float, Field(ge=0, le=1, description="The share of deals without bidding")]
+Cooperation = Annotated[
+    float,
+    Field(ge=0, le=1, description="Paid to a winning peasant for each play of the partner's left alone"),
+]
+CooperationWeight = Annotated[
+    float, Field(ge=1, le=10, description="How much such a pass counts in learning")
+]
 
 
 class TaskSettings(SidesSettings):
@@ -37,3 +44,5 @@ class DouDizhuSettings(ScorerSettings, TaskSettings):
     rule_bids: float = Field(
         0.5, ge=0, le=1, description="The share of auctions where rule bids for two seats"
     )
+    cooperation: Cooperation = 0.0
+    cooperation_weight: CooperationWeight = 1.0

@@ -19,6 +19,7 @@ from movewise.games.g2048.recipes.transformer.settings import (
 )
 from movewise.games.g2048.rules import Game2048
 from movewise.games.g2048.search import PackedTree, Search, SearchOptions
+from movewise.games.g2048.situation import USUAL_WEIGHTS
 from movewise.learn.ppo.parts import Parts
 from movewise.learn.recipes import recipe_of_parts
 
@@ -54,7 +55,8 @@ def _build_imitate(setup: Setup[ImitateSettings]) -> Learner:
 def _load_transformer(game: Game2048, model: Model, options: SearchOptions) -> Agent:
     from movewise.games.g2048.recipes.transformer.network import blueprint
 
-    rewards = Rewards.among(model.config) if "discount" in model.config else None
+    config = {**USUAL_WEIGHTS.model_dump(), **model.config}  # an older model does not name its weights
+    rewards = Rewards.among(config) if "discount" in model.config else None
     plan = blueprint(game, model.config, rewards, 0.0, task.board_encoder(model))
     return task.searching(plan.agent(model), rewards, options)
 

@@ -70,7 +70,7 @@ def two_stage_parts(setup: Setup[TwoStageSettings]) -> Parts:
     assert isinstance(parts.task, GuandanTask)
     return replace(
         parts,
-        reward=functools.partial(shaped_reward, parts.task) if settings.shaping else parts.reward,
+        reward=functools.partial(shaped_reward, parts.task, settings) if settings.shaping else parts.reward,
         aux_losses=lambda _: [NextTypeLoss(settings.auxiliary)] if settings.auxiliary else [],
     )
 

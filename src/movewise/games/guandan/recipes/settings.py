@@ -51,6 +51,11 @@ class TwoStageSettings(TwoStageShape, GuandanSettings):
         0.3, ge=0, description="Weight of the loss for guessing the type of the next opposing move; 0: off"
     )
     shaping: bool = Field(True, description="Charge a needless bomb, and pay for giving the partner the lead")
+    bomb_cost: float = Field(0.1, ge=0, le=10, description="With shaping: the charge for a needless bomb")
+    critical_cards: int = Field(
+        10, ge=0, le=27, description="A bomb is needless while its player and both opponents keep more cards"
+    )
+    lead_reward: float = Field(0.05, ge=0, le=10, description="With shaping: the pay for giving the lead")
     prune: NoPruning = 0.0
     optimiser: Optimiser = "adam"
     learning_rate: LearningRate = 1.5e-3

@@ -9,12 +9,10 @@ from movewise.core.kernel import kernel
 from movewise.games.guandan import splits
 from movewise.games.guandan.codes import PASS, WILD, is_bomb, size_of, squeeze
 from movewise.games.guandan.recipes.encoders import REWARD, WINS
-from movewise.games.guandan.recipes.settings import GuandanSettings
+from movewise.games.guandan.recipes.settings import GuandanSettings, TwoStageSettings
 from movewise.games.guandan.rules import Guandan, GuandanRules, deal
 from movewise.learn.ppo.task import Step, Task
 
-NEEDLESS_BOMB, PARTNERS_LEAD = -0.1, 0.05
-CRITICAL_CARDS = 10  # a bomb is needless while the opponents, and its player after it, all hold more
 _BURDEN_WEIGHT = 0.025  # in log-odds; fitted to games of `rule` against itself
 
 
@@ -61,10 +59,13 @@ def _by_goal(levels: Floats, worth: Floats) -> Floats:
     return rewards
 
 
-def shaped_reward(task: GuandanTask, step: Step) -> Floats:
+def shaped_reward(task: GuandanTask, settings: TwoStageSettings, step: Step) -> Floats:
     """The usual reward, less a charge for a needless bomb, plus pay for giving the partner the lead."""
     rewards, tops = task.reward(step), step.views["public"]["top"].copy()
-    rewards[:, REWARD] += _charge_bombs(step.views, step.moves) + _pay_for_leads(step.states, step.rows, tops)
+    rewards[:, REWARD] -= settings.bomb_cost * _needless_bombs(
+        step.views, step.moves, settings.critical_cards
+    )
+    rewards[:, REWARD] += settings.lead_reward * _leads_given(step.states, step.rows, tops)
     return rewards
 
 
@@ -84,25 +85,25 @@ def _burden_differences(states: States, planners: Array) -> Floats:
 
 
 @kernel
-def _charge_bombs(views: Views, moves: Ints) -> Floats:
-    """By move and seat."""
-    charges = np.zeros((len(moves), 4), np.float32)
+def _needless_bombs(views: Views, moves: Ints, critical_cards: int) -> Floats:
+    """By move and seat, 1 for a bomb while the opponents, and its player after it, all hold more cards."""
+    bombs = np.zeros((len(moves), 4), np.float32)
     for i, view in enumerate(views):
         left, seat = view.public.left, view.seat
         fewest = min(left[seat] - size_of(moves[i]), left[(seat + 1) % 4], left[(seat + 3) % 4])
-        if is_bomb(moves[i]) and fewest > CRITICAL_CARDS:
-            charges[i, seat] = NEEDLESS_BOMB
-    return charges
+        if is_bomb(moves[i]) and fewest > critical_cards:
+            bombs[i, seat] = 1
+    return bombs
 
 
 @kernel
-def _pay_for_leads(states: States, rows: Ints, tops: Ints) -> Floats:
-    """As a trick closes, pay the new leader's partner for passing on that play, or for going out with it."""
-    pay = np.zeros((len(rows), 4), np.float32)
+def _leads_given(states: States, rows: Ints, tops: Ints) -> Floats:
+    """As a trick closes, 1 for the new leader's partner who passed on that play or went out with it."""
+    given = np.zeros((len(rows), 4), np.float32)
     for i, row in enumerate(rows):
         state = states[row]
         partner = (state.seat + 2) % 4
         closed = tops[i] != PASS and state.public.top == PASS and state.status == RUNNING
         if closed and (state.public.left[partner] > 0 or state.public.top_seat == partner):
-            pay[i, partner] = PARTNERS_LEAD
-    return pay
+            given[i, partner] = 1
+    return given

@@ -11,7 +11,7 @@ from movewise.games.tetris.features import count_holes, step_up
 from movewise.games.tetris.keys import falling_pose
 from movewise.games.tetris.pieces import COLUMN_BITS, MAX_WIDTH, PIECES, WIDTH
 from movewise.games.tetris.recipes.presses import PRESSES
-from movewise.games.tetris.recipes.settings import RewardSettings
+from movewise.games.tetris.recipes.settings import LineRewards, RewardSettings
 from movewise.games.tetris.recipes.usual import USUAL, put_usual
 from movewise.learn.features import FeatureTable, Field
 from movewise.learn.observation import Observation
@@ -19,7 +19,6 @@ from movewise.learn.ppo.encoder import PolicyEncoder, Tables
 from movewise.learn.rows import put_choice, put_number
 
 VERSION = 1
-LINE_REWARDS = np.array([0, 1, 3, 6, 10], np.float32)
 
 #: A move's row is `AFTERSTATE`, and then `AFTERSTATE_COLUMN` for each column from the left.
 AFTERSTATE = FeatureTable(
@@ -67,13 +66,15 @@ class AfterstateEncoder(PolicyEncoder):
 
     version = VERSION
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, rewards: LineRewards | None = None) -> None:
+        self.line_rewards = (rewards or LineRewards()).by_lines()
         self.size = AFTERSTATE.size - AFTERSTATE.line_reward.width + AFTERSTATE_COLUMN.size * width
         skyline = ("skyline", AFTERSTATE_COLUMN.size * width, "Each column's height and steps")
         self.tables = Tables(UNUSED, AFTERSTATE.joined(skyline), FeatureTable())
 
     def observe(self, turn: Turn) -> Observation:
-        rows = _afterstates(turn.views, turn.moves, turn.offsets, AFTERSTATE.line_reward.width + self.size)
+        size = AFTERSTATE.line_reward.width + self.size
+        rows = _afterstates(turn.views, turn.moves, turn.offsets, size, self.line_rewards)
         return Observation(np.zeros((len(turn), 1), np.uint8), rows, turn.offsets)
 
 
@@ -81,7 +82,7 @@ def shaped_reward(
     settings: RewardSettings, before: Views, after: Views, lines: Floats, lost: Bools
 ) -> Floats:
     """What a move earns in training."""
-    reward: Floats = LINE_REWARDS[lines.astype(np.int64)]
+    reward: Floats = settings.by_lines()[lines.astype(np.int64)]
     if settings.reward != "lines":
         now = _faults(after)
         counted = now - _faults(before)
@@ -127,20 +128,20 @@ def _cells(views: Views, size: int, cells: Field, piece: Field, with_piece: bool
 
 
 @kernel
-def _afterstates(views: Views, moves: Ints, offsets: Ints, size: int) -> Floats:
+def _afterstates(views: Views, moves: Ints, offsets: Ints, size: int, line_rewards: Floats) -> Floats:
     rows, scratch = np.zeros((len(moves), size), np.float32), np.empty(1, views.dtype)
     for i in range(len(views)):
         for j in range(offsets[i], offsets[i + 1]):
             scratch[0] = views[i]
             after, shape, column = scratch[0], moves[j] // MAX_WIDTH, moves[j] % MAX_WIDTH
             lines = lock(after, shape, column, landing_row(after, shape, column))[0]
-            _put_afterstate(rows[j], after, lines)
+            _put_afterstate(rows[j], after, line_rewards[min(lines, 4)])
     return rows
 
 
 @inline_kernel
-def _put_afterstate(row: Floats, board: Record, lines: int) -> None:
-    put_number(row, AFTERSTATE.line_reward, 0, LINE_REWARDS[min(lines, 4)])
+def _put_afterstate(row: Floats, board: Record, line_reward: float) -> None:
+    put_number(row, AFTERSTATE.line_reward, 0, line_reward)
     put_usual(row, AFTERSTATE.usual, board, 8)
     put_number(row, AFTERSTATE.stack_height, 0, stack_height(board) / 8)
     for x in range(board.width):

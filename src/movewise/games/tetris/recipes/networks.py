@@ -20,7 +20,7 @@ from movewise.games.tetris.recipes.placing import (
     trained_board,
 )
 from movewise.games.tetris.recipes.presses import PressTetris, press_each
-from movewise.games.tetris.recipes.settings import DQNShape, ValuerShape
+from movewise.games.tetris.recipes.settings import DQNShape, LineRewards, ValuerShape
 from movewise.games.tetris.rules import Tetris
 from movewise.learn.agents import NetworkAgent
 from movewise.learn.blueprint import Blueprint
@@ -156,8 +156,8 @@ def valuer(
     game: Tetris, config: Mapping[str, Any], stored: Model | None, features: PolicyEncoder | None = None
 ) -> Blueprint[Network]:
     """The valuer that a model's config, or a recipe's settings, describe. It plays at any height."""
-    shape = ValuerShape.among(config)
-    encoder = features or encoder_for(AFTERSTATE_ENCODERS, stored)(game.rules.width)
+    shape = ValuerShape.among({**LineRewards().model_dump(), **config})
+    encoder = features or encoder_for(AFTERSTATE_ENCODERS, stored)(game.rules.width, shape)
     return Blueprint(
         "valuer",
         {**shape.model_dump(), **trained_board(game, config, "width")},

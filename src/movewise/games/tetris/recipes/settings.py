@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
+import numpy as np
 from pydantic import Field
 
+from movewise.core.arrays import Floats
 from movewise.core.settings import Settings
 from movewise.learn.settings import (
     Discount,
@@ -36,11 +38,25 @@ class DQNShape(PlacerShape):
     actions: Literal["placements", "keys"] = Field("placements", description="placements, or keys: presses")
 
 
-class ValuerShape(Settings):
+class LineRewards(Settings):
+    single_reward: float = Field(1.0, description="For clearing one line")
+    double_reward: float = Field(3.0, description="For two at once")
+    triple_reward: float = Field(6.0, description="For three")
+    tetris_reward: float = Field(10.0, description="For four")
+
+    def by_lines(self) -> Floats:
+        """The reward for 0 to 4 lines."""
+        rewards = 0, self.single_reward, self.double_reward, self.triple_reward, self.tetris_reward
+        return np.array(rewards, np.float32)
+
+
+class ValuerShape(LineRewards):
+    """The valuer adds the reward for lines to its own output, so a model keeps those rewards."""
+
     width: Width = 64
 
 
-class RewardSettings(Settings):
+class RewardSettings(LineRewards):
     reward: Reward = "change"
     height_cost: HeightCost = 0.1
     hole_cost: HoleCost = 1.0
@@ -70,6 +86,10 @@ class AfterstateSettings(RewardSettings, ValuerShape, DQNSettings):
     height_cost: HeightCost = 0.0
     hole_cost: HoleCost = 0.3
     bump_cost: BumpCost = 0.05
+
+    @classmethod
+    def fixed_by(cls, config: Mapping[str, Any]) -> dict[str, Any]:
+        return {**LineRewards().model_dump(), **super().fixed_by(config)}  # older models had the defaults
 
 
 class ImitateSettings(PlacerShape, ImitationSettings):

@@ -7,7 +7,6 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from movewise.core.arrays import Array, Ints, States
 from movewise.core.turn import Turn
 from movewise.games.doudizhu.codes import rank_counts
-from movewise.games.doudizhu.recipes.attention.cooperation import is_yield
 from movewise.games.doudizhu.recipes.attention.network import AttentionPolicy
 from movewise.games.doudizhu.recipes.attention.openings import bidders_of, landlord_won, openings_of
 from movewise.games.doudizhu.rules import STATE
@@ -35,21 +34,6 @@ class ReadingLoss(AuxLoss):
     def loss(self, batch: Batch, prediction: Prediction, objective: Tensor) -> Tensor:
         held, guesses = objective.new_tensor(batch.targets[self.name]), prediction.heads["holders"]
         return -READING_WEIGHT * (held * guesses.log_softmax(dim=1)).sum() / held.sum()
-
-
-class YieldLoss(AuxLoss):
-    """A pass on the partner's play counts once more in PPO's objective, at this loss's weight."""
-
-    name = "yield_loss"
-
-    def __init__(self, weight: float) -> None:
-        self.weight = weight
-
-    def targets(self, states: States, turn: Turn, moves: Ints) -> Array:
-        return is_yield(turn.views, moves)
-
-    def loss(self, batch: Batch, prediction: Prediction, objective: Tensor) -> Tensor:
-        return -(objective * objective.new_tensor(batch.targets[self.name])).mean()
 
 
 class ResultsLoss(AuxLoss):

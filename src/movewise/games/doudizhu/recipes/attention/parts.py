@@ -9,11 +9,11 @@ from movewise.core.errors import UserError
 from movewise.core.messages import Phrase
 from movewise.core.recipe import Setup
 from movewise.games.doudizhu.recipes.attention.agent import blueprint
-from movewise.games.doudizhu.recipes.attention.cooperation import cooperative_reward
 from movewise.games.doudizhu.recipes.attention.encoder import split_encoder
-from movewise.games.doudizhu.recipes.attention.losses import ReadingLoss, ResultsLoss, YieldLoss
+from movewise.games.doudizhu.recipes.attention.losses import ReadingLoss, ResultsLoss
 from movewise.games.doudizhu.recipes.attention.network import AttentionPolicy
 from movewise.games.doudizhu.recipes.attention.settings import AttentionSettings
+from movewise.games.doudizhu.recipes.cooperation import YieldLoss, cooperative_reward
 from movewise.games.doudizhu.recipes.task import DouDizhuTask
 from movewise.games.doudizhu.rules import DouDizhu
 from movewise.learn.ppo import sides

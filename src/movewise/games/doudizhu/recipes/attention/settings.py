@@ -5,7 +5,12 @@ from pydantic import Field, field_validator
 from movewise.core.errors import UserError
 from movewise.core.messages import Phrase
 from movewise.core.settings import Settings
-from movewise.games.doudizhu.recipes.settings import NoBiddingShare, TaskSettings
+from movewise.games.doudizhu.recipes.settings import (
+    Cooperation,
+    CooperationWeight,
+    NoBiddingShare,
+    TaskSettings,
+)
 from movewise.learn.ppo.settings import BalancedDeals, NoPruning, PoolShare, ValueWeight
 from movewise.learn.settings import (
     FinalLearningRate,
@@ -60,7 +65,5 @@ class AttentionSettings(AttentionShape, TaskSettings):
     pool_share: PoolShare = 0.25
     balanced_deals: BalancedDeals = True
     no_bidding_share: NoBiddingShare = 0.8
-    cooperation: float = Field(
-        0.02, ge=0, le=1, description="Paid to a winning peasant for each play of the partner's left alone"
-    )
-    cooperation_weight: float = Field(1.5, ge=1, le=10, description="How much such a pass counts in learning")
+    cooperation: Cooperation = 0.02
+    cooperation_weight: CooperationWeight = 1.5

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from movewise.core.settings import Settings
+from movewise.games.g2048.situation import SituationWeights
 from movewise.learn.ppo.settings import Entropy, FinalEntropy, GAELambda, NoPruning, PPOSettings
 from movewise.learn.settings import Discount, Games, ImitationSettings, LearningRate, Minibatch, Temperature
 
@@ -20,7 +21,7 @@ class Shape(Settings):
     score_token: bool = Field(True, description="Show it the score and the situational score")
 
 
-class Rewards(Settings):
+class Rewards(SituationWeights):
     """What play is for. A model keeps these, since its values are in their terms."""
 
     score_weight: float = Field(0.3, ge=0, description="Reward for each point gained")

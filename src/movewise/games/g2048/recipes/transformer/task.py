@@ -117,7 +117,9 @@ def searching(agent: Agent, rewards: Rewards | None, options: SearchOptions) -> 
 
 
 def _earnings(rewards: Rewards, afterstates: Views, gains: Floats) -> Floats:
-    earned = rewards.score_weight * gains + rewards.situation_weight * situational_scores(afterstates)
+    earned = rewards.score_weight * gains + rewards.situation_weight * situational_scores(
+        afterstates, rewards
+    )
     return np.asarray(rewards.reward_scale * earned, np.float32)
 
 

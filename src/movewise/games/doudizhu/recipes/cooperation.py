@@ -1,13 +1,23 @@
 """The reward for cooperation: a winning peasant is paid for each play of the partner's that it left alone."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from movewise.core.arrays import Bools, Floats, Ints, States, Views
+from movewise.core.arrays import Array, Bools, Floats, Ints, States, Views
 from movewise.core.kernel import kernel
+from movewise.core.turn import Turn
 from movewise.games.doudizhu.codes import CARDS, GROUP, PASS
 from movewise.games.doudizhu.recipes.task import DouDizhuTask
 from movewise.games.doudizhu.splits import count_replies
+from movewise.learn.ppo.parts import AuxLoss
 from movewise.learn.ppo.task import Step
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from movewise.learn.ppo.batch import Batch
+    from movewise.learn.ppo.policy import Prediction
 
 
 def cooperative_reward(task: DouDizhuTask, pay: float, step: Step) -> Floats:
@@ -15,6 +25,26 @@ def cooperative_reward(task: DouDizhuTask, pay: float, step: Step) -> Floats:
     rewards = task.reward(step)
     rewards[:, task.play_goal] += pay * _count_yields(step.states, step.rows)
     return rewards
+
+
+class YieldLoss(AuxLoss):
+    """A pass on the partner's play counts once more in PPO's objective, at this loss's weight."""
+
+    name = "yield_loss"
+
+    def __init__(self, weight: float) -> None:
+        self.weight = weight
+
+    def targets(self, states: States, turn: Turn, moves: Ints) -> Array:
+        return is_yield(turn.views, moves)
+
+    def loss(self, batch: "Batch", prediction: "Prediction", objective: "Tensor") -> "Tensor":
+        return -(objective * objective.new_tensor(batch.targets[self.name])).mean()
+
+
+def yield_losses(weight: float) -> list[AuxLoss]:
+    """What makes a pass on the partner's play count `weight` times in learning."""
+    return [YieldLoss(weight - 1)] if weight > 1 else []
 
 
 def is_yield(views: Views, moves: Ints) -> Bools:
