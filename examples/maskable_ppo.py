@@ -1,4 +1,4 @@
-"""Train Stable-Baselines3's MaskablePPO on 2048, and measure it as any other agent. Needs `sb3-contrib`.
+"""Train Stable-Baselines3's MaskablePPO on 2048, and measure it as any other agent. Needs the extra `sb3`.
 
 python examples/maskable_ppo.py [STEPS]
 movewise eval 2048 examples/maskable_ppo.py:Trained
@@ -6,18 +6,13 @@ movewise eval 2048 examples/maskable_ppo.py:Trained
 
 import sys
 
-import gymnasium
-from gymnasium.wrappers import TransformReward
 from sb3_contrib import MaskablePPO
-from stable_baselines3.common.env_util import make_vec_env
+from stable_baselines3.common.vec_env import VecNormalize
 
 from movewise.gym import ActionAgent
+from movewise.sb3 import make_vec_env
 
 FILE = "maskable_ppo_2048.zip"
-
-
-def make_env():
-    return TransformReward(gymnasium.make("movewise.gym:movewise/2048-v0"), lambda points: points / 100)
 
 
 class Trained(ActionAgent):
@@ -30,5 +25,6 @@ class Trained(ActionAgent):
 
 
 if __name__ == "__main__":
-    model = MaskablePPO("MlpPolicy", make_vec_env(make_env, 16, seed=0), n_steps=128, batch_size=256, seed=0)
+    env = VecNormalize(make_vec_env("2048", 16, seed=0), norm_obs=False)  # scales the points down
+    model = MaskablePPO("MlpPolicy", env, n_steps=128, batch_size=256, seed=0)
     model.learn(int(sys.argv[1]) if sys.argv[1:] else 200_000).save(FILE)

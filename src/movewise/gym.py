@@ -1,30 +1,62 @@
-"""Tetris and 2048 for Gymnasium: `gymnasium.make("movewise.gym:movewise/Tetris-v0")`."""
+"""The games for Gymnasium: `gymnasium.make("movewise.gym:movewise/Tetris-v0")`. See docs/ecosystem.md."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium.spaces import Box, Discrete
+from gymnasium.spaces import Box, Dict, Discrete
 from gymnasium.utils import seeding
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.random import Generator
 
+from movewise.api.agents import load_agent
 from movewise.core.arrays import Array, Bools, Ints
 from movewise.core.errors import UserError, quote
 from movewise.core.game import ENDED, TRUNCATED
 from movewise.core.randomness import game_keys
+from movewise.core.registry import find_game
 from movewise.interop.envs.batch import RENDER_MODES, ActionAgent, Batch
+from movewise.interop.envs.seated import SeatedBatch
 
-__all__ = ["ActionAgent", "BoardEnv", "BoardVectorEnv"]
+__all__ = ["ActionAgent", "BoardEnv", "BoardVectorEnv", "SeatEnv", "SeatVectorEnv"]
 
 Info = dict[str, Any]
 
 
-def _spaces(batch: Batch) -> tuple[Box, Any]:
-    return Box(0, batch.codec.highest, batch.codec.shape, np.uint8), Discrete(batch.codec.actions)
+def _spaces(batch: Batch) -> tuple[Any, Any]:
+    def box(observation: Array) -> Box:
+        return Box(0, batch.codec.highest, observation.shape, np.uint8)
+
+    seen = _row(batch.observe(), 0)
+    space = Dict({name: box(part) for name, part in seen.items()}) if isinstance(seen, dict) else box(seen)
+    return space, Discrete(batch.codec.actions)
+
+
+def _row(observations: Any, row: int) -> Any:
+    if isinstance(observations, dict):
+        return {name: part[row] for name, part in observations.items()}
+    return observations[row]
+
+
+def _seated(game: str, size: int, render_mode: str | None, illegal: str, keywords: Info) -> Batch:
+    """Takes `seat`, `vs` and `partner` out of the keywords. The rest are rules."""
+    seat, vs, partner = (keywords.pop(name, None) for name in ("seat", "vs", "partner"))
+    batch = SeatedBatch(game, size, render_mode, illegal, keywords, seat)
+    batch.opponent = load_agent(batch.game, vs or find_game(game).baselines[-1])
+    batch.partner = load_agent(batch.game, partner) if partner else batch.opponent
+    return batch
+
+
+def _measures(batch: Batch, over: Bools, illegal: Bools) -> dict[str, tuple[Array, Bools]]:
+    """The figures of `eval` for the games that have just ended. A forfeited card game has none."""
+    rows, found = np.flatnonzero(over if batch.game.seats == 1 else over & ~illegal), {}
+    for name, (values, applies) in batch.measures(rows).items() if len(rows) else ():
+        found[name] = spread, present = np.zeros(len(over), values.dtype), np.zeros(len(over), np.bool_)
+        spread[rows], present[rows] = values, applies
+    return found
 
 
 def _game_key(rng: Generator, seed: int | None) -> int:
@@ -39,8 +71,10 @@ class BoardEnv(gymnasium.Env[Array, Any]):
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 10}  # noqa: RUF012 - Gymnasium's own convention
 
+    _make_batch: Callable[..., Batch] = Batch
+
     def __init__(self, game: str, render_mode: str | None = None, illegal: str = "end", **rules: Any) -> None:
-        self._batch, self.render_mode = Batch(game, 1, render_mode, illegal, rules), render_mode
+        self._batch, self.render_mode = self._make_batch(game, 1, render_mode, illegal, rules), render_mode
         self.observation_space, self.action_space = _spaces(self._batch)
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
@@ -51,6 +85,9 @@ class BoardEnv(gymnasium.Env[Array, Any]):
     def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
         (rewards, illegal), status = self._batch.step(action), int(self._batch.states["status"][0])
         info = {"action_mask": self.action_masks().astype(np.int8), "illegal": bool(illegal[0])}
+        if status:
+            measures = _measures(self._batch, np.ones(1, np.bool_), illegal)
+            info |= {name: values[0].item() for name, (values, has) in measures.items() if has[0]}
         return self._observe(), float(rewards[0, 0]), status == ENDED, status == TRUNCATED, info
 
     def action_masks(self) -> Bools:
@@ -61,15 +98,21 @@ class BoardEnv(gymnasium.Env[Array, Any]):
     def render(self) -> Any:
         return self._batch.render(0)
 
-    def _observe(self) -> Array:
-        observation: Array = self._batch.codec.observe(self._batch.turn.views)[0]
-        return observation
+    def _observe(self) -> Any:
+        return _row(self._batch.observe(), 0)
+
+
+class SeatEnv(BoardEnv):
+    """One seat of a game of several players. `vs` and `partner` name the agents in the other seats."""
+
+    _make_batch = staticmethod(_seated)
 
 
 class BoardVectorEnv(VectorEnv[Array, Array, Array]):
     """Many games in one kernel call. They play as those of a `SyncVectorEnv` of `BoardEnv`s would."""
 
     metadata = {**BoardEnv.metadata, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+    _make_batch: Callable[..., Batch] = Batch
 
     def __init__(
         self,
@@ -87,7 +130,7 @@ class BoardVectorEnv(VectorEnv[Array, Array, Array]):
         self._limit = math.inf if endless else _positive(max_episode_steps, "max_episode_steps")
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
-        self._batch = Batch(game, self.num_envs, render_mode, illegal, rules)
+        self._batch = self._make_batch(game, self.num_envs, render_mode, illegal, rules)
         self._rngs, self._steps = np.random.default_rng().spawn(self.num_envs), np.zeros(self.num_envs, int)
         self.single_observation_space, self.single_action_space = spaces = _spaces(self._batch)
         self.observation_space, self.action_space = (batch_space(space, self.num_envs) for space in spaces)
@@ -130,18 +173,20 @@ class BoardVectorEnv(VectorEnv[Array, Array, Array]):
             raise UserError('A game is over. Restart it with reset(options={"reset_mask": ...}) first.')
         rewards, illegal = self._batch.step(actions)
         self._steps += 1
+        measures = _measures(self._batch, (status != 0) & ~restarting, illegal)
         terminated = (status == ENDED) & ~restarting
         truncated = ((status == TRUNCATED) | (self._steps >= self._limit)) & ~restarting
         status[truncated & ~terminated] = TRUNCATED
         final: Info = {}
         if self.autoreset_mode == AutoresetMode.SAME_STEP:
             restarting = terminated | truncated
-            final = self._final_info(restarting, illegal) if restarting.any() else {}
+            final = self._final_info(restarting, illegal, measures) if restarting.any() else {}
+            measures = {}
         if restarting.any():
             self._restart(np.flatnonzero(restarting))
         everyone = np.ones(self.num_envs, np.bool_)
         info = _info(action_mask=(self._masks(), everyone), illegal=(illegal & ~restarting, ~restarting))
-        return self._observe(), rewards[:, 0], terminated, truncated, info | final
+        return self._observe(), rewards[:, 0], terminated, truncated, info | _info(**measures) | final
 
     def action_masks(self) -> Bools:
         return self._batch.codec.masks(self._batch.turn)
@@ -154,19 +199,25 @@ class BoardVectorEnv(VectorEnv[Array, Array, Array]):
         self._batch.restart(rows, np.array(keys, np.uint64))
         self._steps[rows] = 0
 
-    def _observe(self) -> Array:
-        return self._batch.codec.observe(self._batch.turn.views)
+    def _observe(self) -> Any:
+        return self._batch.observe()
 
     def _masks(self) -> Array:
         return self.action_masks().view(np.int8)
 
-    def _final_info(self, over: Bools, illegal: Bools) -> Info:
+    def _final_info(self, over: Bools, illegal: Bools, measures: dict[str, tuple[Array, Bools]]) -> Info:
         """The last observation and info of the games that restart in the step in which they end."""
         observations, last = self._observe(), np.full(self.num_envs, None, object)
-        for row in np.flatnonzero(over):
-            last[row] = observations[row]
-        info = _info(action_mask=(self._masks(), over), illegal=(illegal, over))
+        for row in np.flatnonzero(over).tolist():
+            last[row] = _row(observations, row)
+        info = _info(action_mask=(self._masks(), over), illegal=(illegal, over), **measures)
         return _info(final_obs=(last, over), final_info=(info, over))
+
+
+class SeatVectorEnv(BoardVectorEnv):
+    """Many `SeatEnv`s, whose other seats are played in batches."""
+
+    _make_batch = staticmethod(_seated)
 
 
 def _info(**entries: tuple[Any, Bools]) -> Info:
@@ -181,10 +232,10 @@ def _positive(number: object, name: str) -> int:
     return int(number)
 
 
-for _name in ("Tetris", "2048"):
+for _name, _kind in {"Tetris": "Board", "2048": "Board", "DouDizhu": "Seat", "Guandan": "Seat"}.items():
     gymnasium.register(
         f"movewise/{_name}-v0",
-        "movewise.gym:BoardEnv",
-        vector_entry_point="movewise.gym:BoardVectorEnv",
+        f"movewise.gym:{_kind}Env",
+        vector_entry_point=f"movewise.gym:{_kind}VectorEnv",
         kwargs={"game": _name.lower()},
     )

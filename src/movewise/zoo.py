@@ -10,12 +10,10 @@ from pettingzoo.utils import OrderEnforcingWrapper
 from movewise.core.arrays import Array
 from movewise.core.errors import UserError
 from movewise.core.randomness import KeyStream, stream_key
-from movewise.interop.envs.batch import RENDER_MODES, Batch
+from movewise.interop.envs.batch import ILLEGAL_REWARD, RENDER_MODES, Batch
 from movewise.interop.envs.codecs import GuandanCodec
 
 __all__ = ["CardEnv", "env"]
-
-ILLEGAL_REWARD = -1.0
 
 
 def env(game: str, render_mode: str | None = None, **rules: Any) -> Any:

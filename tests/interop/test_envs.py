@@ -10,10 +10,13 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 from pettingzoo.test import api_test, seed_test
+from sb3_contrib.common.maskable.utils import get_action_masks
+from stable_baselines3.common.vec_env import DummyVecEnv
 
 import movewise
 from movewise import zoo
 from movewise.gym import ActionAgent
+from movewise.sb3 import BatchVecEnv, make_vec_env
 
 BOARDS = pytest.mark.parametrize("name", ["movewise.gym:movewise/Tetris-v0", "movewise.gym:movewise/2048-v0"])
 
@@ -210,3 +213,72 @@ def test_a_policy_that_keeps_state_is_called_by_one_thread_at_a_time():
     agent = Stateful(movewise.make_game("2048"))
     alone, together = (movewise.evaluate("2048", agent, games=40, threads=n) for n in (1, 4))
     assert alone.results == together.results
+
+
+def test_a_finished_game_tells_the_figures_of_eval():
+    env, over = gymnasium.make("movewise.gym:movewise/Tetris-v0", width=4, max_pieces=40), False
+    planner, clears = movewise.load_agent(env.unwrapped._batch.game, "planner"), []
+    env.reset(seed=0)
+    while not over:
+        batch = env.unwrapped._batch
+        action = batch.codec.slots(batch.turn)[planner.score(batch.turn).argmax()]
+        observation, lines, lost, capped, info = env.step(action)
+        clears += [lines] * (lines > 0)
+        over = lost or capped
+        assert ("final_height" in info) == over
+    cells = observation[:80].reshape(20, 4)
+    assert info["final_height"] == cells.any(axis=1).sum()
+    assert info["final_holes"] == (np.maximum.accumulate(cells) > cells).sum()
+    shares = [info[name] for name in ("singles", "doubles", "triples", "tetrises")]
+    assert shares == pytest.approx([clears.count(n) / len(clears) for n in (1, 2, 3, 4)])
+
+
+@pytest.mark.parametrize("name", ["DouDizhu", "Guandan"])
+def test_one_seat_plays_alike_alone_and_in_a_vector_and_earns_the_result(name):
+    name = f"movewise.gym:movewise/{name}-v0"
+    check_env(gymnasium.make(name).unwrapped, skip_render_check=True)
+    many, one = gymnasium.make_vec(name, 3, partner="random"), gymnasium.make(name, partner="random")
+    (_, infos), (_, info), over, total = many.reset(seed=4), one.reset(seed=4), False, 0
+    while not over:
+        assert np.array_equal(infos["action_mask"][0], info["action_mask"])
+        actions = infos["action_mask"].argmax(axis=1)
+        observations, rewards, ended, _, infos = many.step(actions)
+        observation, reward, over, _, info = one.step(actions[0])
+        assert observations in many.observation_space and observation in one.observation_space
+        assert (rewards[0], ended[0]) == (reward, over)
+        total += reward
+    assert total == info.get("points", info.get("levels")) != 0
+    assert info["win"] == infos["win"][0] == (total > 0)
+
+
+def test_one_seat_has_the_seat_and_the_company_that_it_asks_for():
+    def peasant_wins(**agents):
+        env = make_vec_env("doudizhu", 64, seed=0, bidding=False, seat=1, **agents)
+        env.reset()
+        steps = [env.step(get_action_masks(env).argmax(axis=1))[3] for _ in range(40)]
+        return np.mean([info["win_peasants"] for infos in steps for info in infos if "episode" in info])
+
+    assert peasant_wins(vs="random", partner="rule") > 0.6 > 0.2 > peasant_wins(vs="rule", partner="random")
+    with pytest.raises(movewise.UserError, match="seat must be from 0 to 2"):
+        gymnasium.make("movewise.gym:movewise/DouDizhu-v0", seat=3)
+
+
+@pytest.mark.parametrize(
+    ("game", "keywords"), [("Tetris", {"max_pieces": 3}), ("DouDizhu", {}), ("Guandan", {})]
+)
+def test_the_sb3_environment_plays_as_sb3s_own_does(game, keywords):
+    ours = BatchVecEnv(game, 3, **keywords)
+    theirs = DummyVecEnv([lambda: gymnasium.make(f"movewise.gym:movewise/{game}-v0", **keywords)] * 3)
+    rng, episodes = np.random.default_rng(0), 0
+    assert ours.seed(2) == theirs.seed(2)
+    np.testing.assert_equal(ours.reset(), dict(first) if isinstance(first := theirs.reset(), dict) else first)
+    for _ in range(40):
+        masks = get_action_masks(ours)
+        assert np.array_equal(masks, get_action_masks(theirs))
+        actions = ((masks | (rng.random((3, 1)) < 0.05)) * rng.random(masks.shape)).argmax(axis=1)
+        mine, wanted = ours.step(actions), theirs.step(actions)
+        for info in wanted[3]:
+            del info["action_mask"]
+        np.testing.assert_equal(mine, wanted)
+        episodes += mine[2].sum()
+    assert episodes

@@ -7,13 +7,14 @@ from typing import Any
 from movewise.api.agents import built_in_agents
 from movewise.core.game import Game
 from movewise.core.model import load_model
+from movewise.core.readable import with_readable_states
 from movewise.core.registry import AgentSpec, Alias, GameSpec, find_game, game_names
 from movewise.core.text import read_toml
 
 
 def make_game(name: str, rules: Mapping[str, Any] | None = None) -> Game[Any]:
     """The game of this name, under its default rules or with some of them changed."""
-    return find_game(name).make(rules)
+    return with_readable_states(find_game(name).make(rules))
 
 
 def catalog(game: str | None = None) -> dict[str, Any]:

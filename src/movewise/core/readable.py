@@ -1,9 +1,12 @@
 """States and turns as people read them, at a prompt or in a notebook."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
-from movewise.core.arrays import Record
+import numpy as np
+
+from movewise.core.arrays import Keys, Record, States
 from movewise.core.display import cell
 from movewise.core.game import RUNNING, TRUNCATED, Game
 from movewise.core.notation import Notation
@@ -34,6 +37,53 @@ def state_text(game: Game[Any], state: Record) -> str:
     drawn = notation.draw(state) if notation else f"  {state.item()}"
     stage = {RUNNING: f"seat {state['seat']} to move", TRUNCATED: "cut short"}.get(int(status), "ended")
     return f"{stage}\n{drawn}"
+
+
+class ReadableState(np.void):  # type: ignore[misc]  # as NumPy's own `record` does
+    """One state that prints as `state_text`."""
+
+    game: Game[Any]
+
+    def __repr__(self) -> str:
+        return state_text(self.game, self) if hasattr(self, "game") else super().__repr__()
+
+    __str__ = __repr__
+
+
+class ReadableStates(np.ndarray[Any, Any]):
+    """A batch of states that prints readably, as do its copies and its rows. Its fields are plain arrays."""
+
+    game: Game[Any] | None
+
+    def __array_finalize__(self, source: object) -> None:
+        self.game = getattr(source, "game", None) if self.dtype == getattr(source, "dtype", None) else None
+
+    def __getitem__(self, index: Any) -> Any:
+        if self.game and self.ndim == 1 and self.dtype.names and isinstance(index, int | np.integer):
+            state: Any = np.asarray(self).view((ReadableState, self.dtype))[index]
+            state.game = self.game
+            return state
+        found = super().__getitem__(index)
+        return np.asarray(found) if isinstance(found, np.ndarray) and found.dtype != self.dtype else found
+
+    def __repr__(self) -> str:
+        if not (self.game and self.ndim == 1 and self.dtype.names):
+            return repr(np.asarray(self))
+        return _listed(f"States of {self.game.name}", len(self), lambda i: str(self[i]))
+
+    __str__ = __repr__
+
+
+def with_readable_states(game: Game[Any]) -> Game[Any]:
+    """The game, changed to deal `ReadableStates`. Training keeps to plain arrays, which are quicker."""
+    game.reset = functools.partial(_deal_readably, game)  # type: ignore[method-assign]
+    return game
+
+
+def _deal_readably(game: Game[Any], keys: Keys) -> States:
+    states = type(game).reset(game, keys).view(ReadableStates)
+    states.game = game
+    return states
 
 
 def _notation(game: Game[Any] | None) -> Notation[Any] | None:

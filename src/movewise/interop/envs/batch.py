@@ -13,9 +13,10 @@ from movewise.core.errors import UserError, unknown
 from movewise.core.game import ENDED, Game
 from movewise.core.registry import find_game
 from movewise.core.turn import Turn, keyless
-from movewise.interop.envs.codecs import NO_MOVE, codec_of
+from movewise.interop.envs.codecs import NO_MOVE, Codec, GuandanCodec, codec_of
 
 RENDER_MODES = ["ansi", "rgb_array"]
+ILLEGAL_REWARD = -1.0  # in a game of several players
 
 _ACTING = threading.Lock()
 
@@ -34,6 +35,7 @@ class Batch:
         self.game = find_game(game).make(rules)
         self.codec = codec_of(self.game)
         self.states = self.game.reset(np.random.default_rng().integers(2**64, size=size, dtype=np.uint64))
+        self.seats = np.zeros(size, np.int64)  # the user's, in each game
         self._turn: Turn | None = None
 
     @property
@@ -64,6 +66,22 @@ class Batch:
         self._turn = None
         return rewards, illegal
 
+    def measures(self, rows: Ints) -> dict[str, tuple[Array, Bools]]:
+        """The figures of `eval` for some finished games, each with the games in which it has a meaning."""
+        lineups, found = self.game.lineups(), {}
+        ours = lineups[lineups[:, self.seats[rows]].argmax(axis=0)]
+        for name, measure in self.game.measure(self.states.take(rows), ours).items():
+            by_game = measure.applies is not None and measure.applies.dtype == np.bool_
+            found[name] = (
+                measure.values,
+                np.asarray(measure.applies) if by_game else np.ones(len(rows), np.bool_),
+            )
+        return found
+
+    def observe(self) -> Any:
+        """An observation for each game."""
+        return with_features(self.codec, self.turn)
+
     def render(self, row: int) -> Any:
         spec = find_game(self.game.name)
         notation = spec.notation(self.game)
@@ -72,20 +90,36 @@ class Batch:
         return notation.draw(self.states[row]) if self.render_mode else None
 
 
+def with_features(codec: Codec, turn: Turn) -> Any:
+    """The observations. In Guandan they come in a dict, with the features of each action."""
+    observations = codec.observe(turn.views)
+    if isinstance(codec, GuandanCodec):
+        return {"action_features": codec.features(turn), "observation": observations}
+    return observations
+
+
 class ActionAgent(Agent):
     """Lets `eval` and `advise` use a policy that was trained on one of the environments."""
+
+    #: Whether `act` is given a dict with `action_features` too, as Guandan's Gymnasium environment gives.
+    reads_action_features = False
 
     def __init__(self, game: Game[Any]) -> None:
         super().__init__(game)
         self._codec = codec_of(game)
 
     @abstractmethod
-    def act(self, observations: Array, masks: Bools) -> Ints:
+    def act(self, observations: Any, masks: Bools) -> Ints:
         """A legal action for each observation. Threads take turns, since many policies keep state."""
 
     def score(self, turn: Turn) -> Floats:
+        seen = (
+            with_features(self._codec, turn)
+            if self.reads_action_features
+            else self._codec.observe(turn.views)
+        )
         with _ACTING:
-            actions = np.array(self.act(self._codec.observe(turn.views), self._codec.masks(turn)), np.int64)
+            actions = np.array(self.act(seen, self._codec.masks(turn)), np.int64)
         if actions.shape != (len(turn),) or (self._codec.moves(turn, actions) == NO_MOVE).any():
             raise UserError(f"{type(self).__name__}.act must return one legal action for each observation.")
         scores: Floats = (self._codec.slots(turn) == actions[turn.owners]).astype(np.float32)
