@@ -67,6 +67,19 @@ def test_the_parts_of_the_situational_score():
         "２，２，０，０；０，４，０，０；０，０，０，０；０，０，０，１２８",
         "2 2 . . . 4 . . . . . . . . . 128",
         "[[2,2,0,0],[0,4,0,0],[0,0,0,0],[0,0,0,128]]",
+        "| 2 | 2 |   |   |\n|   | 4 |   |   |\n|   |   |   |   |\n|   |   |   |128|",
+        "|2|2|||/||4|||/|||||/||||128|",
+        " 2 | 2 |  |  \n---+---+--+--\n   | 4 |  |  \n---+---+--+--\n | | | \n---+---+--+--\n | | | 128",
+        "| A | B | C | D |\n|:--|--:|---|---|\n|2|2| | |\n| |4| | |\n| - | - | - | - |\n| | | |128|",
+        "| 2 | 2 | | |\n|---|---|---|---|\n| | 4 | | |\n| | | | |\n| | | | 128 |",
+        "Score: 20\n┌─┬─┬─┬─┐\n│2│2│ │ │\n├─┼─┼─┼─┤\n│ │4│ │ │\n├─┼─┼─┼─┤\n│ │ │ │ │\n├─┼─┼─┼─┤\n│ │ │ │128│",
+        "+--+\n".join(f"| | | | |\n{row}\n| | | | |\n" for row in ("|2|2|||", "||4|||", "|||||", "||||128|")),
+        "2,2,,\n,4,,\n,,,\n,,,128",
+        "|2 2 0 0|0 4 0 0|0 0 0 0|0 0 0 128|",
+        repr(np.array(BOARD, np.float32)),
+        np.array(BOARD),
+        [[tile or None for tile in row] for row in BOARD],
+        ["| 2 | 2 | | |", "| | 4 | | |", "| | | | |", "| | | | 128 |"],
         ["2 2 0 0", "0 4 0 0", "0 0 0 0", [0, 0, 0, "128"]],
     ],
 )
@@ -83,11 +96,15 @@ def test_every_way_of_typing_gives_the_same_board(typed):
         ([[2, 0, 0], *BOARD[1:]], "Row 1 .* not 3"),
         (BOARD[1:], "16 cells, not 12"),
         (7, "cannot be 7"),
+        ("| 2 | 2 |\n| | 4 | | |\n| | | | |\n| | | | 8 |", "Row 1 .* not 2"),
+        ("2 2\n4\n\n      8", "16 cells, not 4"),
+        ("1 1 0 0/0 2 0 0/0 0 0 0/0 0 0 7", "not their exponents"),
     ],
 )
 def test_an_impossible_board_names_its_fault(board, fault):
-    with pytest.raises(movewise.UserError, match=fault):
+    with pytest.raises(movewise.UserError, match=fault) as refusal:
         movewise.moves("2048", {"board": board})
+    assert refusal.value.message.text("zh")
 
 
 def test_a_lost_board_has_no_moves():

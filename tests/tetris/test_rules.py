@@ -106,6 +106,25 @@ def test_a_wall_cuts_off_placements_under_spawn_but_not_under_overflow():
         "# . . . . . . . . .\n#\t#\t#\t#\t.\t.\t#\t#\t#\t#",
         "＃。。。。。。。。。／＃＃＃＃．．＃＃＃＃",
         ["..........", *BOARD],
+        *("X_________/XXXX__XXXX", "x.........;xxxx..xxxx", "X000000000 XXXX00XXXX", "X---------/XXXX--XXXX"),
+        *(
+            "1000000000\n1111001111",
+            "J........./JJJL..OOSZ",
+            "j_________\\ngggg__oott",
+            "3000000000/1234007788",
+        ),
+        *("■□□□□□□□□□\n■■■■□□■■■■", "🟦⬛⬛⬛⬛⬛⬛⬛⬛⬛\n🟦🟦🟦🟥⬛⬛🟨🟨🟩🟩"),
+        "|X         |\n|XXXX  XXXX|\n+----------+",
+        "  |# . . . . . . . . .|\n  |# # # # . . # # # #|\n  +-------------------+",
+        "0123456789\n1000000000\n1111001111\n----------",
+        "[] . . . . . . . . .\n[][][][] . .[][][][]",
+        "[[1. 0. 0. 0. 0. 0. 0. 0. 0. 0.]\n [1. 1. 1. 1. 0. 0. 1. 1. 1. 1.]]",
+        "." * 180 + "".join(BOARD),
+        ["X         ", "XXXX  XXXX"],
+        [[int(cell == "#") for cell in row] for row in BOARD],
+        [["G" if cell == "#" else None for cell in row] for row in BOARD],
+        [cell == "#" for row in BOARD for cell in row],
+        np.array([[cell == "#" for cell in row] for row in BOARD], np.float32),
     ],
 )
 def test_every_way_of_typing_gives_the_same_board(typed):
@@ -117,6 +136,15 @@ def test_every_way_of_typing_gives_the_same_board(typed):
     [
         ({"board": ["###", "####..####"]}, "ragged: row 1 has 3"),
         ({"board": ["####x.####"]}, "Row 1 .* 'x'"),
+        ({"board": "XXXXOOXXXX"}, "'O', which beside 'X'"),
+        ({"board": "0000..0000"}, "'.', which beside '0'"),
+        ({"board": "....@@..../####..####"}, "Row 2 .* '#', which beside '@'"),
+        ({"board": "⬜⬜⬜⬜⬛⬛⬜⬜⬜⬜"}, "may be an empty cell"),
+        ({"board": "1111001111/0000000000"}, "upside down"),
+        ({"board": "[[0,0,0,0,1],[1,1,1,0,1]]"}, "--rule width=5"),
+        ({"board": [1023, 511]}, "cannot have 1023"),
+        ({"board": "v115@9gF8DeF8DeF8DeF8Ne"}, "cut short"),
+        ({"board": "v105@7eEfA"}, "version 105"),
         ({"board": ["####"]}, "--rule width=4"),
         ({"board": ["#" * 30]}, "4 to 16"),
         ({"board": BOARD * 11}, "--rule height=22"),
@@ -128,11 +156,44 @@ def test_every_way_of_typing_gives_the_same_board(typed):
     ],
 )
 def test_a_wrong_position_names_its_fault(position, fault):
-    with pytest.raises(movewise.UserError, match=fault):
+    with pytest.raises(movewise.UserError, match=fault) as refusal:
         listed(**{"board": BOARD, "piece": "T", **position})
+    assert refusal.value.message.text("zh")
+
+
+def read(**position):
+    answer = movewise.advise("tetris", position, agent="random")
+    return answer["understood"], [each["code"] for each in answer.get("assumptions", [])]
+
+
+@pytest.mark.parametrize("piece", ["T块", "t-piece", "T字形", "T mino", ["T"]], ids=str)
+def test_a_piece_by_its_name(piece):
+    assert read(board=BOARD, piece=piece, next="长条")[0] == {"board": BOARD, "piece": "T", "next": "I"}
+
+
+def test_cells_in_the_air_are_pointed_out():
+    assert read(board=["...TTT....", "..........", *BOARD], piece="T")[1] == ["assumed_hanging_cells"]
+
+
+@pytest.mark.parametrize(
+    "board",
+    [
+        "v115@9gF8DeF8DeF8DeF8NeAgH",
+        "https://example.org/?d115@9gF8DeF8De?F8DeF8NeAgH#english.js",
+        "https://example.org/#?d=v115%409gF8DeF8DeF8DeF8NeAgH&lng=en",
+    ],
+)
+def test_a_fumen_bare_or_in_a_link(board):
+    assert read(board=board, piece="T") == ({"board": ["######...."] * 4, "piece": "T"}, [])
 
 
 @pytest.mark.parametrize(("rule", "limit"), [("width", 16), ("height", 40), ("preview", 6)])
 def test_a_size_past_the_limit_is_refused(rule, limit):
     with pytest.raises(movewise.UserError, match=f"{rule}.*{limit}"):
         SPEC.make({rule: limit + 1})
+
+
+def test_a_fumen_of_several_pages_gives_the_first_with_its_quiz():
+    understood, notes = read(board="v115@Rhg0Iei0glBeRpQ4AtJeVGYXAFLDmClcJSAVjrSAVG?88AYe88A5tqBAvhAAAA")
+    assert understood == {"board": BOARD, "piece": "T", "next": "I"}
+    assert notes == ["assumed_first_page", "assumed_piece_not_placed", "assumed_short_preview"]

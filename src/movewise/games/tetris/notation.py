@@ -1,6 +1,7 @@
 """Tetris positions, moves and states as text and JSON."""
 
 import functools
+import itertools
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any
@@ -10,8 +11,9 @@ import numpy as np
 from movewise.core.arrays import Record, Views
 from movewise.core.errors import NotationError, quote
 from movewise.core.game import ENDED, TRUNCATED
-from movewise.core.messages import Phrase
+from movewise.core.messages import Message, Phrase
 from movewise.core.notation import Notation, Position
+from movewise.core.tetrominoes.fumen import unpack_fumen
 from movewise.games.tetris import spelling
 from movewise.games.tetris.board import VIEW, landing_row, lock
 from movewise.games.tetris.keys import Pose, key_paths
@@ -30,12 +32,38 @@ _CELL_OUTSIDE = Phrase(
     "from 0 at the left.",
     "下落中的格子 {cell} 在棋盘之外。行号从 `board` 最上面一行的 0 数起，列号从左边的 0 数起。",
 )
+_NOT_WHOLE = Phrase(
+    "assumed_spawn_place",
+    "The falling cells are not a whole {piece}, so keys start from the spawn place.",
+    "给出的下落格子不是完整的 {piece}，所以按键从方块出现的位置算起。",
+)
+_NO_REACH = Phrase(
+    "assumed_no_keys",
+    "The falling piece can no longer reach any placement, so there are no keys.",
+    "下落的方块已经到不了任何落点，所以没有按键。",
+)
+_HANGING = Phrase(
+    "assumed_hanging_cells",
+    "Some cells hang over an empty row, and are taken as part of the stack. If they are the falling piece, "
+    "remove them or give `falling`.",
+    "有些格子悬在空行上方，已当作堆叠的一部分。如果那是正在下落的方块，请去掉它，或者填写 `falling`。",
+)
+_UNUSED_NEXT = Phrase(
+    "assumed_short_preview",
+    "With preview={preview}, {count} of `next` is not used.",
+    "规则是 preview={preview}，所以 `next` 里有 {count} 个方块没有用到。",
+)
+_ANY_BAG = Phrase(
+    "assumed_any_bag",
+    "Any piece can follow those shown, since the position does not tell the bag.",
+    "局面没有说明这一包还剩什么，所以假定后面可能出现任何方块。",
+)
 
 
 class TetrisNotation(Notation[Tetris]):
     keys = MappingProxyType(
         {
-            "board": "Rows from top to bottom, . empty and # full; missing top rows are empty",
+            "board": "Rows from top to bottom, . empty and # full, or a fumen; missing top rows are empty",
             "piece": "The piece to place: I, O, T, S, Z, J or L",
             "next": "The preview, if there is one",
             "falling": "The [row, column] cells of the piece, if `board` shows it; keys start from there",
@@ -44,6 +72,7 @@ class TetrisNotation(Notation[Tetris]):
     example = MappingProxyType({"board": "##.....##./###..####./####.####.", "piece": "T", "next": "I"})
 
     def read_position(self, position: Mapping[str, Any]) -> Position:
+        position, notes = unpack_fumen(position)
         for key in ("board", "piece"):
             if key not in position:
                 raise NotationError(_KEY_MISSING(key=key, help=self.keys[key]))
@@ -63,27 +92,30 @@ class TetrisNotation(Notation[Tetris]):
                     views["columns"][0, column] |= 1 << (len(rows) - 1 - row)
         shown = queue[: 1 + rules.preview]
         views["queue"][0, : len(shown)] = shown
-        notes = [self._place_falling(views, falling, len(rows))] if falling else []
+        if falling:
+            notes += self._place_falling(views, falling, len(rows))
+        elif any("#" in above and "#" not in below for above, below in itertools.pairwise(rows)):
+            notes.append(_HANGING())
         if shown != queue:
-            notes.append(f"With preview={rules.preview}, {len(queue) - len(shown)} of `next` is not used.")
+            notes.append(_UNUSED_NEXT(preview=rules.preview, count=len(queue) - len(shown)))
         if rules.randomizer == "bag":
-            notes.append("Any piece can follow those shown, since the position does not tell the bag.")
-        return Position(views, " ".join(filter(None, notes)) or None)
+            notes.append(_ANY_BAG())
+        return Position(views, assumptions=tuple(notes))
 
-    def _place_falling(self, views: Views, cells: list[list[int]], rows: int) -> str | None:
+    def _place_falling(self, views: Views, cells: list[list[int]], rows: int) -> list[Message]:
         """Note where the piece is, and which placements are out of its reach. Returns what was assumed."""
         view, piece = views[0], views["queue"][0, 0]
         pose = _find_pose(view, cells, rows)
         if pose is None:
-            return f"The falling cells are not a whole {PIECES[piece]}, so keys start from the spawn place."
+            return [_NOT_WHOLE(piece=PIECES[piece])]
         view["falling"] = pose.code
         legal, paths = self.game.all_legal(views)[0].tolist(), _paths(self.game, view.tobytes())
         if legal and not paths:
-            return "The falling piece can no longer reach any placement, so there are no keys."
+            return [_NO_REACH()]
         view["missed"] = sum(
             1 << (move - int(FIRST_SHAPE[piece]) * MAX_WIDTH) for move in {*legal} - {*paths}
         )
-        return None
+        return []
 
     def write_position(self, view: Record) -> dict[str, Any]:
         letters = spelling.write_pieces(view["queue"].tolist())

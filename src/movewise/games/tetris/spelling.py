@@ -6,46 +6,20 @@ from typing import Any
 from movewise.core.arrays import Record
 from movewise.core.errors import NotationError, quote
 from movewise.core.messages import Message, Phrase
+from movewise.core.tetrominoes.boards import read_rows
+from movewise.core.tetrominoes.pieces import read_letters
 from movewise.core.text import plain, whole_number
 from movewise.games.tetris.pieces import FIRST_SHAPE, MAX_HEIGHT, MAX_WIDTH, PIECE, PIECES, ROTATION
-
-_ROW_END = re.compile(r"[/\\|;\r\n]+")
-_GAP = re.compile(r"""[\s,、"'\[\]]+""")
 
 _COLUMNS = Phrase("the_columns", "columns", "列")()
 _ROWS = Phrase("the_rows", "rows", "行")()
 _COORDINATE = Phrase("the_coordinate", "A row or column in `falling`", "`falling` 里的行号或列号")()
 _USE_RULE = Phrase("use_rule", "Use --rule {rule}={size}.", "在命令行里可以用 --rule {rule}={size}。")
 _SIZES = Phrase("board_sizes", "The {rule} can be 4 to {limit}.", "这个数只能在 4 到 {limit} 之间。")
-_NOT_ROWS = Phrase(
-    "not_rows",
-    'The board must be rows such as ["#########.", "####..####"], not {typed}.',
-    '棋盘应是一行行的文字，例如 ["#########.", "####..####"]，而不是 {typed}。',
-)
-_STRANGE_CELL = Phrase(
-    "strange_cell",
-    "Row {number} of the board has {typed}. Write . for empty and # for full.",
-    "棋盘第 {number} 行有 {typed}。空格请写 .，有方块请写 #。",
-)
-_RAGGED_BOARD = Phrase(
-    "ragged_board",
-    "The board is ragged: row {number} has {count} cells. Give every row {width}.",
-    "棋盘各行长短不一：第 {number} 行有 {count} 格。每行都应有 {width} 格。",
-)
-_ROW_NOT_TEXT = Phrase(
-    "row_not_text",
-    'Each row of the board must be text such as "####..####", not {typed}.',
-    "棋盘的每一行都应是 ####..#### 这样的文字，而不是 {typed}。",
-)
 _BOARD_SIZE = Phrase(
     "board_size",
     "The board has {size} {unit}, but the game has {allowed}. {cure}",
     "棋盘有 {size} {unit}，而游戏是 {allowed} {unit}。{cure}",
-)
-_UNKNOWN_PIECE = Phrase(
-    "unknown_piece",
-    "Unknown piece in `{key}`: {typed}. The pieces are {pieces}.",
-    "`{key}` 里的 {typed} 不是方块。方块有：{pieces}。",
 )
 _NOT_CELLS = Phrase(
     "not_cells",
@@ -60,39 +34,11 @@ _NOT_A_PLACEMENT = Phrase(
 
 
 def read_board(board: Any, width: int, height: int) -> list[str]:
-    """Rows top to bottom, from a list of rows or from text. Gaps may part the rows or the cells."""
-    if isinstance(board, str):
-        lines = _ROW_END.split(_tidy(board))
-        if len([line for line in lines if line.strip()]) == 1:
-            words = [word for line in lines for word in _GAP.split(line) if word]
-            lines = words if any(len(word) > 1 for word in words) else _cut("".join(words), width)
-        rows = [row for line in lines if (row := _GAP.sub("", line))]
-    elif isinstance(board, list):
-        rows = [_GAP.sub("", _tidy(_row_text(row))) for row in board]
-    else:
-        raise NotationError(_NOT_ROWS(typed=quote(board)))
-    for number, row in enumerate(rows, 1):
-        if strange := re.search(r"[^.#]", row):
-            raise NotationError(_STRANGE_CELL(number=number, typed=quote(strange[0])))
-        if len(row) != width and len(set(map(len, rows))) > 1:
-            raise NotationError(_RAGGED_BOARD(number=number, count=len(row), width=width))
+    """Rows of . and # from top to bottom, which fit a game of this size."""
+    rows = read_rows(board, width, height)
     _check_size("width", _COLUMNS, len(rows[0]) if rows else width, range(width, width + 1), MAX_WIDTH)
     _check_size("height", _ROWS, len(rows), range(height + 1), MAX_HEIGHT)
     return rows
-
-
-def _tidy(text: str) -> str:
-    return plain(text).replace("。", ".")  # what a Chinese keyboard types for a full stop
-
-
-def _row_text(row: Any) -> str:
-    if isinstance(row, str) or (isinstance(row, list) and all(isinstance(cell, str) for cell in row)):
-        return "".join(row)
-    raise NotationError(_ROW_NOT_TEXT(typed=quote(row)))
-
-
-def _cut(cells: str, width: int) -> list[str]:
-    return [cells[start : start + width] for start in range(0, len(cells), width)]
 
 
 def _check_size(rule: str, unit: Message, size: int, allowed: range, limit: int) -> None:
@@ -110,12 +56,7 @@ def write_board(view: Record, rows: int | None = None) -> list[str]:
 
 def read_pieces(pieces: Any, key: str) -> list[int]:
     """Pieces from their letters, as text or as a list."""
-    if isinstance(pieces, list) and all(isinstance(piece, str) for piece in pieces):
-        pieces = " ".join(pieces)
-    letters = _GAP.sub("", _ROW_END.sub("", plain(pieces))).upper() if isinstance(pieces, str) else "?"
-    if not set(letters) <= set(PIECES):
-        raise NotationError(_UNKNOWN_PIECE(key=key, typed=quote(pieces), pieces=", ".join(PIECES)))
-    return [PIECES.index(letter) for letter in letters]
+    return [PIECES.index(letter) for letter in read_letters(pieces, key)]
 
 
 def write_pieces(pieces: list[int]) -> str:

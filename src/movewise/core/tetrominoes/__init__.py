@@ -1,0 +1,1 @@
+"""What games of falling pieces share in reading boards and pieces."""
