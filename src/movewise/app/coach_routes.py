@@ -13,7 +13,7 @@ from pydantic import Field
 from movewise.api.positions import Adviser
 from movewise.app.database import Database
 from movewise.app.follows import Follow
-from movewise.app.requests import AdviceQuery, AgentName, Body
+from movewise.app.requests import AdviceQuery, AgentName, Body, Values
 from movewise.app.reviews import Review
 from movewise.app.scenes import scene_of
 from movewise.app.shelf import Shelf
@@ -48,6 +48,7 @@ _NO_RETRY = Phrase(
 
 class NewFollow(Body):
     game: str
+    rules: Values = {}
     position: dict[str, Any] = Field(description="As for `advise`: the hand as dealt, and no history")
     leader: int = Field(0, ge=0, le=15, description="Seats from you to the first lead, if no key says it")
     agent: AgentName = "best"
@@ -117,7 +118,7 @@ def follow_routes(shelf: Shelf, database: Database) -> APIRouter:
     def start(asked: NewFollow) -> Json:
         """Begin to follow a card game, from its first play."""
         follow = Follow.start(**asked.model_dump(), started=time.time())
-        shelf.agent(follow.rules(), follow.agent)
+        shelf.agent(follow.make_game(), follow.agent)
         return {**follow.describe(), "id": stored.add(follow.model_dump())}
 
     @router.get("/{name}")
@@ -128,7 +129,7 @@ def follow_routes(shelf: Shelf, database: Database) -> APIRouter:
     def advice(name: str) -> Json:
         """Your side's chance to win, and on your turn the best moves."""
         follow = Follow.model_validate(stored[name])
-        return follow.advice(shelf.agent(follow.rules(), follow.agent))
+        return follow.advice(shelf.agent(follow.make_game(), follow.agent))
 
     @router.post("/{name}/move")
     def move(name: str, asked: FollowMove) -> Json:

@@ -27,6 +27,7 @@ class Follow(BaseModel):
     """It is stored as it is. `position` has the keys of the deal's start, and no history."""
 
     game: str
+    rules: dict[str, Any] = {}
     position: dict[str, Any]
     leader: int = 0  # how many seats on from the player the first play is made, if the position does not say
     agent: str
@@ -35,26 +36,27 @@ class Follow(BaseModel):
     revision: int = 0  # rises with each change
 
     @classmethod
-    def start(cls, game: str, position: Json, **more: Any) -> "Follow":
+    def start(cls, game: str, rules: Json, position: Json, **more: Any) -> "Follow":
         if not (spec := find_game(game)).read_game:
             raise UserError(_NOT_FOLLOWED(game=spec.name))
-        understood = Adviser(game, "random").moves({**position, "history": []})["understood"]
-        return cls(game=spec.name, position=understood, **more)
+        understood = Adviser(game, "random", rules=rules).moves({**position, "history": []})["understood"]
+        return cls(game=spec.name, rules=rules, position=understood, **more)
 
-    def rules(self) -> Game[Any]:
-        return find_game(self.game).make({})
+    def make_game(self) -> Game[Any]:
+        return find_game(self.game).make(self.rules)
 
     def record(self) -> AnyRecord:
         """The game as a person would type it for `movewise review`."""
-        return record_of({"game": self.game, **self._asked()})
+        return record_of({"game": self.game, "rules": self.rules, **self._asked()})
 
     def describe(self) -> Json:
         """The table now. `won` is null until the game is over. A history that cannot be raises."""
-        scene = scene_of(self.rules())
+        scene = scene_of(self.make_game())
         steps = scene.notation.follow(self._asked()) if self.history else []
         sketch = scene.sketch(steps[-1].after if steps else scene.notation.read_position(self._asked()))
         assert sketch
-        winners = played_game(self.record()).winners() if steps else None
+        someone_out = any(seat["left"] == 0 for seat in sketch["seats"])
+        winners = played_game(self.record()).winners() if someone_out else None
         if self._awaits_leader():
             sketch["mover"] = (sketch["seat"] + self.leader) % scene.game.seats
         return {
@@ -66,7 +68,9 @@ class Follow(BaseModel):
 
     def advice(self, agent: Agent) -> Json:
         """The answer of `advise`. Before another player's first lead there is none."""
-        return {"moves": []} if self._awaits_leader() else Adviser(self.game, agent).advise(self._asked())
+        if self._awaits_leader():
+            return {"moves": []}
+        return Adviser(self.game, agent, rules=self.rules).advise(self._asked())
 
     def play(self, move: str) -> None:
         if (mover := self.describe()["sketch"]["mover"]) is None:
@@ -77,4 +81,5 @@ class Follow(BaseModel):
         return bool(self.leader) and not self.history
 
     def _asked(self) -> Json:
-        return {**self.position, "history": [[*entry] for entry in self.history]}
+        # The space keeps seat 2's single 2 from being read as a pair.
+        return {**self.position, "history": [[seat, f" {move}"] for seat, move in self.history]}

@@ -11,7 +11,7 @@ from movewise.core.notation import Position
 from movewise.core.refusals import NOT_HELD, RefusedError
 from movewise.core.scene import Json, Outcome, Past, Scene, card_scene, card_sketch
 from movewise.games.guandan import codes, spelling
-from movewise.games.guandan.cards import write_cards
+from movewise.games.guandan.cards import ranks_by_power, write_cards
 from movewise.games.guandan.codes import LEVELS, PASS, RANKS
 from movewise.games.guandan.notation import history_of
 from movewise.games.guandan.rules import Guandan
@@ -68,7 +68,12 @@ class GuandanScene(Scene[Guandan]):
     def sketch(self, position: Position) -> Json:
         public = position.views[0]["public"]
         beat = None if public["top"] == PASS else spelling.write_move(int(public["top"]))
-        sketch = card_sketch(position, lambda cards: write_cards(cards, public["level"]), RANKS, beat)
+        # A play is drawn as it was typed, since the view may have guessed its suits.
+        moves = (entry.partition(" ")[2] for entry in position.understood.get("history", []))
+        plays = [move for move in moves if move != spelling.write_move(PASS)]
+        beat = beat and (position.understood.get("beat") or [beat, *plays][-1])
+        ranks = ranks_by_power(public["level"])
+        sketch = card_sketch(position, lambda cards: write_cards(cards, public["level"]), ranks, beat)
         return {**sketch, "level": LEVELS[public["level"]], "wild": "H" + LEVELS[public["level"]]}
 
     def readings(self, views: Views, cards: list[str]) -> list[int]:

@@ -5,7 +5,7 @@ import { gameNames, sceneOf } from "./boards/index.js";
 import { button, choice, field, h, put } from "./dom.js";
 import { draft } from "./draft.js";
 import { gameChoice } from "./home.js";
-import { coachOf, positionForm } from "./position-form.js";
+import { coachOf, positionForm, presetChoice } from "./position-form.js";
 import { moveName, ranking } from "./ranking.js";
 import { assumptions, cardSketch, drawSketch, neighbourName, sketchAfter, waitingChance } from "./sketch.js";
 import { t } from "./words.js";
@@ -46,11 +46,13 @@ export async function advicePage(signal, game, mode) {
   const last = draft("advice");
   game = last.game = [game, last.game, ...gameNames()].find(sceneOf);
   const [coach, agents, chosen] = [await coachOf(game), await agentsOf(game), draft(`advice/${game}`)];
-  mode = chosen.mode = [mode, chosen.mode, ...Object.keys(coach.modes)].find((name) => name in coach.modes);
+  const { rules, element: presets } = presetChoice(game, chosen);
+  const modes = Object.keys(coach.modes).filter((name) => coach.modes[name].offered?.(rules) ?? true);
+  mode = chosen.mode = [mode, chosen.mode, ...modes].find((name) => modes.includes(name));
   if (!agents.some(([name]) => name === chosen.agent)) chosen.agent = "best";
-  const form = positionForm(game, coach, coach.modes[mode], `advice/${game}/${mode}`, t("more_known"));
+  const form = positionForm({ game, rules, coach }, coach.modes[mode], `advice/${game}/${mode}`);
   const [fault, answer] = [h("p.error", { role: "alert" }), h("section.panel.answer", { "aria-live": "polite" }, h("p.note", {}, t(`how.${mode}`, {}, t("how.position"))))];
-  const question = () => ({ game, agent: chosen.agent, position: form.position() });
+  const question = () => ({ game, rules, agent: chosen.agent, position: form.position() });
   const markStale = () => answer.classList.toggle("stale", Boolean(answer.dataset.asked) && answer.dataset.asked !== JSON.stringify(question()));
 
   async function ask() {
@@ -80,7 +82,8 @@ export async function advicePage(signal, game, mode) {
       { onsubmit: submit, oninput: markStale, onchange: markStale, onclick: markStale },
       h("h1", {}, t("advice_title")),
       h(".settings", {}, gameChoice(game, (name) => (location.hash = `#/advice/${encodeURIComponent(name)}`)), field(t("role.judge"), choice("agent", agents, chosen.agent, (name) => (chosen.agent = name)))),
-      Object.keys(coach.modes).length > 1 && h(".tabs", {}, Object.keys(coach.modes).map(tab)),
+      presets,
+      modes.length > 1 && h(".tabs", {}, modes.map(tab)),
       form.element,
       fault,
       h("button.primary", { id: "ask" }, t("ask")),

@@ -6,7 +6,7 @@ import { button, choice, field, h, put } from "./dom.js";
 import { draft } from "./draft.js";
 import { when } from "./home.js";
 import { handPicker, keypad } from "./picker.js";
-import { coachOf, positionForm } from "./position-form.js";
+import { coachOf, positionForm, presetChoice } from "./position-form.js";
 import { moveName, ranking } from "./ranking.js";
 import { assumptions, cardSketch, neighbourName, waitingChance } from "./sketch.js";
 import words from "./words/follow.js";
@@ -20,11 +20,12 @@ export async function newFollowPage(_signal, game) {
   const [names, chosen] = [gameNames().filter((name) => sceneOf(name).coach?.follow), draft("follow")];
   game = chosen.game = [game, chosen.game, ...names].find((name) => names.includes(name));
   const [coach, agents, { follows }] = await Promise.all([coachOf(game), agentsOf(game), api("follows")]);
-  const [form, fault] = [positionForm(game, coach, coach.follow, `follow/${game}`), h("p.error", { role: "alert" })];
+  const { rules, element: presets } = presetChoice(game, draft(`advice/${game}`));
+  const [form, fault] = [positionForm({ game, rules, coach }, coach.follow, `follow/${game}`), h("p.error", { role: "alert" })];
   const start = busy(async ({ target }) => {
     const { leader, ...position } = form.position();
     try {
-      const { id } = await api("follows", { game, position, leader, agent: target.agent.value });
+      const { id } = await api("follows", { game, rules, position, leader, agent: target.agent.value });
       draft(`follow/${game}`).hand = "";
       location.hash = `#/followed/${id}`;
     } catch (error) {
@@ -39,6 +40,7 @@ export async function newFollowPage(_signal, game) {
     h(".tabs", {}, names.map((name) => h("a", { href: `#/follow/${encodeURIComponent(name)}`, "aria-current": name === game && "page" }, t(name)))),
     h("p.note", {}, t(`follow_how.${game}`, {}, "")),
     form.element,
+    presets,
     field(t("role.judge"), choice("agent", agents, agents.some(([name]) => name === chosen.agent) ? chosen.agent : "best", (name) => (chosen.agent = name))),
     fault,
     h("button.primary", { id: "start" }, t("start")),
