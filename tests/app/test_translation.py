@@ -10,10 +10,16 @@ from pathlib import Path
 import movewise
 from movewise.core.registry import find_game
 
+GAMES = ("2048", "tetris", "doudizhu", "guandan")
 SOURCE = Path(movewise.__file__).parent
 SCRIPTS = {file: file.read_text("utf-8") for file in SOURCE.rglob("*.js")}
 MODULES = {file: ast.parse(file.read_text("utf-8")) for file in SOURCE.rglob("*.py")}
 STRING = r'"(?:[^"\\\n]|\\.)*"'
+# The errors of these modules are met at a terminal or in a program. No request to the app leads to them.
+NOT_IN_THE_APP = re.compile(
+    r"cli/|interop/(?!llm)|gym|zoo|sb3|peers|extend|api/(?!advice|positions|reviews)|app/server|arena/verify"
+    r"|core/(files|game|machine|registry)\.py"
+)
 CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
@@ -61,7 +67,7 @@ def test_no_key_has_two_meanings():
 
 def test_each_recipe_setting_and_field_has_a_label():
     words, wanted = page_words(), []
-    for spec in map(find_game, ("2048", "tetris", "doudizhu", "guandan")):
+    for spec in map(find_game, GAMES):
         wanted += [[f"position.{key}"] for key in spec.notation.keys]
         for name, recipe in spec.recipes.items():
             wanted += [[f"recipe.{spec.name}.{name}", f"recipe.{name}"]]
@@ -77,3 +83,37 @@ def test_each_phrase_has_both_languages():
     ]
     assert len(phrases) > 50
     assert [code for code, en, zh in phrases if not is_translated(en, zh)] == []
+
+
+def is_plain_text(node):
+    if isinstance(node, ast.BinOp):
+        return is_plain_text(node.left) or is_plain_text(node.right)
+    if isinstance(node, ast.IfExp):
+        return is_plain_text(node.body) or is_plain_text(node.orelse)
+    return isinstance(node, ast.JoinedStr) or isinstance(getattr(node, "value", None), str)
+
+
+def test_each_error_that_the_app_can_show_is_a_phrase():
+    raised = [
+        (file, call)
+        for file, call in calls(
+            "(Movewise|User|Notation|Illegal|Refused|Storage|Training)Error|HTTPException"
+        )
+        if not NOT_IN_THE_APP.match(file)
+    ]
+    assert len(raised) > 100
+    assert [f"{file}:{call.lineno}" for file, call in raised if any(map(is_plain_text, call.args))] == []
+
+
+def test_no_script_shows_a_sentence_of_its_own():
+    """Outside the dictionaries and the comments, no text has three words in a row."""
+    sentences = []
+    for text in SCRIPTS.values():
+        code = re.sub(rf"\[{STRING}, {STRING}\]|/\*.*?\*/|(?:^| )// [^\n]*", "", text, flags=re.S | re.M)
+        sentences += [s for s in re.findall(STRING, code) if re.search("[A-Za-z]+( [a-z]{2,}){2}", s)]
+    assert sentences == []
+
+
+def test_each_built_in_agent_has_a_label():
+    names = {name for game in GAMES for name in find_game(game).agents}
+    assert {name for name in names if f"agent.{name}" not in page_words()} == set()

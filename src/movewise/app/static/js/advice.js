@@ -23,7 +23,8 @@ function solution(game, sketch, { line, line_seats: movers, proved }, draw) {
     [...steps.children].forEach((step, i) => (step.ariaCurrent = i === played - 1 ? "step" : null));
   }
   put(steps, line.map((move, i) => button([h("small", {}, neighbourName(sketch.seats.length, sketch.seat, movers[i])), moveName(game, move)], () => go(i + 1))));
-  const stepper = h(".thumb", {}, button(`← ${t("back")}`, () => go(played - 1)), button(`${t("forward")} →`, () => go(played + 1), "primary", { id: "forward" }));
+  // The buttons come before the picture, whose height changes, so that they stay under the finger.
+  const stepper = h(".thumb.first", {}, button(`← ${t("back")}`, () => go(played - 1)), button(`${t("forward")} →`, () => go(played + 1), "primary", { id: "forward" }));
   return [stepper, h("p.note", {}, t(`line.${proved}`)), steps];
 }
 
@@ -36,10 +37,10 @@ function answerTo(game, advice) {
   }
   show(moves[0], moves);
   const pickable = advice.sketch && (!advice.sketch.seats || moves.some((move) => move.line?.length));
-  const pick = (move) => (show(move), picture.scrollIntoView({ block: "nearest" }));
+  const pick = (move) => (show(move), picture.parentNode.scrollIntoView({ block: "nearest" }));
   const waiting = "mover" in advice && [h("p.note", {}, t("not_your_turn")), waitingChance(advice)];
   const unproved = advice.not_proved && h("p.note", {}, t("not_proved"));
-  return [h("h2", {}, t("as_understood")), picture, line, h("h2", {}, t("best_moves")), unproved, h(".ranking", {}, waiting || ranking(game, { ...advice, moves }, pickable && pick)), assumptions(advice.assumptions)];
+  return [h("h2", {}, t("as_understood")), h(".drawn", {}, picture, line), h("h2", {}, t("best_moves")), unproved, h(".ranking", {}, waiting || ranking(game, { ...advice, moves }, pickable && pick)), assumptions(advice.assumptions)];
 }
 
 export async function advicePage(signal, game, mode) {
