@@ -9,6 +9,7 @@ CORNER = {"x": 8, "y": 20}  # of a card that the next one overlaps
 
 def advice(page, address, agent):
     page.goto(f"/#/advice/{address}")
+    page.wait_for_selector(f"[name=game] [value='{address.split('/')[0]}']:checked", state="attached")
     page.select_option("[name=agent]", agent)
 
 
@@ -51,6 +52,19 @@ def test_a_picked_position_is_drawn_as_understood_and_outlives_back_and_the_lang
     expect(sized.locator(".error")).to_contain_text("“你的身份”")
     expect(sized.locator(".error")).to_be_in_viewport(ratio=1)
     assert fits(sized)
+
+
+def test_the_rules_decide_what_may_be_asked(page):
+    advice(page, "doudizhu/bid", "net")
+    page.select_option("[name=bids]", "1 2")
+    page.select_option("[name=preset]", "rob")
+    page.select_option("[name=bids]", "call")
+    page.click("#ask")
+    expect(page.locator(".ranked:has-text('Rob')")).to_be_visible()
+    page.click(".tabs a:text('Doubling')")
+    page.select_option("[name=doubles]", "stay")
+    page.click("#ask")
+    expect(page.locator(".ranked:has-text('No double')")).to_be_visible()
 
 
 def test_a_puzzles_solution_is_stepped_through(sized):

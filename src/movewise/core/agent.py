@@ -9,8 +9,25 @@ from movewise.core.arrays import Floats, Ints, Keys
 from movewise.core.errors import UserError
 from movewise.core.game import Game
 from movewise.core.kernel import kernel
+from movewise.core.messages import Phrase
 from movewise.core.randomness import draw_fraction
 from movewise.core.turn import Turn, best_places
+
+_SCORES_NOT_NUMBERS = Phrase(
+    "scores_not_numbers",
+    "{agent}.score must return numbers, one for each move.",
+    "{agent}.score 必须给每个走法返回一个数。",
+)
+_SCORES_WRONG_SHAPE = Phrase(
+    "scores_wrong_shape",
+    "{agent}.score must return one number for each of the {count} moves, not an array of shape {shape}.",
+    "{agent}.score 必须给 {count} 个走法各返回一个数，而不是形状为 {shape} 的数组。",
+)
+_SCORES_NAN = Phrase(
+    "scores_nan",
+    "{agent}.score returned NaN, which cannot be ranked.",
+    "{agent}.score 返回了 NaN，无法排序。",
+)
 
 
 class Agent(ABC):
@@ -66,14 +83,13 @@ def checked_scores(agent: Agent, turn: Turn) -> Floats:
     try:
         scores = np.ascontiguousarray(answer, np.float32)
     except (TypeError, ValueError):
-        raise UserError(f"{type(agent).__name__}.score must return numbers, one for each move.") from None
+        raise UserError(_SCORES_NOT_NUMBERS(agent=type(agent).__name__)) from None
     if scores.shape != turn.moves.shape:
         raise UserError(
-            f"{type(agent).__name__}.score must return one number for each of the {len(turn.moves)} moves, "
-            f"not an array of shape {scores.shape}."
+            _SCORES_WRONG_SHAPE(agent=type(agent).__name__, count=len(turn.moves), shape=str(scores.shape))
         )
     if np.isnan(scores).any():
-        raise UserError(f"{type(agent).__name__}.score returned NaN, which cannot be ranked.")
+        raise UserError(_SCORES_NAN(agent=type(agent).__name__))
     return scores
 
 

@@ -18,6 +18,12 @@ _NO_VALUE_TO_SEARCH = Phrase(
     "{agent} 不能搜索：它的 `value` 必须给每个局面一个数。",
 )
 
+_SEARCH_NEEDS_BOARD = Phrase(
+    "search_needs_board",
+    "This search needs a board game, and {game} is not one.",
+    "这种搜索只适用于棋盘类游戏，而 {game} 不是。",
+)
+
 
 class ViewTree(Tree):
     """The general tree, which asks the game for everything. A subclass supplies `judge`."""
@@ -48,7 +54,7 @@ class AgentTree(ViewTree):
 
     def __init__(self, agent: Agent) -> None:
         if not isinstance(agent.game, BoardGame):
-            raise UserError(f"This search needs a board game, and {agent.game.name} is not one.")
+            raise UserError(_SEARCH_NEEDS_BOARD(game=agent.game.name))
         super().__init__(agent.game)
         self.agent = agent
 

@@ -22,13 +22,12 @@ const keepAt = (typed, key, size, place) => (text) => (typed[key] = Array.from({
 export const textField = (key, form) => field(keyLabel(key), inputOf("input", key, form));
 export const linesField = (key, form) => field(keyLabel(key), inputOf("textarea", key, form, { rows: 3 }));
 
-/** `options(rules)` gives [value, label] pairs. The first is the default. */
-export function choiceField(options) {
+/** `options(rules)` gives [value, label] pairs. The first is the default. A "short" field takes half a row. */
+export function choiceField(options, width = "short") {
   return (key, { typed, rules }) => {
     const offered = options(rules);
     if (!offered.some(([value]) => value === typed[key])) typed[key] = offered[0][0];
-    const element = field(keyLabel(key), choice(key, offered, typed[key], (value) => (typed[key] = value)));
-    return element.classList.add("short"), element;
+    return h(`.${width}`, {}, field(keyLabel(key), choice(key, offered, typed[key], (value) => (typed[key] = value))));
   };
 }
 

@@ -10,7 +10,7 @@ import { addWords, t } from "./words.js";
 
 addWords(words);
 
-/** What a game brings to the pages that coach; docs/scenes.md describes it. By default each key is typed. */
+/** What a game brings to the pages that coach; docs/coaching.md describes it. By default each key is typed. */
 export async function coachOf(game) {
   const { position, example } = (await games())[game];
   return { modes: { position: { keys: Object.keys(position), example } }, fields: {}, tidy: (given) => given, ...sceneOf(game).coach };

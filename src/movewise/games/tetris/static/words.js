@@ -2,6 +2,10 @@
 
 export default {
   "tetris": ["Tetris", "俄罗斯方块"],
+  "agent.dellacherie": ["dellacherie · six features", "dellacherie · 六个特征"],
+  "agent.bcts": ["bcts · eight features", "bcts · 八个特征"],
+  "agent.dt10": ["dt10 · nine features, for 10 rows", "dt10 · 九个特征，按 10 行调优"],
+  "agent.dt20": ["dt20 · nine features, for 20 rows", "dt20 · 九个特征，按 20 行调优"],
   "about.tetris": ["Clear lines yourself, or see how an AI weighs each placement.", "自己消行，或看 AI 如何权衡每个落点。"],
   "keys.tetris": ["← → move, ↑ rotates, ↓ and Space drop.", "← → 移动，↑ 旋转，↓ 下移，空格直落。"],
   "rule.height": ["Rows", "行数"],
