@@ -11,7 +11,7 @@ const KINDS = ["played", "retried", "watched"];
 
 /** A chance is shown in percentage points. */
 const scaled = (cost, unit) => (unit === "win_chance" ? 100 * cost : cost);
-const costText = (cost, unit) => (cost === null ? "–" : scaled(cost, unit).toLocaleString("en-US", { maximumSignificantDigits: 2 }));
+const costText = (cost, unit) => (cost === null ? "–" : scaled(cost, unit).toLocaleString("en-US", { maximumSignificantDigits: 2 }) + (unit === "win_chance" ? "%" : ""));
 
 export async function historyPage(signal, chosen = "", kind = "played") {
   let page = 0;

@@ -18,7 +18,7 @@ function reasons(game, move, lead) {
 
 function caption({ unit = "score", chance_among: among, moves }, lead) {
   if (lead !== "win_chance") return t(`caption.${lead === "score" ? unit : lead}`);
-  const unsorted = moves.some((move) => move.win_chance > moves[0].win_chance);
+  const unsorted = moves.some((move, place) => place > 0 && move.win_chance > moves[place - 1].win_chance + 0.005);
   return [t(among === "net" ? "caption.chance_of_net" : "caption.win_chance"), unsorted && t("caption.own_order")];
 }
 

@@ -16,7 +16,7 @@ export default {
   "cost_in.points": ["The cost of a move is how many expected points it gave away beside the best move. ", "每步损失是你走的这步比最佳走法少多少期望得分。"],
   "cost_in.safety": ["The cost of a move is how much less safe it left the board than the best move, on the AI's own scale. ", "每步损失是你走的这步比最佳走法危险多少，用的是 AI 自己的尺度。"],
   "cost_in.score": ["The cost of a move is how far the AI scores it below the best move, on its own scale. ", "每步损失是 AI 给你这步的评分比最佳走法低多少，用的是它自己的尺度。"],
-  "cost_method": ["It is the mean over the moves that you chose yourself, as best judges them. ", "它是你亲自选择的各步的平均值，由 best 评判。"],
+  "cost_method": ["It is the mean over the moves that you chose yourself, as the AI judges them. ", "它是你亲自选择的各步的平均值，由 AI 评判。"],
   "points_are_means": ["Each point of a chart stands for {n} games.", "图上每个点代表 {n} 局。"],
   "measuring": ["Working out what your moves cost. Games left: {n}.", "正在计算每步损失，还剩 {n} 局。"],
   "helped": ["an AI made some moves", "有 AI 代走"],
