@@ -30,8 +30,8 @@ from movewise.learn.chances.samples import sample_plays, sample_turns
 from movewise.learn.ppo.settings import ScorerShape
 
 ROOT = Path(__file__).parents[1]
-GAMES = {"doudizhu": 120_000, "guandan": 50_000}  # to learn from; each takes a few minutes of one core
-KEPT, TRIED = 0.35, 0.08  # the shares of turns that become examples, and of choices where others are tried
+GAMES = {"doudizhu": 100_000, "guandan": 40_000}  # to learn from; each takes a few minutes of one core
+KEPT, TRIED = 0.35, 0.16  # the shares of turns that become examples, and of choices where others are tried
 STRAYING = 0.3  # the share of those games that a weak player begins
 CORRECTING = 20_000  # the most games that the corrections are fitted to
 CHECKED = 3  # turns of each of those

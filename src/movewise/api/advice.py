@@ -32,7 +32,7 @@ def advice_on(
         standing = {"win_chance": _rounded(chances.position[0]), "chance_among": among}
     if not len(scores):
         return {"moves": [], **standing}
-    turn = Turn(views, *notation.game.legal(views), np.array([key]), notation.game)
+    turn = Turn(views, *agent.game.legal(views), np.array([key]), agent.game)
     rows = [
         {**notation.describe_move(views[0], move), "score": score, **reason}
         for move, score, reason in zip(

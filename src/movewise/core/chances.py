@@ -156,7 +156,7 @@ def log_odds(chances: Array) -> Array:
 
 def chance_of(odds: Array) -> Floats:
     """The inverse of `log_odds`."""
-    return np.clip((1 + np.tanh(odds / 2)) / 2, LEAST_CHANCE, 1 - LEAST_CHANCE).astype(np.float32)
+    return np.asarray(np.clip((1 + np.tanh(odds / 2)) / 2, LEAST_CHANCE, 1 - LEAST_CHANCE), np.float32)
 
 
 def _add_proofs(game: Game[Any], turn: Turn, knowledge: Knowledge | None, reasons: Reasons) -> None:

@@ -51,9 +51,8 @@ class Level(Agent):
         self._blurred(turn.select(np.arange(1)))
 
     def _blurred(self, turn: Turn) -> Floats:
-        blurs = np.where(self.opening(turn.views), np.float32(0), np.float32(self.faults.blur))
-        scores: Floats = self.habit.score(turn) + blurs[turn.owners] * self._dice.score(turn)
-        return scores
+        blurs = np.where(self.opening(turn.views), 0, self.faults.blur)
+        return np.asarray(self.habit.score(turn) + blurs[turn.owners] * self._dice.score(turn), np.float32)
 
 
 _SUMMARIES = {

@@ -21,7 +21,8 @@ _SUMMARY_RIDGE = 30.0  # holds back the summary's many weights; it is measured i
 
 def logistic_fit(rows: Array, wins: Array, ridge: Array) -> Array:
     """Logistic regression by Newton's method. `ridge` pulls the first weight to 1, and the others to 0."""
-    prior = weights = np.eye(rows.shape[1])[0]
+    prior: Array = np.eye(rows.shape[1])[0]
+    weights = prior
     for _ in range(8):
         chances = chance_of(rows @ weights)
         curvature = (rows.T * (chances * (1 - chances))) @ rows + np.diag(ridge)

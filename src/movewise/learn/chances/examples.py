@@ -84,11 +84,11 @@ class SelfPlay:
         self.game.step(played, moves, rows)
         for _ in self.turns(played):
             pass
-        return self.wins(played)[rows, states["seat"]]
+        return _of_seats(self.wins(played), states["seat"])
 
     def wins(self, states: States) -> Floats:
         """By game and seat: 1 for a win and 0 for a loss."""
-        return (self.stakes.results(states) + 1) / 2
+        return np.asarray((self.stakes.results(states) + 1) / 2, np.float32)
 
     def examples(self, states: States, kept: float, tried: float) -> tuple[Positions, Trials]:
         """Play games. A share of the turns is `kept`, and in a share of the choices others are `tried`."""
@@ -149,11 +149,8 @@ class SelfPlay:
 
     def _after(self, states: States, moves: Ints) -> Floats:
         """Play a move in each game, and `HORIZON` decisions more. Gives the mover's wins, by the critic."""
-        movers, rows, decisions = (
-            states["seat"].copy(),
-            np.arange(len(states)),
-            np.zeros(len(states), np.int64),
-        )
+        movers, rows = states["seat"].copy(), np.arange(len(states))
+        decisions = np.zeros(len(states), np.int64)
         # The critic trusts a bid to tell of the hand, so it misjudges a strange one. That is played out.
         counted = ~self.stakes.for_points(self.game.views(states, rows))
         self.game.apply(states, rows, moves)
@@ -167,7 +164,7 @@ class SelfPlay:
         turn = self.turn(states, rows)
         one_each = keyless(turn.views, turn.moves[turn.offsets[:-1]], np.arange(len(rows) + 1))
         wins[rows] = self._ask(states.take(rows), one_each)[1]
-        return wins[np.arange(len(states)), movers]
+        return _of_seats(wins, movers)
 
     def _ask(self, states: States, turn: Turn) -> tuple[Floats, Floats]:
         """The policy's log-probabilities, and the critic's wins by game and seat."""
@@ -182,4 +179,9 @@ class SelfPlay:
 
     def _open(self, states: States, rows: Ints) -> Ints:
         """Those of the games whose winners are not known yet."""
-        return rows[self.stakes.results(states)[rows, 0] == 0]
+        return rows.compress(self.stakes.results(states)[rows, 0] == 0)
+
+
+def _of_seats(wins: Floats, seats: Ints) -> Floats:
+    """From wins by game and seat, those of one seat in each game."""
+    return wins[np.arange(len(wins)), seats]

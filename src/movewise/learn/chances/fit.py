@@ -47,7 +47,8 @@ class _Network(nn.Module):
         # A move's label is the position's chance plus what the move gained, so the deal's luck cancels.
         labels = before.detach().sigmoid() + gains
         # Such a label may lie outside 0 to 1. The squared error stays bounded there; cross-entropy does not.
-        return binary_cross_entropy_with_logits(odds, wins) + 2 * (after.sigmoid() - labels).square().mean()
+        move_loss: Tensor = (after.sigmoid() - labels).square().mean()
+        return binary_cross_entropy_with_logits(odds, wins) + 2 * move_loss
 
 
 def fit_network(
@@ -78,7 +79,7 @@ def fit_network(
     orders = (np.array_split(rng.permutation(len(each.decisions)), steps) for each in (positions, trials))
     for position_rows, trial_rows in zip(*orders, strict=True):
         optimiser.zero_grad()
-        network.loss(_minibatch(positions, position_rows), _minibatch(trials, trial_rows)).backward()  # type: ignore[no-untyped-call]
+        network.loss(_minibatch(positions, position_rows), _minibatch(trials, trial_rows)).backward()
         optimiser.step()
         schedule.step()
     return {name: tensor.numpy().astype(np.float16) for name, tensor in network.state_dict().items()}

@@ -137,7 +137,8 @@ class ChanceNetwork(Forecaster):
 
     def _settled(self, views: Views) -> Floats:
         """Log-odds that outweigh the network's where the winner is known already, and 0 elsewhere."""
-        return 1000 * self.stakes.results(views)[np.arange(len(views)), views["seat"]]
+        results: Floats = self.stakes.results(views)[np.arange(len(views)), views["seat"]]
+        return 1000 * results
 
 
 def with_chances(policy: Agent, stakes: Stakes, model: Model) -> Agent:
