@@ -352,6 +352,8 @@ def test_a_study_trains_the_recipe_of_this_session_and_warns_of_identical_weight
     done = movewise.ablate("doudizhu", "s.toml", out="out", threads=1)
     assert (done["failures"], done["identical"]) == ([], [["unpaid", "unused"]])
     assert "'unpaid' and 'unused' ended with identical weights" in caplog.text
+    forget_plugins()
+    assert [variant["seeds"] for variant in movewise.report("out")["variants"]] == [1, 1, 1]
 
 
 def test_a_study_refuses_a_patch_that_its_runs_would_not_see(monkeypatch):

@@ -73,9 +73,7 @@ def require(source: Path, game: str, card: Mapping[str, Any], training: bool = F
         return
     recipe, needed = str(card.get("recipe")), [plugin for plugin in stored if plugin.needed]
     if needed and not (game in game_names() and recipe in find_game(game).recipes):
-        flags = " ".join(f"--plugin {plugin.name}" for plugin in needed)
-        copies = _HAS_COPIES(folder=str(source / "plugins")) if (source / "plugins").is_dir() else ""
-        raise UserError(_NEEDS_PLUGIN(source=str(source), flags=flags, copies=copies))
+        raise _missing(source, needed)
     present = in_use(game, [recipe])
     for plugin in stored if training else needed:
         if all(file.sha256 != plugin.sha256 for file in present):
@@ -85,6 +83,18 @@ def require(source: Path, game: str, card: Mapping[str, Any], training: bool = F
                 if changed
                 else f"{source} was trained with --plugin {plugin.name}, which is not loaded now."
             )
+
+
+def require_game(source: Path, game: str, stored: Sequence[StoredPlugin]) -> None:
+    """For what reads a run's or a study's figures, and plays nothing. It needs the game, but no recipe."""
+    if game not in game_names() and (needed := [plugin for plugin in stored if plugin.needed]):
+        raise _missing(source, needed)
+
+
+def _missing(source: Path, needed: Sequence[StoredPlugin]) -> UserError:
+    flags = " ".join(f"--plugin {plugin.name}" for plugin in needed)
+    copies = _HAS_COPIES(folder=str(source / "plugins")) if (source / "plugins").is_dir() else ""
+    return UserError(_NEEDS_PLUGIN(source=str(source), flags=flags, copies=copies))
 
 
 @functools.cache

@@ -45,6 +45,7 @@ class Group:
 def study_groups(root: Path) -> list[Group]:
     """A group for each variant, of the seeds that have finished. It warns of a damaged run."""
     study = stored_study(root)
+    plugin_copies.require_game(root, study.game, study.plugins)
     groups = [Group(variant) for variant in study.variants]
     for group in groups:
         for job in (Job(study=study, variant=group.name, seed=seed) for seed in study.seeds):
@@ -78,7 +79,7 @@ def run_groups(paths: Sequence[Path]) -> list[Group]:
 def _trial(stages: Sequence[Run], evaluation: dict[str, Any]) -> Trial:
     """A later stage's curve goes on from where the earlier one's ended."""
     info = stages[-1].info()
-    plugin_copies.require(stages[-1].path, info.game, info.model_dump())
+    plugin_copies.require_game(stages[-1].path, info.game, info.plugins)
     spec = find_game(info.game)
     opponent = check_opponent(spec, info.settings)
     trial = Trial(stages[-1].path, info, [], [], opponent, dict.fromkeys(COUNTS, 0.0), evaluation)
