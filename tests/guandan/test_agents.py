@@ -122,13 +122,14 @@ def test_each_decision_is_labelled_with_the_next_opposing_move():
     assert len(set(labels)) > 2
 
 
+@pytest.mark.parametrize("rules", [{}, {"long_sequences": True, "rocket": True}])
 @pytest.mark.parametrize("recipe", ["ppo", "two-stage"])
-def test_a_recipe_learns(tmp_path, recipe):
+def test_a_recipe_learns(tmp_path, recipe, rules):
     def strength():
-        return metric(movewise.evaluate("guandan", tmp_path, vs="smallest", games=150), "levels")
+        return metric(movewise.evaluate("guandan", tmp_path, vs="smallest", games=150, rules=rules), "levels")
 
     settings = {"games": 64, "minibatch": 128, "width": 32, "head_width": 32, "learning_rate": 0.005}
-    movewise.train("guandan", recipe=recipe, steps=1, out=tmp_path, settings=settings, threads=2)
+    movewise.train("guandan", recipe=recipe, rules=rules, steps=1, out=tmp_path, settings=settings, threads=2)
     before = strength()
     movewise.train("guandan", steps=120_000, resume=tmp_path, threads=2)
     assert strength().low > max(0, before.high)

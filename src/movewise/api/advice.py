@@ -26,10 +26,10 @@ def advice_on(
     """The moves of a position with their scores and reasons, best first, and how the position stands."""
     scores, reasons, chances = judge_position(agent, position, key)
     forecaster, views = forecaster_of(agent), position.views[:1]
-    standing: dict[str, Any] = {}
+    standing: dict[str, Any] = {"caveat": agent.caveat.to_json()} if agent.caveat else {}
     if chances and forecaster:
         among = "agent" if forecaster.own else "net"
-        standing = {"win_chance": _rounded(chances.position[0]), "chance_among": among}
+        standing |= {"win_chance": _rounded(chances.position[0]), "chance_among": among}
     if not len(scores):
         return {"moves": [], **standing}
     turn = Turn(views, *agent.game.legal(views), np.array([key]), agent.game)

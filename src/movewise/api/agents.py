@@ -1,5 +1,6 @@
 """From what a user names (a built-in, a run, a model file or a Python class) to an agent."""
 
+import logging
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -82,7 +83,10 @@ def load_agent(game: Game[Any], agent: AgentLike) -> Agent:
         return agent
     if isinstance(agent, str) and (match := _USER_CLASS.fullmatch(agent.strip())):
         return load_class(Path(match["file"]).expanduser(), match["name"], game)
-    return build_agent(game, agent, {})
+    built = build_agent(game, agent, {})
+    if built.caveat:
+        logging.getLogger("movewise").warning("%s: %s", agent_name(agent), built.caveat)
+    return built
 
 
 @may_need_pytorch("This agent")

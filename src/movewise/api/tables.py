@@ -40,13 +40,14 @@ def serve(
     on_progress: OnProgress | None = None,
 ) -> Hosted:
     """Host a table on loopback. `seats` names four players, or two teams; "outside" waits for a bot."""
-    from movewise.interop.contest.host import Table
+    from movewise.interop.contest.host import Table, check_rules
     from movewise.interop.contest.lobby import Guest, Lobby, SeatError
 
     played, deals = find_game(game).make(rules), checked_count(games)
     if not speaks(played.name, CONTEST):
         hosted = " and ".join(speakers(CONTEST))
         raise UserError(f"Only {hosted} has a protocol for hosting bots. To play {played.name}, use `ui`.")
+    check_rules(cast(Any, played))
     if len(seats) not in (2, 4):
         raise UserError(f"Name two teams or four seats, each an agent or `{OUTSIDE}`, not {len(seats)}.")
     if not 0 < timeout <= 86400:

@@ -48,7 +48,7 @@ _NO_RETRY = Phrase(
 
 class NewFollow(Body):
     game: str
-    rules: Values = {}
+    rules: Values = Field(default_factory=dict)
     position: dict[str, Any] = Field(description="As for `advise`: the hand as dealt, and no history")
     leader: int = Field(0, ge=0, le=15, description="Seats from you to the first lead, if no key says it")
     agent: AgentName = "best"

@@ -15,7 +15,7 @@ from movewise.core.agent import Agent, choose
 from movewise.core.arrays import Keys, States
 from movewise.core.errors import UserError
 from movewise.core.grades import Graded
-from movewise.core.messages import Phrase
+from movewise.core.messages import Message, Phrase
 from movewise.core.playthrough import KeyedPlaythrough
 from movewise.core.randomness import game_keys, stream_key
 from movewise.core.refusals import ILLEGAL, OVER, WAIT, RefusedError
@@ -75,6 +75,7 @@ class Table:
         self.revision = 0  # rises with each change, so that a request can say which position it meant
         self.stored_moves = 0  # how many of the moves the database has
         self.bot_seen = -np.inf
+        self.caveat: Message | None = None  # of an agent that has moved here
         self._start()
 
     @property
@@ -133,6 +134,7 @@ class Table:
             "can_undo": self._undone_ply() is not None,
             "invitations": [[*pair] for pair in sorted(self.friends.items())] if seat == self.seat else [],
             "attached": time.monotonic() - self.bot_seen < _ATTACHED_SECONDS,
+            "caveat": self.caveat and self.caveat.to_json(),
             "why": self._reasons.get(seat),
             "scene": self.scene.show(past, seat, not running) | game.overlay(),
         }
@@ -159,6 +161,7 @@ class Table:
         if not self.running:
             raise RefusedError(OVER())
         seat, why, move = self.playthrough.mover, None, None
+        self.caveat = agent.caveat or self.caveat
         if explain:
             why = {**self.hint(seat, agent, _REASONED_MOVES), "agent": name}
             move = self.notation.read_move(why["moves"][0]["move"]) if why["moves"] else None

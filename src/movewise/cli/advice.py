@@ -18,7 +18,13 @@ _COLUMNS = {
     "score": ("score", "the agent's own measure of the move; higher is better"),
 }
 _SHARES = ("win_chance", "probability", "wins_in_search", "solved")
-_FOR_PROGRAMS = ("line", "line_seats", "mover", "assumptions")  # keys that get no column and no line
+_FOR_PROGRAMS = (
+    "line",
+    "line_seats",
+    "mover",
+    "assumptions",
+    "caveat",
+)  # keys that get no column and no line
 _TOLD_IN_WORDS = ("moves", "win_chance", "chance_among", "ranked_by", "not_proved", "turn", "understood")
 _AMONG = {"agent": "among players as strong as this agent", "net": "among players as strong as net"}
 

@@ -9,7 +9,7 @@ from movewise.core.arrays import Floats, Ints, Keys
 from movewise.core.errors import UserError
 from movewise.core.game import Game
 from movewise.core.kernel import kernel
-from movewise.core.messages import Phrase
+from movewise.core.messages import Message, Phrase
 from movewise.core.randomness import draw_fraction
 from movewise.core.turn import Turn, best_places
 
@@ -39,6 +39,8 @@ class Agent(ABC):
     unaided: "Agent | None" = None
     #: For a search over another agent: that one, whose network is what `export` writes.
     unsearched: "Agent | None" = None
+    #: What its user must be told, such as that it learned under other rules.
+    caveat: Message | None = None
 
     def __init__(self, game: Game[Any]) -> None:
         self.game = game

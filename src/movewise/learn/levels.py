@@ -36,6 +36,7 @@ class Level(Agent):
         super().__init__(policy.game)
         self.policy, self.habit, self.opening, self.faults = policy, habit, opening, faults
         self.forecaster = (forecaster := forecaster_of(policy)) and forecaster.lent()
+        self.caveat = policy.caveat
         self._dice = RandomAgent(policy.game)
 
     def score(self, turn: Turn) -> Floats:

@@ -9,6 +9,8 @@ one for each rank in it. Wilds fill whatever the parts leave open:
     bits     58-61  54-57  50-53  46-49                44-45  40-43                  0-39
              kind   size   key    a full house's pair  wilds  the level, with wilds  five parts
 
+A sequence that only a house rule allows has another layout: see `long_codes`. The kernels here read both.
+
 For quick questions a set is squeezed into one word with four bits, a *nibble*, for each rank.
 """
 
@@ -17,6 +19,19 @@ import numpy as np
 from movewise.core.arrays import Array
 from movewise.core.bits import as_int64, count_bits, highest_bit, lowest_bit
 from movewise.core.kernel import inline_kernel, kernel
+from movewise.games.guandan.long_codes import (
+    LONG_LENGTHS,
+    is_long,
+    long_key,
+    long_length,
+    long_level,
+    long_part,
+    long_shape,
+    long_width,
+    long_wilds,
+    with_long_level,
+    with_long_part,
+)
 
 RANKS, SUITS = "23456789TJQKABR", "SHCD"
 TEN, ACE, SMALL_JOKER, BIG_JOKER, WILD = 8, 12, 13, 14, 15
@@ -28,8 +43,8 @@ KINDS = (
     *("Bomb", "StraightFlush", "FourKings", "tribute", "back"),
 )
 PASS, SINGLE, PAIR, TRIPS, FULL_HOUSE, STRAIGHT, TUBE, PLATE, BOMB, FLUSH, KINGS, TRIBUTE, BACK = range(13)
-PARTS = np.array([0, 1, 1, 1, 2, 5, 3, 2, 1, 5, 2, 1, 1])  # by kind
-SIZES = np.array([0, 1, 2, 3, 5, 5, 6, 6, 4, 5, 4, 1, 1])  # a bomb may be larger
+PARTS = np.array([0, 1, 1, 1, 2, 5, 3, 2, 1, 5, 2, 1, 1])  # by kind, unless the move is long
+SIZES = np.array([0, 1, 2, 3, 5, 5, 6, 6, 4, 5, 4, 1, 1])  # a bomb may be larger, and a rocket has 2
 
 _COPIES = np.arange(256)[:, None] >> 2 * np.arange(4) & 3  # by a rank's byte and suit
 #: For a rank's byte: how many cards it holds, and a bit for each suit that it holds, or holds twice.
@@ -75,31 +90,35 @@ def shape_of(kind: int, key: int, size: int, pair: int) -> int:
 @kernel
 def with_wilds(move: int, wilds: int, level: int) -> int:
     """A move that had no wilds, with this many."""
+    if is_long(move):
+        return with_long_level(move, level) if wilds else move
     return move | wilds << 44 | level << 40 if wilds else move
 
 
 @kernel
 def with_part(move: int, part: int, byte: int) -> int:
     """The move with these natural cards as one of its parts."""
+    if is_long(move):
+        return with_long_part(move, part, byte)
     return move & ~(255 << 8 * part) | byte << 8 * part
 
 
 @kernel
 def kind_of(move: int) -> int:
     """One of PASS, SINGLE and so on."""
-    return move >> 58 & 15
+    return STRAIGHT - 1 + long_width(move) if is_long(move) else move >> 58
 
 
 @kernel
 def size_of(move: int) -> int:
     """How many cards the move has."""
-    return move >> 54 & 15
+    return long_width(move) * long_length(move) if is_long(move) else move >> 54 & 15
 
 
 @kernel
 def key_of(move: int) -> int:
     """The rank that names the move: that of a set, of a full house's triple or of a chain's first card."""
-    return move >> 50 & 15
+    return long_key(move) if is_long(move) else move >> 50 & 15
 
 
 @kernel
@@ -111,23 +130,39 @@ def pair_of(move: int) -> int:
 @kernel
 def wilds_of(move: int) -> int:
     """How many of the move's cards are wilds."""
-    return move >> 44 & 3
+    return long_wilds(move) if is_long(move) else move >> 44 & 3
 
 
 @kernel
 def wild_rank(move: int) -> int:
     """The level at which a move with wilds is played."""
-    return move >> 40 & 15
+    return long_level(move) if is_long(move) else move >> 40 & 15
+
+
+@kernel
+def part_count(move: int) -> int:
+    """How many parts the move has."""
+    return long_length(move) if is_long(move) else as_int64(PARTS[kind_of(move)])
+
+
+@kernel
+def shape_number(move: int) -> int:
+    """One number for all moves that declare the same, and take as many wilds."""
+    if is_long(move):
+        return long_shape(long_width(move), long_key(move), long_length(move)) + 2 * long_wilds(move)
+    return move >> 44
 
 
 @kernel
 def part_of(move: int, part: int) -> tuple[int, int, int]:
     """A part's rank, the number of cards that it needs, and the byte of its natural cards."""
+    if is_long(move):
+        return (long_key(move) + part) % 13, long_width(move), long_part(move, part)
     kind, rank, byte = kind_of(move), key_of(move), move >> 8 * part & 255
     if kind == FULL_HOUSE:
         return (pair_of(move), 2, byte) if part else (rank, 3, byte)
     if kind == KINGS:
-        return SMALL_JOKER + part, 2, byte
+        return SMALL_JOKER + part, size_of(move) // 2, byte
     if PARTS[kind] == 1:
         return rank, size_of(move), byte
     rank += part  # after the ace comes the 2
@@ -142,7 +177,7 @@ def is_ordinary(move: int) -> bool:
 
 @kernel
 def is_bomb(move: int) -> bool:
-    """Straight flushes and four jokers are bombs too."""
+    """Straight flushes, a rocket and four jokers are bombs too."""
     return tier(move) > 0
 
 
@@ -174,7 +209,8 @@ def _heights() -> Array:
 def _tiers() -> Array:
     """By kind and size: see `tier`."""
     tiers = np.zeros((16, 16), np.int8)
-    tiers[BOMB, 4:11], tiers[FLUSH], tiers[KINGS] = (1, 2, 4, 5, 6, 7, 8), 3, 9
+    tiers[BOMB, 4:11], tiers[FLUSH], tiers[KINGS] = (1, 2, 4, 5, 6, 7, 8), 3, 10
+    tiers[KINGS, 2] = 9
     return tiers
 
 
@@ -189,8 +225,8 @@ def height(move: int, level: int) -> int:
 
 @kernel
 def tier(move: int) -> int:
-    """0 for an ordinary play; then bombs of 4 and 5, straight flushes, bombs of 6 to 10, four jokers."""
-    return as_int64(_TIERS[kind_of(move), size_of(move)])
+    """0 for an ordinary play; then bombs of 4 and 5, straight flushes, 6 to 10, a rocket, four jokers."""
+    return 0 if is_long(move) else as_int64(_TIERS[kind_of(move), size_of(move)])
 
 
 @kernel
@@ -198,13 +234,14 @@ def beats(move: int, top: int, level: int) -> bool:
     """Whether a play may follow `top`. Any play may lead, when `top` is PASS."""
     if top == PASS or tier(move) != tier(top):
         return tier(move) >= tier(top)
-    return kind_of(move) == kind_of(top) and height(move, level) > height(top, level)
+    alike = kind_of(move) == kind_of(top) and size_of(move) == size_of(top)
+    return alike and height(move, level) > height(top, level)
 
 
 @inline_kernel
 def add_cards(cards: Array, move: int, times: int) -> None:
     """Add a move's cards to a set. With `times` -1, take them away."""
-    for part in range(PARTS[kind_of(move)]):
+    for part in range(part_count(move)):
         rank, _, suits = part_of(move, part)
         cards[rank] += times * suits
     cards[WILD] += times * wilds_of(move)
@@ -223,7 +260,7 @@ def squeeze(cards: Array) -> tuple[int, int]:
 @inline_kernel
 def squeeze_without(cards: Array, counts: int, suits: int, move: int) -> tuple[int, int]:
     """What `squeeze(cards)`, given as `counts` and `suits`, becomes once `move` is played."""
-    for part in range(PARTS[kind_of(move)]):
+    for part in range(part_count(move)):
         rank, _, taken = part_of(move, part)
         counts -= at_rank(COUNT[taken], rank)
         suits -= at_rank(SUITS_HELD[cards[rank]] - SUITS_HELD[cards[rank] - taken], rank)
@@ -270,6 +307,12 @@ def at_rank(nibble: int, rank: int) -> int:
 def has_four_jokers(counts: int) -> bool:
     """Whether the counts show two of each joker."""
     return counts & JOKERS == 2 * (ONES & JOKERS)
+
+
+@kernel
+def has_both_jokers(counts: int) -> bool:
+    """Whether the counts show a small joker and a big one."""
+    return ranks_with(counts, 1) & JOKERS == ONES & JOKERS
 
 
 @kernel
@@ -367,3 +410,22 @@ def _ordinary_shapes() -> list[tuple[int, int]]:
 
 SHAPES, NEEDS = np.array(_ordinary_shapes(), np.int64).T.copy()
 FIRST_SHAPE = np.searchsorted(SHAPES >> 58, np.arange(BOMB + 1))  # by kind
+SHAPE_HEIGHTS = np.ascontiguousarray(_HEIGHTS[:, SHAPES >> 58, SHAPES >> 50 & 15])  # by level and shape
+
+
+def _long_shapes() -> list[tuple[int, int]]:
+    """The same for the long sequences."""
+    return [
+        (
+            long_shape.py_func(width, start % 13, length),  # type: ignore[attr-defined]
+            sum((1 << width) - 1 << 4 * ((start + i) % 13) for i in range(length)),
+        )
+        for width, lengths in LONG_LENGTHS.items()
+        for length in lengths
+        for start in range(-1, 14 - length)
+    ]
+
+
+LONG_SHAPES, LONG_NEEDS = np.array(_long_shapes(), np.int64).T.copy()
+#: A small and a big joker, which the house rule `rocket` makes a bomb.
+ROCKET_SHAPE = shape_of.py_func(KINGS, BIG_JOKER, 2, 0)  # type: ignore[attr-defined]

@@ -1,5 +1,6 @@
 """What a Guandan position says, key by key, before the keys are put together."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -16,7 +17,7 @@ from movewise.games.guandan.cards import Cards, check_copies, in_order, read_car
 from movewise.games.guandan.codes import LEVELS, TRIBUTE
 from movewise.games.guandan.plays import Play, read_play
 from movewise.games.guandan.seats import read_players, read_seat
-from movewise.games.guandan.state import HAND_SIZE, VIEW
+from movewise.games.guandan.state import HAND_SIZE, ROCKET, VIEW
 
 _SEAT = Phrase("the_seat", "The seat", "座位")()
 _NO_LEVEL = Phrase(
@@ -39,6 +40,12 @@ _ASSUMED_NOT_WILD = Phrase(
     "A {level} without a suit is taken as wild only where the play needs that. Write a wild as H{level}.",
     "没有花色的 {level}，只在牌型需要时才算逢人配。逢人配请写 ♥{level} 或“配”。",
 )
+_WHICH_ROCKET = Phrase(
+    "which_rocket",
+    "With rocket=true, {word} in `{key}` may be two jokers or four. Write SB HR, or SB SB HR HR.",
+    "在 rocket=true 时，`{key}` 里的 {word} 可能是两张王，也可能是四张。请写“大小王”或“天王炸”。",
+)
+_ROCKET_WORD = re.compile(r"(?<![天四])王炸|火箭|ROCKET(?!\W+R\b)", re.IGNORECASE)
 _NO_CARDS = ("none", "out", "-", "0", "无", "出完", "已出完")  # what people write for an empty hand
 
 
@@ -48,6 +55,7 @@ class Facts:
 
     typed: Mapping[str, Any]
     level: int
+    house: int  # the house rules, as a view holds them
     hand: Cards
     seat: int | None
     beat: Play
@@ -61,7 +69,7 @@ class Facts:
         """Views of a deal at this level, before any move."""
         views = np.zeros(count, VIEW)
         views["score"]["levels"] = views["public"]["level"] = self.level
-        views["public"]["left"] = HAND_SIZE
+        views["public"]["left"], views["public"]["house"] = HAND_SIZE, self.house
         return views
 
     def doubts_of_suits(self, played: list[str]) -> list[Message]:
@@ -70,9 +78,12 @@ class Facts:
         return doubts + [_ASSUMED_NOT_WILD(level=level)] * (level in played)
 
 
-def read_facts(position: Mapping[str, Any], usual_level: str) -> Facts:
+def read_facts(position: Mapping[str, Any], usual_level: str, house: int) -> Facts:
     """Read each key on its own. `usual_level` counts where the position names none."""
     given = facts.filled_in(position)
+    for key, value in given.items():
+        if house & ROCKET and (word := _ROCKET_WORD.search(plain(str(value)))):
+            raise NotationError(_WHICH_ROCKET(word=quote(word[0]), key=key))
     if "level" not in given and usual_level == "random":
         raise NotationError(_NO_LEVEL())
     level = read_level(given.get("level", usual_level))
@@ -81,7 +92,7 @@ def read_facts(position: Mapping[str, Any], usual_level: str) -> Facts:
     if len(hand) > most or not (hand or (given.get("history") and "hand" in position and "seat" in given)):
         raise IllegalError(facts.HAND_SIZE_WRONG(most=most, count=len(hand)))
     seat = read_seat(given["seat"], _SEAT) if "seat" in given else None
-    beat = read_play(given.get("beat", ""), level, BEAT)
+    beat = read_play(given.get("beat", ""), level, BEAT, house=house)
     if beat.kind >= TRIBUTE:
         raise IllegalError(_GIFT_TO_BEAT(typed=quote(given["beat"])))
     gone = in_order(read_cards(given.get("gone", ""), level, GONE), level)
@@ -97,6 +108,7 @@ def read_facts(position: Mapping[str, Any], usual_level: str) -> Facts:
     return Facts(
         typed=given,
         level=level,
+        house=house,
         hand=hand,
         seat=seat,
         beat=beat,

@@ -13,19 +13,17 @@ from movewise.core.kernel import inline_kernel, kernel
 from movewise.core.randomness import draw, draw_fraction
 from movewise.games.guandan.codes import (
     COUNT,
-    PASS,
     SMALL_JOKER,
     WILD,
     copies_of,
     flush_starts,
     one_card,
-    part_of,
     power,
     ranks_in_any_suit,
     runs_with,
     squeeze,
 )
-from movewise.games.guandan.sampling import known_card, may_hold
+from movewise.games.guandan.sampling import card_of, known_card, may_hold
 
 SWAPS = 400  # tried in each deal
 _DRAW_LIMIT = 2**16
@@ -147,8 +145,7 @@ def _exchange(
 @kernel
 def _lay_out(state: Record, seat: int, cards: Ints) -> int:
     """List a hand's cards, each as a `_card`. A known gift is not listed."""
-    gift, size = known_card(state.public, seat), 0
-    known = 0 if gift == PASS else _card(part_of(gift, 0)[0], part_of(gift, 0)[2])
+    known, size = _card(*card_of(known_card(state.public, seat))), 0
     for rank in range(16):
         for suit in range(4):
             for _ in range(copies_of(as_int64(state.hands[seat, rank]), suit)):

@@ -21,7 +21,7 @@ from movewise.games.guandan.facts import Facts
 from movewise.games.guandan.plays import NO_PLAY, Play, read_play
 from movewise.games.guandan.replay import Deal, Made, read_moves
 from movewise.games.guandan.seats import PLAYERS, read_order
-from movewise.games.guandan.spelling import write_name
+from movewise.games.guandan.spelling import house_rule_of, write_name
 from movewise.games.guandan.state import HAND_SIZE, PAYING
 from movewise.games.guandan.suits import Cost, fill_suits, flush_counts, possible_cards, unseen_ranks
 
@@ -81,7 +81,8 @@ class History:
         entries, seat, resisted = read_entries(facts.typed.get("history", []), facts.seat)
         self.order = read_order(facts.typed["order"], seat) if "order" in facts.typed else []
         if entries:
-            first = read_play(entries[0].typed, self.level, HISTORY_MOVE(number=entries[0].number), NO_PLAY)
+            what = HISTORY_MOVE(number=entries[0].number)
+            first = read_play(entries[0].typed, self.level, what, NO_PLAY, facts.house)
             self.resisted = resisted or first.kind < TRIBUTE
         else:
             self.resisted = resisted or [seat] == self.order[:1]
@@ -287,7 +288,9 @@ class History:
         kept = Counter(start) - Counter(self._plays(count, own=True) + filled)
         if not suitless(start) and any(a != b and a[1] == b[1] for a in filled for b in kept):
             doubts.append(_ASSUMED_OWN_SUITS(cards=" ".join(filled)))
-        return doubts + [_ODD_PLAY(cards=top.text)] * top.odd
+        return doubts + [_ODD_PLAY(cards=" ".join(top.cards))] * bool(
+            house_rule_of(top.move) & ~self.facts.house
+        )
 
     def _knowledge(self, count: int, public: Record, seen: list[str], others: list[Cards]) -> Knowledge:
         left, hands = public["left"].astype(np.int64), dict(self._gifts_still_held(count, public))

@@ -20,11 +20,14 @@ from movewise.games.guandan.codes import (
     FULL_HOUSE,
     JOKERS,
     KINGS,
+    LONG_NEEDS,
+    LONG_SHAPES,
     NEEDS,
     PAIR,
-    PARTS,
     PASS,
     PLATE,
+    ROCKET_SHAPE,
+    SHAPE_HEIGHTS,
     SHAPES,
     SINGLE,
     SMALL_JOKER,
@@ -39,6 +42,7 @@ from movewise.games.guandan.codes import (
     copies_of,
     count_of,
     flush_starts,
+    has_both_jokers,
     has_four_jokers,
     height,
     in_suit,
@@ -47,6 +51,7 @@ from movewise.games.guandan.codes import (
     kind_of,
     lowest_rank,
     one_card,
+    part_count,
     part_of,
     rank_at,
     ranks_in_suit,
@@ -61,11 +66,19 @@ from movewise.games.guandan.codes import (
     with_part,
     with_wilds,
 )
-from movewise.games.guandan.state import PAYING, PLAYING
+from movewise.games.guandan.long_codes import is_long
+from movewise.games.guandan.state import LONG_SEQUENCES, PAYING, PLAYING, RETURN_ANY, RETURN_NINE, ROCKET
 
-_MOST_SHAPES = len(SHAPES) + 13 * 7 + len(WINDOWS) + 2  # with bombs, straight flushes, four jokers and pass
+_USUAL_SHAPES = len(SHAPES) + 13 * 7 + len(WINDOWS) + 2  # with bombs, straight flushes, four jokers and pass
+_MOST_SHAPES = _USUAL_SHAPES + len(LONG_SHAPES) + 1
 _PAIR_CHOICES = 15  # for a full house's triple: any other rank, or two wilds
-MOST_REDUCED = _MOST_SHAPES + 3 * len(WINDOWS)  # a straight flush may come in each suit
+_MOST_PARTS = 13
+
+
+def most_reduced(house: int) -> int:
+    """No reduced list is longer than this. A straight flush may come in each suit."""
+    added = len(LONG_SHAPES) * bool(house & LONG_SEQUENCES) + bool(house & ROCKET)
+    return _USUAL_SHAPES + 3 * len(WINDOWS) + added
 
 
 @kernel
@@ -76,10 +89,10 @@ def _is_declarable(move: int, level: int) -> bool:
         rank, _, suits = part_of(move, 1)
         return suits != 0 or rank == WILD
     if kind == STRAIGHT:
-        return wilds_of(move) > 0 or not is_one_suit(move)
+        return is_long(move) or wilds_of(move) > 0 or not is_one_suit(move)
     if kind == FLUSH:
         return is_one_suit(move)
-    return wilds_of(move) < size_of(move) or (kind <= PAIR and key_of(move) == level)
+    return wilds_of(move) < size_of(move) or ((kind <= PAIR or kind == BACK) and key_of(move) == level)
 
 
 @kernel
@@ -111,15 +124,30 @@ def _list_ordinary(counts: int, wilds: int, level: int, top: int, shapes: Ints, 
             for i in range(start, start + together):
                 shapes[count], missing = SHAPES[i], NEEDS[i] & ~held
                 fits = (count_bits(missing) <= wilds) & (missing & JOKERS == 0)
-                count += fits & (height(SHAPES[i], level) > lowest)
+                count += fits & (SHAPE_HEIGHTS[level, i] > lowest)
     return count
 
 
 @inline_kernel
-def _list_plays(counts: int, suits: int, wilds: int, level: int, top: int, shapes: Ints) -> int:
+def _list_long(counts: int, wilds: int, level: int, top: int, shapes: Ints, count: int) -> int:
+    """The same for the long sequences."""
+    held = stairs(counts)
+    for i in range(len(LONG_SHAPES)):
+        if count_bits(LONG_NEEDS[i] & ~held) <= wilds and beats(LONG_SHAPES[i], top, level):
+            shapes[count] = LONG_SHAPES[i]
+            count += 1
+    return count
+
+
+@inline_kernel
+def _list_plays(counts: int, suits: int, wilds: int, level: int, top: int, house: int, shapes: Ints) -> int:
     """Put the shapes that beat `top` and that the hand can fill in `shapes`, and return how many."""
     shapes[0] = PASS
-    count = _list_ordinary(counts, wilds, level, top, shapes, int(top != PASS))
+    count = int(top != PASS)
+    if not is_long(top):
+        count = _list_ordinary(counts, wilds, level, top, shapes, count)
+    if house & LONG_SEQUENCES and (top == PASS or is_long(top)):
+        count = _list_long(counts, wilds, level, top, shapes, count)
     ranks = ranks_with(counts & ~JOKERS, 4 - wilds)
     while ranks:
         rank, ranks = lowest_rank(ranks), without_lowest(ranks)
@@ -131,17 +159,27 @@ def _list_plays(counts: int, suits: int, wilds: int, level: int, top: int, shape
         start, starts = lowest_rank(starts), without_lowest(starts)
         shapes[count] = shape_of(FLUSH, (start + 12) % 13, 5, 0)
         count += beats(shapes[count], top, level)
+    if house & ROCKET and has_both_jokers(counts):
+        shapes[count] = ROCKET_SHAPE
+        count += beats(ROCKET_SHAPE, top, level)
     shapes[count] = shape_of(KINGS, BIG_JOKER, 4, 0)
     return count + has_four_jokers(counts)
 
 
 @kernel
-def list_gifts(hand: Array, level: int, stage: int, shapes: Ints) -> int:
-    """Tribute is the highest card that is not wild. A return is 2 to 10 but not the level, or the lowest."""
+def may_return(rank: int, level: int, house: int) -> bool:
+    """Whether a card of this rank may be returned by one who has lower cards."""
+    return bool(house & RETURN_ANY) or (rank != level and rank <= (TEN - 1 if house & RETURN_NINE else TEN))
+
+
+@kernel
+def list_gifts(hand: Array, level: int, stage: int, house: int, shapes: Ints) -> int:
+    """Tribute is the highest card that is not wild. A return is one that the rules allow, or the lowest."""
     count = 0
     for place in range(15):
         rank = rank_at(14 - place if stage == PAYING else place, level)
-        if hand[rank] and (count == 0 or (stage != PAYING and rank <= TEN and rank != level)):
+        held = hand[rank] + (hand[WILD] if rank == level and stage != PAYING and house & RETURN_ANY else 0)
+        if held and (count == 0 or (stage != PAYING and may_return(rank, level, house))):
             shapes[count] = shape_of(TRIBUTE if stage == PAYING else BACK, rank, 1, 0)
             count += 1
     return count
@@ -151,11 +189,12 @@ def list_gifts(hand: Array, level: int, stage: int, shapes: Ints) -> int:
 def _list_shapes(view: Record, shapes: Ints) -> tuple[int, int, int]:
     """Fills `shapes`. Returns their number, the wilds that may go into them, and the hand's suits."""
     public, wilds = view.public, as_int64(view.hand[WILD])
-    level = as_int64(public.level)
+    level, house = as_int64(public.level), as_int64(public.house)
     counts, suits = squeeze(view.hand)
     if public.stage != PLAYING:
-        return list_gifts(view.hand, level, public.stage, shapes), 0, suits
-    return _list_plays(counts, suits, wilds, level, public.top, shapes), wilds, suits
+        given_wilds = wilds if public.stage != PAYING and house & RETURN_ANY else 0
+        return list_gifts(view.hand, level, as_int64(public.stage), house, shapes), given_wilds, suits
+    return _list_plays(counts, suits, wilds, level, public.top, house, shapes), wilds, suits
 
 
 @kernel
@@ -177,7 +216,7 @@ def _cheapest(held: int, count: int, rank: int, flushes: tuple[int, int, int]) -
 @kernel
 def _best_fill(view: Record, shape: int, flushes: tuple[int, int, int]) -> int:
     move, wilds = shape, size_of(shape)
-    for part in range(PARTS[kind_of(shape)]):
+    for part in range(part_count(shape)):
         rank, width, _ = part_of(shape, part)
         if rank != WILD:
             suits = _cheapest(as_int64(view.hand[rank]), width, rank, flushes)
@@ -245,7 +284,7 @@ def reduced_moves(views: Views) -> tuple[Ints, Ints]:
 def _list_parts(view: Record, shape: int, wilds: int, choices: Ints) -> int:
     """For each part, a row of `choices`: how many bytes can fill it, then those. Returns their product."""
     product = 1
-    for part in range(PARTS[kind_of(shape)]):
+    for part in range(part_count(shape)):
         rank, width, _ = part_of(shape, part)
         held = 0 if rank == WILD else as_int64(view.hand[rank])
         fewest = width if SMALL_JOKER <= rank <= BIG_JOKER else width - wilds
@@ -262,12 +301,39 @@ def _list_parts(view: Record, shape: int, wilds: int, choices: Ints) -> int:
     return product
 
 
+@inline_kernel
+def _add_fillings(
+    shape: int, wilds: int, level: int, choices: Ints, path: Ints, moves: Ints, count: int
+) -> int:
+    """Append each way to fill a shape with just so many wilds. Returns the new count.
+
+    It is a depth-first search from the last part. A row of `path` has the choice that a part has reached,
+    and the wilds that the later parts have left for it.
+    """
+    move, last = shape, part_count(shape) - 1
+    part, path[last, 0], path[last, 1] = last, 0, wilds
+    while part <= last:
+        path[part, 0] += 1
+        if path[part, 0] > choices[part, 0]:
+            part += 1
+            continue
+        suits = choices[part, path[part, 0]]
+        move, left = with_part(move, part, suits), path[part, 1] - part_of(shape, part)[1] + COUNT[suits]
+        if part and left >= 0:
+            part -= 1
+            path[part, 0], path[part, 1] = 0, left
+        elif left == 0:
+            moves[count] = with_wilds(move, wilds, level)
+            count += _is_declarable(moves[count], level)
+    return count
+
+
 @kernel
 def all_moves(views: Views) -> tuple[Ints, Ints]:
     """Every distinct set of cards, for every reading."""
     offsets, shapes = np.zeros(len(views) + 1, np.int64), np.empty(_MOST_SHAPES, np.int64)
     moves, count = np.empty(len(views), np.int64), 0
-    choices = np.empty((5, 1 + 3**4), np.int64)
+    choices, path = np.empty((_MOST_PARTS, 1 + 3**4), np.int64), np.empty((_MOST_PARTS, 2), np.int64)
     for i in range(len(views)):
         view, level = views[i], as_int64(views[i].public.level)
         listed, wilds, _ = _list_shapes(view, shapes)
@@ -275,17 +341,11 @@ def all_moves(views: Views) -> tuple[Ints, Ints]:
             ways = _list_parts(view, shape, wilds, choices)
             if count + ways > len(moves):
                 moves = grown(moves, count, ways)
+            if shape == PASS:
+                moves[count] = PASS
+                count += 1
+                continue
             for used in range(wilds + 1):  # moves with fewer wilds come first
-                for way in range(ways):  # read as a number with one digit for each part
-                    move, natural, digits = shape, 0, way
-                    for part in range(PARTS[kind_of(shape)]):
-                        suits = choices[part, 1 + digits % choices[part, 0]]
-                        digits //= choices[part, 0]
-                        move = with_part(move, part, suits)
-                        natural += COUNT[suits]
-                    move = with_wilds(move, used, level)
-                    if natural + used == size_of(shape) and (move == PASS or _is_declarable(move, level)):
-                        moves[count] = move
-                        count += 1
+                count = _add_fillings(shape, used, level, choices, path, moves, count)
         offsets[i + 1] = count
     return moves[:count], offsets

@@ -35,10 +35,10 @@ class GuandanNotation(Notation[Guandan]):
     example = MappingProxyType({"hand": "S3 S4 S5 S6 H7 C9 D9 SQ HQ HA", "level": "7", "beat": "S8 D8"})
 
     def read_position(self, position: Mapping[str, Any]) -> Position:
-        return read_position(position, self.game.rules.level)
+        return read_position(position, self.game.rules.level, house=self.game.rules.house)
 
     def follow(self, position: Mapping[str, Any]) -> list[Step]:
-        return follow(position, self.game.rules.level)
+        return follow(position, self.game.rules.level, self.game.rules.house)
 
     def write_position(self, view: Record) -> dict[str, Any]:
         public = view["public"]

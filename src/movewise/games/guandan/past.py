@@ -5,13 +5,11 @@ import numpy as np
 from movewise.core.arrays import Array, Bools, Ints, States, Views
 from movewise.core.bits import as_int64
 from movewise.core.kernel import kernel
-from movewise.games.guandan.codes import PASS
+from movewise.games.guandan.codes import PASS, shape_number
 from movewise.games.guandan.habits import adjust_deal
 from movewise.games.guandan.rules import note_play
 from movewise.games.guandan.state import HAND_SIZE, PASSED, PLAYING, VIEW, words_of
 from movewise.search.cards.protocols import BeliefModel, Past
-
-_CARD_BITS = 44  # of a move: under these it says which cards, and above them what is declared
 
 
 class GuandanBelief(BeliefModel):
@@ -53,10 +51,18 @@ class GuandanBelief(BeliefModel):
         views["hand"] += hands
 
     def move_class(self, moves: Ints) -> Ints:
-        return moves >> _CARD_BITS
+        return _classes(moves.ravel()).reshape(moves.shape)
 
     def adjust_deal(self, states: States) -> None:
         adjust_deal(states)
+
+
+@kernel
+def _classes(moves: Ints) -> Ints:
+    classes = np.empty_like(moves)
+    for i, move in enumerate(moves):
+        classes[i] = shape_number(move)
+    return classes
 
 
 @kernel

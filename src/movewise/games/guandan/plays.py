@@ -13,20 +13,17 @@ from movewise.core.messages import Phrase
 from movewise.core.text import plain
 from movewise.games.guandan import codes
 from movewise.games.guandan.cards import (
-    LADDER,
     PACK,
     Cards,
     check_copies,
     check_suits,
-    in_order,
-    pack_cards,
-    ranks_of,
     read_cards,
     suitless,
     wild_at,
 )
 from movewise.games.guandan.codes import BOMB, FLUSH, KINDS, KINGS, LEVELS, PASS, RANKS, STRAIGHT, TRIBUTE
-from movewise.games.guandan.spelling import WILD_MARK, move_cards, readings, write_name
+from movewise.games.guandan.spelling import WILD_MARK, house_rule_of, move_cards, readings, write_name
+from movewise.games.guandan.state import LONG_SEQUENCES, RETURN_ANY, ROCKET
 from movewise.games.guandan.suits import fill_suits, natural_suits
 
 _NOT_A_PLAY = Phrase(
@@ -55,6 +52,12 @@ _BAD_GIFT = Phrase(
     "{what}, {typed}, must give one card that is not wild.",
     "{what} {typed} 应当是一张牌，而且不能是逢人配。",
 )
+_NEEDS_RULE = Phrase(
+    "needs_house_rule",
+    "{what}, {typed}, is not a combination under these rules. It needs the house rule {rule}=true.",
+    "{what} {typed} 在当前规则下不是能出的牌型，需要地方规则 {rule}=true。",
+)
+_RULE_NAMES = {LONG_SEQUENCES: "long_sequences", ROCKET: "rocket"}
 _NAMES = {
     PASS: "过",
     codes.SINGLE: "单张",
@@ -66,7 +69,7 @@ _NAMES = {
     codes.PLATE: "钢板 二连三 三顺 飞机 PLATE",
     BOMB: "炸弹 炸彈 炸",
     FLUSH: "同花顺 同花順 同花 FLUSH",
-    KINGS: "天王炸",
+    KINGS: "天王炸 ROCKET",
     TRIBUTE: "进贡 上贡 進貢 贡",
     codes.BACK: "还贡 回贡 還貢 还 RETURN",
 }
@@ -81,10 +84,9 @@ _KEYED = re.compile(r"""[\s,"']*(10|[2-9TJQKABR]|JOKER|TRIBUTE|BACK)(\s*:|[\s,"'
 class Play(NamedTuple):
     """A move as far as it is known."""
 
-    move: int  # with any suits where none were given; for an odd play, a move that the same replies beat
+    move: int  # with any suits where none were given
     cards: Cards  # in the order in which they are written, some perhaps without a suit
     text: str
-    odd: bool = False  # only other tables allow it
 
     @property
     def kind(self) -> int:
@@ -92,10 +94,10 @@ class Play(NamedTuple):
 
     def with_suits(self, cards: Cards, level: int) -> int:
         """The move's code, if these were its cards."""
-        if cards == self.cards or self.odd:
+        if cards == self.cards:
             return self.move
         if self.kind >= TRIBUTE:
-            return _gift(self.kind, cards[0])
+            return _gift(self.kind, cards[0], level)
         name = write_name(self.move)
         return next((move for move in readings(cards, level) if write_name(move) == name), self.move)
 
@@ -120,16 +122,16 @@ def read_move(text: str) -> int:
 
 
 def read_action(action: object, level: int, what: What) -> int:
-    """The code of a move that is given with all its suits."""
-    play = read_play(action, level, what)
+    """The code of a move that is given with all its suits, under any house rules."""
+    play = read_play(action, level, what, house=LONG_SEQUENCES | ROCKET | RETURN_ANY)
     check_suits(play.cards, what, action)
     return play.move
 
 
-def read_play(typed: object, level: int, what: What, top: Play | None = None) -> Play:
+def read_play(typed: object, level: int, what: What, top: Play | None = None, house: int = 0) -> Play:
     """A move from `[type, key, cards]`, from its text, or from its cards alone if they have one reading.
 
-    With `top` it is a move of a history: a reading must beat that, and may be one of another table's rules.
+    With `top` it is a move of a history: a reading must beat that, and may need a rule that `house` lacks.
     """
     declared = _read_declared(typed, level, what)
     cards, named = declared.cards, {"what": what, "typed": quote(typed)}
@@ -137,16 +139,19 @@ def read_play(typed: object, level: int, what: What, top: Play | None = None) ->
         return NO_PLAY
     check_copies(cards, in_field(what, typed))
     if declared.kind in (TRIBUTE, codes.BACK):
-        if len(cards) != 1 or cards[0] == wild_at(level):
+        wild = cards == (wild_at(level),)
+        if len(cards) != 1 or (wild and not (declared.kind == codes.BACK and house & RETURN_ANY)):
             raise IllegalError(_BAD_GIFT(**named))
-        return Play(_gift(declared.kind, cards[0]), cards, f"{KINDS[declared.kind]}: {cards[0]}")
+        text = f"{KINDS[declared.kind]}: {cards[0]}{WILD_MARK * wild}"
+        return Play(_gift(declared.kind, cards[0], level), cards, text)
     tiers = _readings(cards, level, declared.kind == FLUSH)
     allowed = [[play for play in plays if declared.allows(play.move)] for plays in tiers]
-    if top and not any(allowed) and (odd := _odd_play(cards, level)):
-        allowed = [[odd]]
-    fitting = next(
-        filter(None, ([p for p in plays if not top or _beats(p, top, level)] for plays in allowed)), []
-    )
+    beating = ([p for p in plays if not top or codes.beats(p.move, top.move, level)] for plays in allowed)
+    fitting = next(filter(None, beating), [])
+    if fitting and (lacking := house_rule_of(fitting[0].move) & ~house):
+        if not top:
+            raise IllegalError(_NEEDS_RULE(rule=_RULE_NAMES[lacking], **named))
+        return fitting[0]  # under our rules the same bombs beat each reading
     if len(fitting) == 1:
         return fitting[0]
     if fitting:
@@ -200,7 +205,9 @@ def _after_name(kind: int, text: str, level: int) -> _Declared | None:
             return ()
 
     def enough(cards: Cards) -> bool:
-        return len(cards) == codes.SIZES[kind] or (kind == BOMB and len(cards) > 4)
+        return len(cards) == codes.SIZES[kind] or (
+            STRAIGHT <= kind <= BOMB and len(cards) > codes.SIZES[kind]
+        )
 
     if kind == PASS:
         return None
@@ -225,9 +232,12 @@ def _declare(kind: int | None, key: str, cards: Cards) -> _Declared:
     return _Declared(kind, key or None, cards)
 
 
-def _gift(kind: int, card: str) -> int:
+def _gift(kind: int, card: str, level: int) -> int:
+    shape = codes.shape_of(kind, RANKS.index(card[-1]), 1, 0)
+    if card == wild_at(level):
+        return codes.with_wilds(shape, 1, level)
     suit = codes.SUITS.index(card[0]) if len(card) == 2 else codes.SPADES
-    return codes.with_part(codes.shape_of(kind, RANKS.index(card[-1]), 1, 0), 0, codes.one_card(suit))
+    return codes.with_part(shape, 0, codes.one_card(suit))
 
 
 @functools.lru_cache(1 << 12)
@@ -257,35 +267,3 @@ def _play(move: int, known: Cards, wild: str) -> Play:
         named[card] -= 1
     marked = " ".join(card + WILD_MARK * (card == wild) for card in cards)
     return Play(move, tuple(cards), f"{write_name(move)}: {marked}")
-
-
-def _odd_play(cards: Cards, level: int) -> Play | None:
-    """Some tables allow longer sequences, and a small and a big joker as a bomb below the four jokers."""
-    cards, wilds = in_order(cards, level), cards.count(wild_at(level))
-    if cards == ("SB", "HR"):
-        small, big = pack_cards(cards, level)[codes.SMALL_JOKER : codes.WILD].tolist()
-        rocket = codes.with_part(codes.shape_of(KINGS, codes.BIG_JOKER, 2, 0), 0, small)
-        return Play(codes.with_part(rocket, 1, big), cards, "SB HR", odd=True)
-    natural = ranks_of(cards) - Counter(RANKS[level] * wilds)
-    for width, kind in enumerate((STRAIGHT, codes.TUBE, codes.PLATE), 1):
-        length, spare = divmod(len(cards), width)
-        chains = (
-            Counter(LADDER[start : start + length] * width) for start in range(len(LADDER) - length + 1)
-        )
-        if (
-            codes.SIZES[kind] < len(cards) < 16
-            and length < 14
-            and not spare
-            and any(natural <= c for c in chains)
-        ):
-            # Like the highest sequence of its kind, it is beaten by bombs alone.
-            highest = codes.shape_of(kind, codes.ACE + 1 - codes.PARTS[kind], len(cards), 0)
-            return Play(highest, cards, " ".join(cards), odd=True)
-    return None
-
-
-def _beats(play: Play, top: Play, level: int) -> bool:
-    if play.odd and top.odd and play.kind == top.kind:
-        return len(play.cards) == len(top.cards)
-    usual = codes.beats(play.move, top.move, level)
-    return usual and (not play.odd or top.move == PASS or play.kind == KINGS)

@@ -10,19 +10,19 @@ from movewise.games.guandan.history import History
 
 
 def read_position(
-    position: Mapping[str, Any], usual_level: str, takers: Mapping[int, int] | None = None
+    position: Mapping[str, Any], usual_level: str, takers: Mapping[int, int] | None = None, house: int = 0
 ) -> Position:
     """The position of the player whose `hand` it is. `usual_level` counts where the position names none.
 
     `takers` is for a host with its own rules of tribute. It says who got each giver's card, and the first
     play is then by whichever seat made it.
     """
-    facts = read_facts(position, usual_level)
+    facts = read_facts(position, usual_level, house)
     if facts.typed.keys() & {"history", "order"}:
         return History(facts, takers).position()
     return read_without_history(facts)
 
 
-def follow(position: Mapping[str, Any], usual_level: str) -> list[Step]:
+def follow(position: Mapping[str, Any], usual_level: str, house: int) -> list[Step]:
     """Each move of the history, gifts included, with the positions before and after it."""
-    return History(read_facts(position, usual_level), to_end=True).steps()
+    return History(read_facts(position, usual_level, house), to_end=True).steps()

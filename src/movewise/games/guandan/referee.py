@@ -16,6 +16,7 @@ BOMBS = (
     ("Bomb", 5),
     ("StraightFlush", 5),
     *(("Bomb", n) for n in range(6, 11)),
+    ("Rocket", 2),
     ("FourKings", 4),
 )
 
@@ -29,10 +30,14 @@ class Pattern(NamedTuple):
     strength: int
 
     @property
+    def family(self) -> tuple[str, int]:
+        """Its type and its number of cards."""
+        return self.type, sum(count for _, count in self.groups)
+
+    @property
     def bomb(self) -> int:
         """Its class among the bombs from 1, or 0."""
-        name = (self.type, sum(count for _, count in self.groups))
-        return BOMBS.index(name) + 1 if name in BOMBS else 0
+        return BOMBS.index(self.family) + 1 if self.family in BOMBS else 0
 
 
 def order_of(level: str) -> str:
@@ -41,16 +46,16 @@ def order_of(level: str) -> str:
 
 
 @functools.cache
-def patterns(level: str, top: Pattern | None) -> list[Pattern]:
+def patterns(level: str, top: Pattern | None, long_sequences: bool, rocket: bool) -> list[Pattern]:
     """All that may be declared on `top`, or on a lead."""
     if top:
         return [
             pattern
-            for pattern in patterns(level, None)
-            if pattern.bomb > top.bomb
-            or (pattern.bomb == top.bomb and pattern.type == top.type and pattern.strength > top.strength)
+            for pattern in patterns(level, None, long_sequences, rocket)
+            if pattern.bomb > top.bomb or (pattern.family == top.family and pattern.strength > top.strength)
         ]
     found = [Pattern("FourKings", "R", (("B", 2), ("R", 2)), 0)]
+    found += [Pattern("Rocket", "R", (("B", 1), ("R", 1)), 0)] * rocket
     for strength, rank in enumerate(order_of(level)):
         sets = [("Single", 1), ("Pair", 2)]
         if rank in LEVELS:
@@ -58,36 +63,39 @@ def patterns(level: str, top: Pattern | None) -> list[Pattern]:
             pairs = order_of(level).replace(rank, "")
             found += [Pattern("ThreeWithTwo", rank, ((rank, 3), (pair, 2)), strength) for pair in pairs]
         found += [Pattern(name, rank, ((rank, size),), strength) for name, size in sets]
-    for name, length, width in (
+    for name, shortest, width in (
         ("Straight", 5, 1),
         ("StraightFlush", 5, 1),
         ("ThreePair", 3, 2),
         ("TwoTrips", 2, 3),
     ):
-        for start in range(len(LADDER) - length + 1):
-            groups = tuple((rank, width) for rank in LADDER[start : start + length])
-            found.append(Pattern(name, LADDER[start], groups, start))
+        longest = len(LEVELS) if long_sequences and name != "StraightFlush" else shortest
+        for length in range(shortest, longest + 1):
+            for start in range(len(LADDER) - length + 1):
+                groups = tuple((rank, width) for rank in LADDER[start : start + length])
+                found.append(Pattern(name, LADDER[start], groups, start))
     return found
 
 
-def plays_of(hand: list[str], level: str, top: Pattern | None) -> dict[str, Pattern]:
+def plays_of(
+    hand: list[str], level: str, top: Pattern | None, long_sequences: bool = False, rocket: bool = False
+) -> dict[str, Pattern]:
     """Every play of a hand, as text."""
     wild, naturals = f"H{level}", {rank: list[str]() for rank in order_of(level)}
     for card in sorted(hand, key=lambda card: "SHCD".index(card[0])):
         if card != wild:
             naturals[card[1]].append(card)
     wilds, plays = hand.count(wild), {}
-    for pattern in patterns(level, top):
+    for pattern in patterns(level, top, long_sequences, rocket):
         if sum(max(0, count - len(naturals[rank])) for rank, count in pattern.groups) > wilds:
             continue
-        ways = [
-            set(_fillings(naturals[rank], count, wilds * (rank in LEVELS), wild))
-            for rank, count in pattern.groups
-        ]
-        for groups in itertools.product(*ways):
-            cards = [card for group in groups for card in group]
-            plain = [card for card in cards if "*" not in card]
-            if len(cards) - len(plain) <= wilds and _may_declare(pattern, plain, level):
+        ways: list[tuple[str, ...]] = [()]
+        for rank, count in pattern.groups:
+            groups = set(_fillings(naturals[rank], count, wilds * (rank in LEVELS), wild))
+            joined = (way + group for way in ways for group in groups)
+            ways = [way for way in joined if way.count(f"{wild}*") <= wilds]
+        for cards in ways:
+            if _may_declare(pattern, [card for card in cards if "*" not in card], level):
                 plays[f"{pattern.type} {pattern.key}: {' '.join(cards)}"] = pattern
     return plays
 
@@ -102,7 +110,7 @@ def _may_declare(pattern: Pattern, naturals: list[str], level: str) -> bool:
     one_suit = len({card[0] for card in naturals}) == 1
     if pattern.type == "StraightFlush":
         return one_suit
-    if pattern.type == "Straight":
+    if pattern.family == ("Straight", 5):
         return not one_suit or len(naturals) < 5
     return bool(naturals) or pattern.key == level  # wilds on their own are level cards
 
@@ -110,6 +118,7 @@ def _may_declare(pattern: Pattern, naturals: list[str], level: str) -> bool:
 class GuandanReferee(Referee):
     def __init__(self, rules: Mapping[str, Any], start: Mapping[str, Any]) -> None:
         self.match, self.demotion = rules["match"], rules["demotion"]
+        self.rules = rules
         self.level: str = (
             "2" if self.match else start["level"] if rules["level"] == "random" else rules["level"]
         )
@@ -139,14 +148,18 @@ class GuandanReferee(Referee):
         expect("the seat to move", seat, self.seat)
         hand = self.hands[seat]
         if self.stage == "play":
-            self.plays = plays_of(hand, self.level, self.top)
+            self.plays = plays_of(
+                hand, self.level, self.top, self.rules["long_sequences"], self.rules["rocket"]
+            )
             expect_moves(moves, {*self.plays, "pass"} if self.top else set(self.plays))
             return
         tame = [card for card in hand if card != f"H{self.level}"]
+        if self.stage == "back" and self.rules["return_card"] == "any":
+            expect_moves(moves, {f"back: {card}{'*' * (card not in tame)}" for card in hand})
+            return
+        ranks = {"ten": "23456789T", "nine": "23456789"}.get(self.rules["return_card"], "")
         extreme = (max if self.stage == "tribute" else min)(map(self._power, tame))
-        low = [
-            card for card in tame if self.stage == "back" and card[1] in "23456789T" and card[1] != self.level
-        ]
+        low = [card for card in tame if self.stage == "back" and card[1] in ranks and card[1] != self.level]
         cards = low or [card for card in tame if self._power(card) == extreme]
         expect_moves(moves, {f"{self.stage}: {card}" for card in cards})
 
@@ -194,7 +207,11 @@ class GuandanReferee(Referee):
         order = self.out = self.out + self._others(self.out[-1])
         team, gain = order[0] % 2, 4 - order.index((order[0] + 2) % 4)
         self.levels[team] = LEVELS[min(LEVELS.index(self.levels[team]) + gain, 12)]
-        self.over = not self.match or (self.level == "A" and self.owner == team and gain >= 2)
+        place = order.index((order[0] + 2) % 4)  # the partner's, from 0
+        passes = {"first-and-second": place == 1, "partner-not-last": place != 3, "any-first": True}
+        self.over = not self.match or (
+            self.level == "A" and self.owner == team and passes[self.rules["pass_ace"]]
+        )
         if not self.over:
             if self.level == "A":
                 self.failures[self.owner] += 1
@@ -216,6 +233,8 @@ class GuandanReferee(Referee):
         chosen, self.chosen = self.chosen, {}
         if self.stage == "tribute":  # the sort is stable, so a tie goes to the seat after the first player
             payers = sorted(self.givers, key=lambda payer: -self._power(chosen[payer]))
+            if len(payers) == 2 and self.rules["double_tribute"] == "by-seat":
+                payers = [(receiver + 1) % 4 for receiver in self.receivers]
             self.payer_of = dict(zip(self.receivers, payers, strict=True))
             takers = dict(zip(payers, self.receivers, strict=True))
             self.stage, self.givers, self.seat = "back", self.receivers, self.receivers[0]

@@ -8,7 +8,7 @@ from movewise.core.cards import facts as told
 from movewise.core.cards.words import HISTORY_MOVE
 from movewise.core.errors import IllegalError, quote
 from movewise.core.messages import Phrase
-from movewise.games.guandan.cards import Cards, check_copies, pack_cards
+from movewise.games.guandan.cards import Cards, check_copies
 from movewise.games.guandan.codes import BACK, KINDS, PASS, TRIBUTE
 from movewise.games.guandan.entries import Entry
 from movewise.games.guandan.facts import Facts
@@ -76,10 +76,7 @@ class Deal:
         if public["stage"] != PLAYING:
             self._give(seat, move)
             return
-        before = public["played"][seat].copy()
         self.movers = [note_play(public, seat, move)]
-        if cards:  # the move that stands for an odd play lacks them
-            public["played"][seat] = before + pack_cards(cards, level)
 
     def _givers(self) -> list[int]:
         return [giver(self.public, int(self.public["stage"]), i) for i in range(self.public["payers"])]
@@ -115,7 +112,7 @@ def read_moves(facts: Facts, deal: Deal, entries: Sequence[Entry], to_end: bool)
         public, named = deal.public, {"what": what, "typed": quote(typed)}
         seat, stage = deal.movers[0] if named_seat is None else named_seat, int(public["stage"])
         top = NO_PLAY if public["top"] == PASS else top
-        play = read_play(typed, facts.level, what, top if seat in deal.movers else NO_PLAY)
+        play = read_play(typed, facts.level, what, top if seat in deal.movers else NO_PLAY, facts.house)
         if not play.cards and not public["left"][seat]:  # some tables pass for a player who is out
             continue
         if stage != PLAYING:

@@ -1,6 +1,6 @@
 """The rules of Guandan: dealing, tricks, levels and matches."""
 
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from pydantic import Field, field_validator, model_validator
@@ -20,9 +20,14 @@ from movewise.games.guandan.sampling import sample
 from movewise.games.guandan.state import (
     HAND_SIZE,
     LED,
+    LONG_SEQUENCES,
     PASSED,
+    PAY_BY_SEAT,
     PLAYING,
     PUBLIC,
+    RETURN_ANY,
+    RETURN_NINE,
+    ROCKET,
     SHOWN_WORDS,
     STATE,
     VIEW,
@@ -48,6 +53,12 @@ _DEMOTION_WITHOUT_MATCH = Phrase(
     "demotion happens only in a match, so add match=true",
     "只有整场比赛才会降级，请加上 match=true",
 )
+_PASS_ACE_WITHOUT_MATCH = Phrase(
+    "pass_ace_without_match",
+    "only a match passes A, so add match=true, or leave pass_ace at partner-not-last",
+    "只有整场比赛才有过 A，请加上 match=true，或让 pass_ace 保持 partner-not-last",
+)
+_LEAST_GAIN_AT_ACE = {"any-first": 1, "partner-not-last": 2, "first-and-second": 3}
 
 
 class GuandanRules(Settings):
@@ -56,6 +67,40 @@ class GuandanRules(Settings):
     demotion: int = Field(
         0, ge=0, le=1000, description="In a match, this many failures at A send a team back to 2; 0: never"
     )
+    pass_ace: Literal["partner-not-last", "first-and-second", "any-first"] = Field(
+        "partner-not-last", description="How to win at A: partner-not-last, first-and-second or any-first"
+    )
+    return_card: Literal["ten", "nine", "any"] = Field(
+        "ten", description="What may be returned: up to a ten or a nine, but not of the level; or any"
+    )
+    double_tribute: Literal["by-rank", "by-seat"] = Field(
+        "by-rank",
+        description="by-rank: the higher goes to the first player; by-seat: each to the seat before",
+    )
+    long_sequences: bool = Field(
+        False, description="true: straights, pairs and triples in a row of any length"
+    )
+    rocket: bool = Field(
+        False, description="true: a small and a big joker are a bomb, below only four jokers"
+    )
+
+    @property
+    def house(self) -> int:
+        """The rules that change a deal, as the bits that its states and views carry."""
+        return (
+            LONG_SEQUENCES * self.long_sequences
+            | ROCKET * self.rocket
+            | {"ten": 0, "nine": RETURN_NINE, "any": RETURN_ANY}[self.return_card]
+            | PAY_BY_SEAT * (self.double_tribute == "by-seat")
+        )
+
+    def of_a_deal(self) -> dict[str, object]:
+        """The same rules by name."""
+        return self.model_dump(include={"return_card", "double_tribute", "long_sequences", "rocket"})
+
+    def for_one_deal(self) -> Self:
+        """These rules without those of a match."""
+        return type(self)(**self.model_dump(exclude={"match", "demotion", "pass_ace"}))
 
     @field_validator("level", mode="before")
     @classmethod
@@ -71,6 +116,8 @@ class GuandanRules(Settings):
             raise UserError(_MATCH_WITH_LEVEL())
         if self.demotion and not self.match:
             raise UserError(_DEMOTION_WITHOUT_MATCH())
+        if self.pass_ace != "partner-not-last" and not self.match:
+            raise UserError(_PASS_ACE_WITHOUT_MATCH())
         return self
 
 
@@ -87,7 +134,8 @@ class Guandan(Game[GuandanRules]):
         return RANDOM_LEVEL if self.rules.level == "random" else LEVELS.index(self.rules.level)
 
     def reset(self, keys: Keys) -> States:
-        return deal(keys, 0 if self.rules.match else self.fixed_level, np.zeros(len(keys), np.bool_))
+        level = 0 if self.rules.match else self.fixed_level
+        return deal(keys, level, np.zeros(len(keys), np.bool_), self.rules.house)
 
     def views(self, states: States, rows: Ints) -> Views:
         views = np.empty(len(rows), VIEW)
@@ -101,7 +149,8 @@ class Guandan(Game[GuandanRules]):
         return all_moves(views)
 
     def apply(self, states: States, rows: Ints, moves: Ints) -> Floats:
-        return _apply(states, words_of(states), rows, moves, self.rules.match, self.rules.demotion)
+        rules, least_gain = self.rules, _LEAST_GAIN_AT_ACE[self.rules.pass_ace]
+        return _apply(states, words_of(states), rows, moves, rules.match, rules.demotion, least_gain)
 
     def sample(self, views: Views, keys: Keys) -> States:
         states = np.zeros(len(views), STATE)
@@ -125,10 +174,10 @@ class Guandan(Game[GuandanRules]):
         }
 
 
-def deal(keys: Keys, level: int, tribute: Bools) -> States:
+def deal(keys: Keys, level: int, tribute: Bools, house: int = 0) -> States:
     """New games. Those with `tribute` start as if a deal had just ended in a random order."""
     states = np.zeros(len(keys), STATE)
-    states["key"] = keys
+    states["key"], states["public"]["house"] = keys, house
     _start(states, level, tribute)
     return states
 
@@ -175,7 +224,9 @@ def _fill_views(states: States, state_words: Ints, rows: Ints, views: Views, vie
 
 
 @kernel
-def _apply(states: States, words: Ints, rows: Ints, moves: Ints, match: bool, demotion: int) -> Floats:
+def _apply(
+    states: States, words: Ints, rows: Ints, moves: Ints, match: bool, demotion: int, least_gain: int
+) -> Floats:
     rewards = np.zeros((len(rows), 4), np.float32)
     for i, row in enumerate(rows):
         state, move = states[row], moves[i]
@@ -186,7 +237,7 @@ def _apply(states: States, words: Ints, rows: Ints, moves: Ints, match: bool, de
         add_cards(state.hands[seat], move, -1)
         state.seat = note_play(state.public, seat, move)
         if state.public.left[seat] == 0 and state.public.left[(seat + 2) % 4] == 0:
-            gain = _end_deal(state, match, demotion)
+            gain = end_deal(state, match, demotion, least_gain)
             for other in range(4):
                 rewards[i, other] = gain if other % 2 == state.score.winner else -gain
             if state.status != ENDED:
@@ -219,8 +270,8 @@ def note_play(public: Record, seat: int, move: int) -> int:
 
 
 @kernel
-def _end_deal(state: Record, match: bool, demotion: int) -> int:
-    """Score a finished deal. Returns the levels gained."""
+def end_deal(state: Record, match: bool, demotion: int, least_gain: int) -> int:
+    """Score a finished deal. Returns the levels gained. `least_gain` at a team's own A wins the match."""
     public, score = state.public, state.score
     last_out, place = public.order[public.out - 1], public.out
     for step in range(1, 4):  # those who still hold cards are ranked in the order of play
@@ -233,7 +284,7 @@ def _end_deal(state: Record, match: bool, demotion: int) -> int:
     score.deals += 1
     score.lead += -gain if team else gain
     score.levels[team] = min(score.levels[team] + gain, ACE)
-    if not match or (public.level == ACE and team == owner and gain > 1):
+    if not match or (public.level == ACE and team == owner and gain >= least_gain):
         state.status = ENDED
     elif public.level == ACE:
         score.failures[owner] += 1
@@ -244,13 +295,13 @@ def _end_deal(state: Record, match: bool, demotion: int) -> int:
 
 @kernel
 def _next_deal(state: Record, words: Ints) -> None:
-    """Clear all that was public but the order of going out, deal again and open the tribute."""
-    public = state.public
+    """Clear all that was public but the rules and the order of going out, deal again and open the tribute."""
+    public, house = state.public, state.public.house
     order = public.order[0], public.order[1], public.order[2], public.order[3]
     for word in range(_PUBLIC_WORDS):
         words[word] = 0
     for place in range(4):
         public.last_order[place] = order[place]
-    public.level = state.score.levels[state.score.winner]
+    public.level, public.house = state.score.levels[state.score.winner], house
     _deal(state)
     open_tribute(state)

@@ -19,11 +19,20 @@ from movewise.games.guandan.codes import (
     power,
     rank_at,
     same_suit,
+    wilds_of,
     with_part,
+    with_wilds,
 )
 from movewise.games.guandan.legal import list_gifts
 from movewise.games.guandan.state import PAYING, PLAYING, fill_unseen
 from movewise.games.guandan.tribute import giver, is_payer
+
+
+@kernel
+def card_of(gift: int) -> tuple[int, int]:
+    """Where a gift's card lies in a set of cards, and what it adds to that byte. PASS adds nothing."""
+    rank, _, card = part_of(gift, 0)
+    return (WILD, 1) if wilds_of(gift) else (rank, card)
 
 
 @kernel
@@ -32,7 +41,7 @@ def known_card(public: Record, seat: int) -> int:
     gift = public.gifts[public.takers[seat]]
     if gift == PASS or public.takers[public.takers[seat]] != seat:
         return PASS
-    rank, _, card = part_of(gift, 0)
+    rank, card = card_of(gift)
     given_on = kind_of(gift) == TRIBUTE and public.gifts[seat] and key_of(public.gifts[seat]) == rank
     gone = public.played[seat, rank] | (part_of(public.gifts[seat], 0)[2] if given_on else 0)
     return PASS if same_suit(gone, card) else gift
@@ -82,7 +91,7 @@ def sample(views: Views, states: States) -> None:
             state.hands[view.seat, rank] = view.hand[rank]
         for seat in range(4):
             room[seat] = 0 if seat == view.seat else public.left[seat]
-            rank, _, card = part_of(known_card(public, seat), 0)
+            rank, card = card_of(known_card(public, seat))
             if room[seat] and same_suit(as_int64(unseen[rank]), card):
                 state.hands[seat, rank] += card
                 unseen[rank] -= card
@@ -96,5 +105,7 @@ def sample(views: Views, states: States) -> None:
         stage = as_int64(public.stage)
         if stage != PLAYING and view.seat != giver(public, stage, 0):
             hand = state.hands[giver(public, stage, 0)]
-            shape = shapes[draw_below(state.key, -200, list_gifts(hand, level, stage, shapes))]
-            state.held_back = with_part(shape, 0, lowest_card(as_int64(hand[key_of(shape)])))
+            listed = list_gifts(hand, level, stage, as_int64(public.house), shapes)
+            shape = shapes[draw_below(state.key, -200, listed)]
+            held = as_int64(hand[key_of(shape)])
+            state.held_back = with_part(shape, 0, lowest_card(held)) if held else with_wilds(shape, 1, level)

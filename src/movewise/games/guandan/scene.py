@@ -15,16 +15,17 @@ from movewise.games.guandan.cards import ranks_by_power, write_cards
 from movewise.games.guandan.codes import LEVELS, PASS, RANKS
 from movewise.games.guandan.notation import history_of
 from movewise.games.guandan.rules import Guandan
-from movewise.games.guandan.state import LED, PAYING, PLAYING, fill_unseen
+from movewise.games.guandan.state import LED, PAYING, PLAYING, RETURN_ANY, RETURN_NINE, fill_unseen
 
 _TRIBUTE = Phrase(
     "tribute", "The tribute is your highest card that is not wild.", "进贡须交出逢人配以外最大的一张牌。"
 )
 _RETURN = Phrase(
     "back",
-    "Return one card from 2 to 10 that is not of the level, or else your lowest.",
-    "还贡须是一张 2 到 10 的非级牌；没有时还最小的一张。",
+    "Return one card from 2 to {highest} that is not of the level, or else your lowest.",
+    "还贡须是一张 2 到 {highest} 的非级牌；没有时还最小的一张。",
 )
+_RETURN_ONE = Phrase("back_one", "Return exactly one card.", "还贡须是正好一张牌。")
 
 
 class GuandanScene(Scene[Guandan]):
@@ -77,14 +78,16 @@ class GuandanScene(Scene[Guandan]):
         return {**sketch, "level": LEVELS[public["level"]], "wild": "H" + LEVELS[public["level"]]}
 
     def readings(self, views: Views, cards: list[str]) -> list[int]:
-        public = views["public"][0]
+        public, house = views["public"][0], self.game.rules.house
         if not Counter(cards) <= Counter(write_cards(views["hand"][0], public["level"])):
             raise RefusedError(NOT_HELD())
         if public["stage"] == PLAYING:
-            return spelling.readings(cards, public["level"]) if cards else [PASS]
+            moves = spelling.readings(cards, public["level"]) if cards else [PASS]
+            return [move for move in moves if not spelling.house_rule_of(move) & ~house]
         legal = self.game.all_legal(views)[0].tolist()
         if not (gifts := [move for move in legal if spelling.move_cards(move) == cards]):
-            raise RefusedError(_TRIBUTE() if public["stage"] == PAYING else _RETURN())
+            back = _RETURN_ONE() if house & RETURN_ANY else _RETURN(highest=9 if house & RETURN_NINE else 10)
+            raise RefusedError(_TRIBUTE() if public["stage"] == PAYING else back)
         return gifts
 
     def _end_of_last_deal(self, past: Past, seat: int) -> Json | None:
@@ -92,7 +95,7 @@ class GuandanScene(Scene[Guandan]):
         if not (start := _start_of_deal(past.states)):
             return None
         ended, move = past.states[start - 1 : start].copy(), past.moves[start - len(past.states)]
-        one_deal = Guandan(self.game.rules.model_copy(update={"match": False}))
+        one_deal = Guandan(self.game.rules.for_one_deal())
         one_deal.apply(ended, np.zeros(1, np.int64), np.array([move]))
         scene, score = self.show(Past(ended), seat, True), past.states[start]["score"]
         scene["levels"] = [LEVELS[level] for level in score["levels"].tolist()]
@@ -134,7 +137,7 @@ def _played(move: int) -> Json:
     """A move's cards, and for each the rank that it `stands_for` if it is a wild that takes another."""
     kind, key, _ = spelling.write_action(move)
     cards, ranks = spelling.move_cards(move), list[int]()
-    for part in range(codes.PARTS[codes.kind_of(move)]):
+    for part in range(codes.part_count(move)):
         rank, width, _ = codes.part_of(move, part)
         ranks += [rank] * width
     taken = [

@@ -12,7 +12,6 @@ from movewise.core.kernel import kernel
 from movewise.core.notation import Knowledge
 from movewise.games.guandan.codes import (
     COUNT,
-    PARTS,
     PASS,
     SMALL_JOKER,
     WILD,
@@ -20,6 +19,7 @@ from movewise.games.guandan.codes import (
     copies_of,
     height,
     kind_of,
+    part_count,
     part_of,
     ranks_in_suit,
     runs_with,
@@ -29,6 +29,7 @@ from movewise.games.guandan.codes import (
     wilds_of,
 )
 from movewise.games.guandan.legal import all_moves, reduced_moves
+from movewise.games.guandan.long_codes import is_long
 from movewise.games.guandan.sampling import known_card
 from movewise.games.guandan.state import PLAYING, VIEW, fill_unseen
 from movewise.search.cards.layout import Hands, SolverRules, Trick
@@ -100,6 +101,7 @@ def _trick(view: Record, leader: int, first_out: int) -> Trick:
 def _leads(view: Record, hands: Array) -> Views:
     leads = np.zeros(len(hands), VIEW)
     leads["hand"], leads["public"]["level"], leads["public"]["top"] = hands, view["public"]["level"], PASS
+    leads["public"]["house"] = view["public"]["house"]
     return leads
 
 
@@ -107,7 +109,8 @@ def _leads(view: Record, hands: Array) -> Views:
 def _strength(move: int, level: int) -> int:
     if move == PASS:
         return 0
-    return (BOMBS + 16 * tier(move) if tier(move) else FAMILY * kind_of(move)) + height(move, level)
+    family = kind_of(move) + (3 * part_count(move) if is_long(move) else 0)  # each length is a family
+    return (BOMBS + 16 * tier(move) if tier(move) else FAMILY * family) + height(move, level)
 
 
 @kernel
@@ -135,7 +138,7 @@ def _encode(
             move, play = codes[j], plays[j]
             play.cards, play.strength = wilds_of(move) << shifts[WILD, 0], _strength(move, level)
             play.size = size_of(move)
-            for part in range(PARTS[kind_of(move)]):
+            for part in range(part_count(move)):
                 rank, _, byte = part_of(move, part)
                 for suit in range(4):
                     play.cards += copies_of(byte, suit) << shifts[rank, suit]
@@ -151,7 +154,7 @@ def _encode_pool(counts: Ints, level: int, codes: Ints, plays: Array) -> None:
             _strength(move, level),
             size_of(move),
         )
-        for part in range(PARTS[kind_of(move)]):
+        for part in range(part_count(move)):
             rank, width, _ = part_of(move, part)
             if rank != WILD and counts[rank] < 8:
                 play.cards += max(0, width - (counts[WILD] if rank < SMALL_JOKER else 0)) << 4 * rank

@@ -19,8 +19,12 @@ from movewise.games.guandan.codes import (
     FIRST_SHAPE,
     FULL_HOUSE,
     JOKERS,
+    LONG_NEEDS,
+    LONG_SHAPES,
     NEEDS,
+    ONES,
     PAIR,
+    PARTS,
     PLATE,
     SINGLE,
     SIZES,
@@ -35,11 +39,13 @@ from movewise.games.guandan.codes import (
     chain_starts,
     count_of,
     counts_of_stairs,
+    has_both_jokers,
     has_four_jokers,
     height,
     in_suit,
     kind_of,
     lowest_rank,
+    part_count,
     ranks_in_suit,
     ranks_with,
     runs_with,
@@ -48,13 +54,15 @@ from movewise.games.guandan.codes import (
     stairs,
     wilds_of,
 )
-from movewise.games.guandan.state import fill_unseen
+from movewise.games.guandan.long_codes import is_long
+from movewise.games.guandan.state import LONG_SEQUENCES, ROCKET, fill_unseen
 
 _KEPT = 8  # sets of chains, besides the empty one
 _MOST_CHAINS = 62  # a set of chains is one word, with a bit for each
 _SLACK = 10.0  # the search gives up on a set when a chain adds more burden than this
 _ANY_SUIT = -1
 _BOMB_BURDEN, _LARGER_BURDEN, _FLUSH_BURDEN, _KINGS_BURDEN = -13.0, -2.0, -18.0, -24.0
+_ROCKET_BURDEN = -20.0
 # How far under the heaviest burden a play lies when nobody can answer it. A chain is more often bombed.
 _HEAVIEST, _UNBEATEN_SET, _UNBEATEN_CHAIN = 10.0, 19.0, 12.0
 #: For a hand of up to six cards: how many kinds, from PASS on, are small enough for it.
@@ -62,6 +70,7 @@ _KINDS_WITHIN = np.searchsorted(SIZES[:BOMB], np.arange(7), side="right")
 
 PLANNER = np.dtype(
     [
+        ("house", "i8"),  # the house rules
         # What the rivals may hold.
         ("level", "i8"),
         ("unseen", "u1", (16,)),
@@ -191,14 +200,21 @@ def _rounded(number: float) -> float:
 
 @kernel
 def threat_to(planner: Record, move: int) -> float:
-    """How many answers to an ordinary play the opponents are expected to hold, bombs apart."""
-    return float(planner.threats[kind_of(move), height(move, planner.level)])
+    """How many answers to an ordinary play the opponents are expected to hold, bombs apart.
+
+    An answer to a long sequence ends in a higher one of the usual length, so those are counted.
+    """
+    kind, place = kind_of(move), height(move, planner.level)
+    if is_long(move):
+        place += part_count(move) - PARTS[kind]
+    return float(planner.threats[kind, place])
 
 
 @kernel
 def plan_view(planner: Record, view: Record) -> Split:
     """Plan the hand of the player to move, against opponents who share the unseen cards at random."""
     left, seat = view.public.left, view.seat
+    planner.house = view.public.house
     fill_unseen(planner.unseen, view)
     unseen, hidden = squeeze(planner.unseen)[0], left[0] + left[1] + left[2] + left[3] - left[seat]
     forget_rivals(planner, as_int64(view.public.level))
@@ -283,6 +299,12 @@ def _list_chains(planner: Record, counts: int, suits: int, wilds: int) -> None:
             planner.chain_burdens[count] = _burden_of(threat, _UNBEATEN_CHAIN)
             losing |= int(threat > 0) << count
             starts, count = without_lowest(starts), count + 1
+    for i in range(len(LONG_SHAPES) if planner.house & LONG_SEQUENCES else 0):
+        if count < _MOST_CHAINS and count_bits(LONG_NEEDS[i] & ~stairs(counts)) <= spare:
+            threat = threat_to(planner, LONG_SHAPES[i])
+            planner.needs[count], planner.chain_suits[count] = LONG_NEEDS[i], _ANY_SUIT
+            planner.chain_burdens[count] = _burden_of(threat, _UNBEATEN_CHAIN)
+            losing, count = losing | int(threat > 0) << count, count + 1
     planner.chains, planner.losing = count, losing
 
 
@@ -362,7 +384,9 @@ def _carry_pair(planner: Record, pairs: int, singles: int) -> int:
 @inline_kernel
 def _split_sets(planner: Record, counts: int, wilds: int) -> Split:
     """Split cards without chains. Wilds make bombs where they can, and triples carry the lowest pairs."""
-    kings = int(has_four_jokers(counts))
+    kings, rocket = int(has_four_jokers(counts)), 0
+    if planner.house & ROCKET and has_both_jokers(counts) and not kings:
+        counts, rocket = counts - (ONES & JOKERS), 1
     counts = by_power(counts, planner.level) & (~JOKERS if kings else -1)
     bombs, trips = ranks_with(counts, 4), ranks_with(counts, 3) - ranks_with(counts, 4)
     pairs = ranks_with(counts, 2) - ranks_with(counts, 3)
@@ -388,8 +412,10 @@ def _split_sets(planner: Record, counts: int, wilds: int) -> Split:
     pairs = _carry_pair(planner, pairs, singles) if without_lowest(trips) else pairs
     for _ in range(2, count_bits(trips)):
         pairs = _carry_pair(planner, pairs, singles)
-    made = count_bits(bombs) + kings
+    made = count_bits(bombs) + kings + rocket
     burden = count_bits(bombs) * _BOMB_BURDEN + larger * _LARGER_BURDEN + kings * _KINGS_BURDEN
+    if rocket:
+        burden += _ROCKET_BURDEN
     widths, burdens = singles + 2 * pairs + 3 * trips, planner.burdens
     for place in range(0, 15, 3):  # three sums at a time, which the processor does side by side
         low, middle, high = count_of(widths, place), count_of(widths, place + 1), count_of(widths, place + 2)

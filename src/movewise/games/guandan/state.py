@@ -11,6 +11,8 @@ MOST_PLAYS = 4 * HAND_SIZE
 PLAYING, PAYING, RETURNING = range(3)  # the stages of a deal
 STAGES = ("play", "tribute", "back")
 PASSED, LED = 4, 8  # marks on a turn, above the two bits of its seat
+# The house rules that change a deal, as bits of `house`.
+LONG_SEQUENCES, ROCKET, RETURN_NINE, RETURN_ANY, PAY_BY_SEAT = 1, 2, 4, 8, 16
 
 # What all four players know of the deal. All zeros is a deal without tribute, before its first move.
 PUBLIC = np.dtype(
@@ -28,6 +30,7 @@ PUBLIC = np.dtype(
         ("payers", "i1"),  # how many owed tribute: 0, 1 or 2
         ("resisted", "i1"),  # they held both big jokers
         ("last_order", "i1", (4,)),  # of the deal before, if tribute was owed
+        ("house", "u1"),  # the house rules, so that a view alone gives the legal moves
         ("gifts", "i8", (4,)),  # by giver: the tribute or the return, once it is shown
         ("takers", "i1", (4,)),  # by giver: who got it
         ("turns", "u1", (4 * MOST_PLAYS,)),  # every move's seat and marks, passes included

@@ -4,7 +4,7 @@ from movewise.core.arrays import Record
 from movewise.core.bits import as_int64
 from movewise.core.kernel import kernel
 from movewise.games.guandan.codes import BIG_JOKER, COUNT, PASS, add_cards, height
-from movewise.games.guandan.state import PAYING, PLAYING, RETURNING
+from movewise.games.guandan.state import PAY_BY_SEAT, PAYING, PLAYING, RETURNING
 
 
 @kernel
@@ -50,11 +50,14 @@ def note_gifts(public: Record, first: int, second: int) -> int:
     """Show the cards of a stage's givers, with PASS for `second` if there is one. Returns who moves next."""
     stage, winner = as_int64(public.stage), public.last_order[0]
     level = as_int64(public.level)
-    crossed = second != PASS and height(second, level) > height(first, level)
+    # The higher card goes to the first player. Uncrossed, each payer pays the seat before them.
+    crossed = (
+        second != PASS and not public.house & PAY_BY_SEAT and height(second, level) > height(first, level)
+    )
     for number in range(public.payers):
         seat = giver(public, stage, number)
         public.gifts[seat] = second if number else first
-        if stage == PAYING:  # the higher card goes to the first player, who then owes that payer a card
+        if stage == PAYING:  # the taker then owes that payer a card
             taker = public.last_order[number ^ crossed]
             public.takers[seat], public.takers[taker] = taker, seat
         public.left[seat] -= 1

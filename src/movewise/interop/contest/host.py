@@ -7,10 +7,20 @@ import numpy as np
 from movewise.arena.play import Played
 from movewise.core.agent import Agent, choose
 from movewise.core.arrays import States
+from movewise.core.errors import UserError
 from movewise.core.randomness import draw_many, game_keys, stream_key
 from movewise.games.guandan.rules import Guandan
 from movewise.interop.contest.lobby import Guest
 from movewise.interop.contest.messages import EVERYONE, Message, Narrator, game_over, game_result
+
+
+def check_rules(game: Guandan) -> None:
+    """Refuse the house rules that a bot would have to be told of."""
+    if game.rules.house:
+        raise UserError(
+            "The contest's protocol cannot tell a bot of house rules. "
+            "The rules that `serve` takes are level, match, demotion and pass_ace."
+        )
 
 
 class Table:

@@ -15,7 +15,7 @@ from movewise.core.turn import Turn, keyless
 from movewise.games.doudizhu.codes import DECLINE, DOUBLE
 from movewise.games.doudizhu.recipes.encoder import encoder_of
 from movewise.games.g2048.rules import TOP_RANK
-from movewise.games.guandan.legal import MOST_REDUCED
+from movewise.games.guandan.legal import most_reduced
 from movewise.games.guandan.recipes import features as guandan
 from movewise.games.guandan.recipes.encoders import GuandanEncoder
 from movewise.games.tetris.pieces import MAX_WIDTH, PIECES, ROTATION
@@ -108,7 +108,11 @@ class DouDizhuCodec(Codec):
 class GuandanCodec(Codec):
     """There is no table of all moves, so action N is the Nth of the reduced list, and has features."""
 
-    actions, shape, highest = MOST_REDUCED, (guandan.DECISION_SIZE,), 8
+    shape, highest = (guandan.DECISION_SIZE,), 8
+
+    def __init__(self, game: Game[Any]) -> None:
+        super().__init__(game)
+        self.actions = most_reduced(game.rules.house)
 
     def observe(self, views: Views) -> Array:
         turn = keyless(views, np.zeros(0, np.int64), np.zeros(len(views) + 1, np.int64))

@@ -7,6 +7,7 @@ import numpy as np
 from movewise.core.arrays import Array, Bools, Floats, Ints, States
 from movewise.core.errors import TrainingError
 from movewise.core.kernel import kernel
+from movewise.core.messages import Phrase
 from movewise.core.randomness import KeyStream
 from movewise.core.turn import Turn, take_records
 from movewise.learn.observation import Observation
@@ -18,6 +19,17 @@ from movewise.learn.ppo.opponents import Opponents
 from movewise.learn.ppo.parts import AuxLoss
 from movewise.learn.ppo.settings import PPOSettings
 from movewise.learn.ppo.task import Reward
+
+_REWARD_SHAPE = Phrase(
+    "reward_shape",
+    "The reward must have the shape {shape}, by move, goal and seat, not {given}.",
+    "奖励的形状必须是 {shape}（依次为走法、目标、座位），而不是 {given}。",
+)
+_NETWORK_SHAPE = Phrase(
+    "network_shape",
+    "The network must give a number for each move, and a value for each goal and seat.",
+    "网络必须给每个走法一个数，并给每个目标和座位一个价值。",
+)
 
 Predict = Callable[[Observation, Array], tuple[Floats, Floats]]  # gives log-probabilities and values
 
@@ -109,9 +121,7 @@ class Rollout:
                 aux.revise(step, self._ledger.latest, self._targets[aux.name])
         rewards, shape = self.reward(step), (len(rows), *self._ledger.rewards.shape[1:])
         if rewards.shape != shape:
-            raise TrainingError(
-                f"The reward must have the shape {shape}, by move, goal and seat, not {rewards.shape}."
-            )
+            raise TrainingError(_REWARD_SHAPE(shape=str(shape), given=str(rewards.shape)))
         if len(
             over := ledger.note_rewards(self._ledger, states, rows, np.ascontiguousarray(rewards, np.float32))
         ):
@@ -126,9 +136,7 @@ class Rollout:
         self.opponents.tell_critic(hidden, self.states, games)
         log_probs, values = predict(seen, hidden)
         if (log_probs.shape, values.shape) != (turn.moves.shape, (len(games), *books.values.shape[1:])):
-            raise TrainingError(
-                "The network must give a number for each move, and a value for each goal and seat."
-            )
+            raise TrainingError(_NETWORK_SHAPE())
         ledger.note_decisions(books, first, games, turn.views, self.task.goal(turn.views), values)
         key, prune = self._keys.take(1)[0], self.settings.prune
         drawn, kept, offsets = ledger.draw_moves(books, first, log_probs, turn.offsets, key, prune)

@@ -18,11 +18,12 @@ export async function coachOf(game) {
 
 /** The rules of the preset that is in `chosen.preset`, and a list to choose another, where the game has some. */
 export function presetChoice(game, chosen) {
-  const { presets = { usual: {} } } = sceneOf(game);
+  const { presets = { usual: {} }, isRuleUnused } = sceneOf(game);
   const [names, name] = [Object.keys(presets), chosen.preset in presets ? chosen.preset : Object.keys(presets)[0]];
   const choose = (other) => ((chosen.preset = other), dispatchEvent(new Event("hashchange"))); // the page is made anew
   const options = names.map((each) => [each, t(`preset.${game}.${each}`, {}, each)]);
-  return { rules: presets[name], element: names.length > 1 && field(t("preset"), choice("preset", options, name, choose)) };
+  const rules = Object.fromEntries(Object.entries(presets[name]).filter(([rule]) => !isRuleUnused?.(rule, presets[name])));
+  return { rules, element: names.length > 1 && field(t("preset"), choice("preset", options, name, choose)) };
 }
 
 /** A field that is left empty is no part of the position. In a list it is null. */

@@ -2,7 +2,7 @@
 
 import { sceneOf } from "./boards/index.js";
 import { h, number, percent } from "./dom.js";
-import { t } from "./words.js";
+import { say, t } from "./words.js";
 
 const REASONED = 3; // moves
 const SHARES = ["probability", "wins_in_search", "solved"];
@@ -38,5 +38,5 @@ export function ranking(game, advice, pick) {
       place === 0 && "rank" in move && h("em", {}, t("model_chose", { rank: move.rank + 1 })),
       h("span.reasons", {}, place < REASONED && reasons(game, move, lead)),
     );
-  return [h(".rows", {}, moves.map(row)), h("p.note.caption", {}, caption(advice, lead)), sceneOf(game).workings?.(advice)];
+  return [h(".rows", {}, moves.map(row)), h("p.note.caption", {}, caption(advice, lead)), advice.caveat && h("p.note.caveat", {}, say(advice.caveat)), sceneOf(game).workings?.(advice)];
 }

@@ -26,7 +26,7 @@ export async function setupPage(_signal, game, mode) {
   const rules = scene.rules ? Object.keys(scene.rules) : described.rules.map((rule) => rule.name);
   const chosen = () => Object.fromEntries(new FormData(form));
 
-  /** A preset fills in the rules that the form lists. Its other rules are sent as they are. */
+  const isRare = ([rule]) => scene.rareRules?.includes(rule);
   const presetRules = () => scene.presets?.[form.elements.preset.value] ?? {};
 
   function onChange(event) {
@@ -45,7 +45,7 @@ export async function setupPage(_signal, game, mode) {
       game,
       seat,
       watching,
-      rules: { ...presetRules(), ...Object.fromEntries(rules.filter((rule) => values[rule]).map((rule) => [rule, values[rule]])) },
+      rules: Object.fromEntries(rules.filter((rule) => values[rule]).map((rule) => [rule, values[rule]])),
       players: seats.map((other) => values[role(other)]),
       friends: friend ? [(seat + Number(friend)) % seats.length] : [],
     });
@@ -58,7 +58,8 @@ export async function setupPage(_signal, game, mode) {
     (watching ? roles : [...roles.slice(1), roles[0]]).map((role) => field(t(`role.${role}`), select(role, agents, "best"))),
     seats.length > 1 && !scene.partnerOf && field(t("your_seat"), select("seat", seats.map((n) => [String(n), t(`seat.${game}.${n}`, {}, t("seat_number", { n }))]))),
     scene.presets && field(t("preset"), select("preset", Object.keys(scene.presets).map((name) => [name, t(`preset.${game}.${name}`, {}, name)]))),
-    scene.rules ? Object.entries(scene.rules).map(listed) : described.rules.map(typed),
+    scene.rules ? Object.entries(scene.rules).filter((rule) => !isRare(rule)).map(listed) : described.rules.map(typed),
+    scene.rareRules && h("details", {}, h("summary", {}, t("each_rule")), Object.entries(scene.rules).filter(isRare).map(listed)),
     seats.length > 1 && !watching && field(t("friend_seat"), choice("friend", [["", t("no_friend")], ...seats.slice(1).map(friendAt)])),
     h("button.primary", { id: "start" }, t("start")),
     h("p.note", {}, t("compiling")),

@@ -8,7 +8,7 @@ import { draft } from "./draft.js";
 import { invitations } from "./invitations.js";
 import { ranking } from "./ranking.js";
 import { openTable, preferences } from "./setup.js";
-import { t } from "./words.js";
+import { say, t } from "./words.js";
 
 const PAUSES = [2000, 1200, 700, 300, 120, 30, 0]; // between agents' moves, in milliseconds, by speed
 const LOOK_EVERY = { bot: 50, idle: 1000, lost: 2000 }; // milliseconds, to see what others did
@@ -132,9 +132,10 @@ export async function tablePage(signal, id) {
   }
 
   /** A hint for the move to come, or else the ranking behind the last move that an agent made for this seat. */
-  function reasons({ why }) {
+  function reasons({ why, caveat }) {
     if (hinted) return ranking(game, hinted, !watching && board.pick);
-    return why && [h("h2", {}, t("why_played", { n: why.ply + 1, agent: playerName(why.agent) })), ranking(game, why)];
+    if (!why) return caveat && h("p.note.caveat", {}, say(caveat));
+    return [h("h2", {}, t("why_played", { n: why.ply + 1, agent: playerName(why.agent) })), ranking(game, why)];
   }
 
   function show() {
@@ -146,7 +147,7 @@ export async function tablePage(signal, id) {
     const pause = interlude() && { scene: interlude().scene, yours: false, proceed };
     board.show({ ...state, quick: memory.auto && PAUSES[liked.speed] < 100, ...pause });
     if (hinted && hinted.revision !== state.revision) board.hint([]), (hinted = null);
-    whenChanged(hints, [hinted, state.why], () => reasons(state));
+    whenChanged(hints, [hinted, state.why, state.caveat], () => reasons(state));
     showControls(state);
     whenChanged(alert, trouble, () => trouble && [trouble.message, !trouble.lost && button(t("try_again"), line.look, "", { id: "try-again" })]);
     whenChanged(banner, state.running, () => alone && !state.running && h("b", {}, scene.ending?.(state) ?? t("game_over")));

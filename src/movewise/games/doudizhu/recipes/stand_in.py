@@ -8,6 +8,7 @@ import numpy as np
 from movewise.core.agent import Agent
 from movewise.core.arrays import Bools, Floats, Ints
 from movewise.core.chances import Reasons, considered, forecaster_of
+from movewise.core.messages import Phrase
 from movewise.core.model import Model
 from movewise.core.notation import Knowledge
 from movewise.core.turn import Turn
@@ -15,6 +16,12 @@ from movewise.games.doudizhu.auction import before_play
 from movewise.games.doudizhu.recipes import call_features
 from movewise.games.doudizhu.rules import DouDizhuRules
 from movewise.learn.ppo.agent import PolicyAgent
+
+_CALLS_BY_ANOTHER = Phrase(
+    "calls_by_another",
+    "This model never learned the calls and doubles of these rules, so net-calls makes them.",
+    "这个模型没有学过当前规则下的叫地主、抢地主和加倍，这些由 net-calls 代为决定。",
+)
 
 
 def lacks_calls(model: Model, rules: DouDizhuRules) -> bool:
@@ -27,6 +34,8 @@ def lacks_calls(model: Model, rules: DouDizhuRules) -> bool:
 
 class WithCaller(Agent):
     """`caller` speaks before the first play, and `player` plays the cards."""
+
+    caveat = _CALLS_BY_ANOTHER()
 
     def __init__(self, caller: Agent, player: Agent) -> None:
         super().__init__(player.game)

@@ -37,15 +37,16 @@ const roles = () => ["landlord", "down", "up"].map((role) => [role, t(`doudizhu.
 const unknown = () => ["", t("not_known")];
 
 // What may have been said: before a bid, before a call, in a whole auction with robbing, and before a double.
-const BIDS = ["0", "1", "2", "0 0", "0 1", "0 2", "1 0", "1 2", "2 0"];
-const ROBBED = ["call rob decline", "call decline rob", "call rob rob", "decline call rob"];
-const CALLS = ["decline", "call", "decline decline", "decline call", "call decline", "call rob", ...ROBBED];
-const AUCTIONS = ["call decline decline", "decline call decline", "decline decline call", ...ROBBED.flatMap((said) => [`${said} decline`, `${said} rob`])];
-const DOUBLES = ["stay", "double", "stay stay", "stay double", "double stay", "double double"];
+const [CALL, ROB, NO] = ["call", "rob", "decline"];
+const BIDS = [["0"], ["1"], ["2"], ["0", "0"], ["0", "1"], ["0", "2"], ["1", "0"], ["1", "2"], ["2", "0"]];
+const ROBBED = [[CALL, ROB, NO], [CALL, NO, ROB], [CALL, ROB, ROB], [NO, CALL, ROB]];
+const CALLS = [[NO], [CALL], [NO, NO], [NO, CALL], [CALL, NO], [CALL, ROB], ...ROBBED];
+const AUCTIONS = [[CALL, NO, NO], [NO, CALL, NO], [NO, NO, CALL], ...ROBBED.flatMap((said) => [[...said, NO], [...said, ROB]])];
+const DOUBLES = [["stay"], ["double"], ["stay", "stay"], ["stay", "double"], ["double", "stay"], ["double", "double"]];
 
 function saidOption(said) {
   const name = (word, i, words) => (/\d/.test(word) ? bidName(Number(word)) : t(word === "decline" && words.slice(0, i).includes("call") ? "said.no_rob" : `said.${word}`));
-  return [said, said.split(" ").map(name).join(" › ")];
+  return [said.join(" "), said.map(name).join(" › ")];
 }
 
 export default {

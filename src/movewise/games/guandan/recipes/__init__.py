@@ -1,11 +1,12 @@
 """Guandan's recipes, and how their models are played."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from movewise.core.agent import Agent
+from movewise.core.messages import Phrase
 from movewise.core.model import Model, load_model
 from movewise.core.recipe import NETWORK_DEVICES as NETWORK_DEVICES
 from movewise.core.recipe import Learner as Learner
@@ -19,7 +20,7 @@ from movewise.games.guandan.recipes.encoders import ENCODERS
 from movewise.games.guandan.recipes.settings import GuandanPPOSettings, GuandanSettings, TwoStageSettings
 from movewise.games.guandan.recipes.stakes import STAKES
 from movewise.games.guandan.recipes.task import GuandanTask, shaped_reward
-from movewise.games.guandan.rules import Guandan
+from movewise.games.guandan.rules import Guandan, GuandanRules
 from movewise.games.guandan.solver import SOLVER_RULES
 from movewise.learn.blueprint import Blueprint
 from movewise.learn.chances.network import with_chances
@@ -33,6 +34,14 @@ from movewise.learn.ppo.taught import imitate_recipe
 from movewise.learn.recipes import recipe_of_parts
 from movewise.search.cards.agent import searching
 from movewise.search.cards.options import SearchOptions
+
+_OTHER_RULES = Phrase(
+    "learned_other_rules",
+    "This model learned under {learned}, and now plays under {played}. "
+    "Its moves are legal, but they may be weaker, and its chances less true.",
+    "这个模型是在 {learned} 的规则下训练的，现在按 {played} 出牌。"
+    "它的出牌都合规则，但可能弱一些，胜率也没那么准。",
+)
 
 
 def _blueprint(
@@ -83,6 +92,20 @@ def _load(game: Guandan, model: Model, options: SearchOptions) -> Agent:
     return searching(with_chances(policy, STAKES, model), task, BELIEF_MODEL, SOLVER_RULES, options)
 
 
+def _load_under_rules(
+    load: Callable[[Guandan, Model, Any], Agent], game: Guandan, model: Model, options: object
+) -> Agent:
+    """A model's agent, which says so if it learned under other house rules."""
+    agent, played = load(game, model, options), game.rules.of_a_deal()
+    learned = GuandanRules.read(model.card.get("rules") or {}, "rule").of_a_deal()
+    if changed := [name for name in played if played[name] != learned[name]]:
+        then, now = (
+            ", ".join(f"{name}={rules[name]}".lower() for name in changed) for rules in (learned, played)
+        )
+        agent.caveat = _OTHER_RULES(learned=then, played=now)
+    return agent
+
+
 RECIPES: Mapping[str, Recipe] = {
     "ppo": recipe_of_parts(
         "Self-play PPO with one softmax over all moves", GuandanPPOSettings, ppo_parts, ("scorer",), 300
@@ -98,12 +121,16 @@ RECIPES: Mapping[str, Recipe] = {
     **dqn.RECIPES,
     "imitate": imitate_recipe(ppo_parts, GuandanPPOSettings, 300),
 }
-MODELS: Mapping[str, ModelSpec] = {
+_MODELS = {
     **{kind: ModelSpec(_load, max(versions), SearchOptions) for kind, versions in ENCODERS.items()},
     **dqn.MODELS,
 }
+MODELS: Mapping[str, ModelSpec] = {
+    kind: replace(spec, load=functools.partial(_load_under_rules, spec.load))
+    for kind, spec in _MODELS.items()
+}
 AGENTS = level_agents(
-    lambda game: _load(game, load_model(NET), SearchOptions()),
+    lambda game: _load_under_rules(_load, game, load_model(NET), SearchOptions()),
     RuleAgent,
     STAKES.opening,
     novice=Faults(1, 14),

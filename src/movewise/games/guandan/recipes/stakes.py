@@ -17,7 +17,7 @@ from movewise.learn.chances.stakes import Stakes
 
 class GuandanStakes(Stakes):
     def deal(self, game: Game[Any], keys: Keys) -> States:
-        return deal(keys, RANDOM_LEVEL, keys < 2**63)  # half with tribute
+        return deal(keys, RANDOM_LEVEL, keys < 2**63, game.rules.house)  # half with tribute
 
     def results(self, records: Array) -> Floats:
         """The team of the first player to go out wins."""

@@ -25,6 +25,7 @@ _STANDING = np.dtype(
         ("threat", "f4", (2,)),  # by team: the answers to `top` that the other team holds
         *((name, "i1", (4,)) for name in ("wilds", "left", "plays", "losers", "bombs")),
         ("level", "i1"),
+        ("house", "u1"),
     ],
     align=True,
 )
@@ -52,12 +53,14 @@ def update_standing(standing: Record, state: Record, planner: Record) -> None:
         wilds, left = as_int64(state.hands[seat, WILD]), as_int64(state.public.left[seat])
         same = (counts == standing.counts[seat]) & (suits == standing.suits[seat]) & (level == standing.level)
         same &= (wilds == standing.wilds[seat]) & (left == standing.left[seat])
+        same &= state.public.house == standing.house
         changed |= int(not same) << seat
         standing.counts[seat], standing.suits[seat] = counts, suits
         standing.wilds[seat], standing.left[seat] = wilds, left
     if not changed and (top == standing.top or not is_ordinary(top)):
         return
     standing.level, standing.top = level, top
+    planner.house = standing.house = state.public.house
     for team in range(2):  # partners have the same rivals
         splits.forget_rivals(planner, level)
         for rival in range(1 - team, 4, 2):

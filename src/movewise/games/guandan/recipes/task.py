@@ -10,7 +10,7 @@ from movewise.games.guandan import splits
 from movewise.games.guandan.codes import PASS, WILD, is_bomb, size_of, squeeze
 from movewise.games.guandan.recipes.encoders import REWARD, WINS
 from movewise.games.guandan.recipes.settings import GuandanSettings, TwoStageSettings
-from movewise.games.guandan.rules import Guandan, GuandanRules, deal
+from movewise.games.guandan.rules import Guandan, deal
 from movewise.learn.ppo.task import Step, Task
 
 _BURDEN_WEIGHT = 0.025  # in log-odds; fitted to games of `rule` against itself
@@ -22,7 +22,7 @@ class GuandanTask(Task):
     win_goal = WINS
 
     def __init__(self, game: Guandan, settings: GuandanSettings) -> None:
-        super().__init__(Guandan(GuandanRules(level=game.rules.level)))
+        super().__init__(Guandan(game.rules.for_one_deal()))
         self.level, self.tribute_share = game.fixed_level, settings.tribute_share
         wins = (1 + settings.level_weight * np.arange(3)) / (1 + settings.level_weight)
         self.worth = np.array([0, *wins, *-wins[::-1]], np.float32)  # by levels; losses count from the end
@@ -30,7 +30,8 @@ class GuandanTask(Task):
         self.solved_rewards = np.column_stack([self.worth[levels], np.sign(levels)]).astype(np.float32)
 
     def deal(self, keys: Keys) -> States:
-        return deal(keys, self.level, keys / 2.0**64 < self.tribute_share)  # keys are uniform
+        with_tribute = keys / 2.0**64 < self.tribute_share  # keys are uniform
+        return deal(keys, self.level, with_tribute, self.game.rules.house)
 
     def estimate_wins(self, states: States) -> Floats:
         wins: Floats = 1 / (
@@ -74,6 +75,7 @@ def _burden_differences(states: States, planners: Array) -> Floats:
     """How much harder the mover's side's hands are to play out than the other side's."""
     differences, planner = np.zeros(len(states), np.float32), planners[0]
     for i in range(len(states)):
+        planner.house = states[i].public.house
         for seat in range(4):
             splits.forget_rivals(planner, as_int64(states[i].public.level))
             for rival in (states[i].hands[(seat + 1) % 4], states[i].hands[(seat + 3) % 4]):

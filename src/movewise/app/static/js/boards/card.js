@@ -23,7 +23,6 @@ export function card(name, { wild = name.endsWith("*"), tag = "span", properties
 /** The cards in a move's text: "33344" in DouDizhu, "Pair 9: S9 H2*" in Guandan. */
 export function cardsOf(move) {
   if (move.includes(":")) return move.split(": ")[1].split(" ");
-  if (/^([SHCD]?[2-9TJQKABR] )+\w\w?$/.test(move)) return move.split(" "); // a play of no type that our rules have
   return /^[2-9TJQKABR]+$/.test(move) ? [...move] : [];
 }
 

@@ -55,6 +55,7 @@ export default {
   "kind.retried": ["Second tries", "重试的"],
   "kind.watched": ["Watched", "观战的"],
   "preset": ["Rules", "规则"],
+  "each_rule": ["Choose each rule", "逐条设置规则"],
   "seat_number": ["Seat {n}", "座位 {n}"],
   "seats_after": ["{n} after yours", "你之后第 {n} 个"],
   "friend_seat": ["A friend plays by a link", "朋友通过链接入座"],
