@@ -35,6 +35,8 @@ def judged(game, **options):
         ("doudizhu", {"bidding": True}),
         ("doudizhu", {"bidding": False}),
         ("doudizhu", {"auction": "rob", "doubling": True}),
+        ("guandan", {}),
+        ("guandan", {"long_sequences": True, "rocket": True}),
     ],
 )
 def test_given_hands_are_reviewed_as_the_seed_is(game, rules, tmp_path):
@@ -45,7 +47,7 @@ def test_given_hands_are_reviewed_as_the_seed_is(game, rules, tmp_path):
         assert results[0].tolist() == results[1].tolist()
 
 
-@pytest.mark.parametrize(("game", "rules"), [("doudizhu", {"bidding": False})])
+@pytest.mark.parametrize(("game", "rules"), [("doudizhu", {"bidding": False}), ("guandan", {})])
 def test_one_hand_gives_that_seat_the_same_review(game, rules, tmp_path):
     record = recorded(game, tmp_path, rules, games=1)[0]
     for seat, hand in enumerate(hands := record["start"]["hands"]):
@@ -97,6 +99,27 @@ def test_a_file_reads_the_same_however_it_was_saved(text, tmp_path):
 def test_a_wrong_game_is_refused_with_its_cause(change, fault):
     with pytest.raises(movewise.UserError, match=fault):
         judged({**OWN, **change})
+
+
+GUANDAN = {
+    "game": "guandan",
+    "level": "2",
+    "seat": 0,
+    "hand": "S3 S3 H3 H3 C3 C3 D3 D3 S4 S4 H4 H4 C4 C4 D4 D4 S5 S5 H5 H5 C5 C5 D5 D5 SK HK SA",
+    "order": "0 1 2 3",
+    "history": "上家 进贡 HR；我 还贡 S3；上家 66；我 KK；下家 过；对家 过；上家 AA；我 44444444",
+}
+
+
+def test_a_guandan_deal_with_tribute_from_one_seat():
+    rows = judged(GUANDAN)["moves"]
+    assert [row["seat"] for row in rows] == [3, 0, 3, 0, 1, 2, 3, 0]
+    assert all((row["loss"] is None) == (row["seat"] != 0) for row in rows)
+    assert (rows[1]["move"], rows[3]["move"]) == ("back: S3", "Pair K: K K")
+    by_hands = {**GUANDAN, "seat": None, "hand": None, "hands": [GUANDAN["hand"], "?", "?", "?"]}
+    assert judged(by_hands)["moves"] == rows
+    with pytest.raises(movewise.UserError, match="one deal"):
+        judged({**GUANDAN, "rules": {"match": True}, "level": None})
 
 
 def test_a_stored_typed_game_opens():

@@ -11,6 +11,7 @@ from movewise.games.guandan.referee import GuandanReferee
 from movewise.games.guandan.rules import Guandan, GuandanRules
 from movewise.games.guandan.scene import GuandanScene
 from movewise.games.guandan.solver import SOLVER_RULES
+from movewise.games.guandan.typed import read_game
 from movewise.search.cards.proofs import prove
 
 _MODELS = Path(__file__).parent / "models"
@@ -40,6 +41,7 @@ SPEC = GameSpec(
         "rule", "The seat opposite is your partner. Keep plays_left low, and spare bombs and wilds."
     ),
     picture=picture,
+    read_game=read_game,
     scene=GuandanScene,
     prove=functools.partial(prove, SOLVER_RULES),
 )

@@ -29,7 +29,7 @@ _RESISTED = re.compile(r".{0,12}抗贡|anti-?tribute|resisted", re.I)
 
 class Entry(NamedTuple):
     number: int  # its place in the history, from 1
-    seat: int | None  # a pass needs none
+    seat: int | None  # None for whoever was to move, as in a bare pass
     typed: object  # the move, still unread
 
 
@@ -54,7 +54,7 @@ def read_entries(history: object, seat: int | None) -> Entries:
 
 
 def _player_and_move(item: object, number: int) -> Sequence[Any]:
-    if isinstance(item, list | tuple) and len(item) == 2 and item[0] is not None:
+    if isinstance(item, list | tuple) and len(item) == 2 and (item[0] is not None or number > 1):
         return item
     if isinstance(item, str):
         if PASS_WORDS.fullmatch(text := plain(item)):
