@@ -9,6 +9,7 @@ from helpers import refusal, running_states, train_tiny
 import movewise
 from movewise.core.registry import find_game
 from movewise.games.doudizhu import past as doudizhu
+from movewise.games.doudizhu.auction import before_play
 from movewise.games.doudizhu.codes import count_of
 from movewise.games.doudizhu.positions import read_position
 from movewise.games.doudizhu.spelling import read_cards
@@ -18,6 +19,10 @@ from movewise.search.cards import belief
 from movewise.search.cards.rollouts import roll_out
 
 BELIEF_MODELS = {"doudizhu": doudizhu.BELIEF_MODEL, "guandan": guandan.BELIEF_MODEL}
+STAGES = {  # whether the cards are being played
+    "doudizhu": lambda views: views["public"]["landlord"][0] >= 0,
+    "guandan": lambda views: views["public"]["stage"][0] == 0,
+}
 both_games = pytest.mark.parametrize("name", BELIEF_MODELS)
 
 
@@ -39,14 +44,42 @@ def test_the_past_with_the_true_hands_is_what_the_players_saw(name, seed):
     while not states["status"][0]:
         turn, hands = game.turn(states), states["hands"][0].copy()
         past, move = BELIEF_MODELS[name].recall(turn.views), movewise.choose(player, turn)
-        if past.whole[0]:  # and not bidding or tribute
+        if STAGES[name](turn.views):
             views.append(turn.views[0])
             moves.append(move[0])
         game.step(states, move)
     BELIEF_MODELS[name].add_cards(past.views, hands[past.views["seat"]])
+    assert past.whole[0]
     assert len(past.moves) > 5
     assert past.moves.tolist() == moves[:-1]
     assert all(recalled == seen for recalled, seen in zip(past.views, views[:-1], strict=True))
+
+
+@pytest.mark.parametrize("auction", ["points", "rob"])
+@pytest.mark.parametrize("seed", range(8))
+def test_the_past_before_the_first_play_is_what_the_speakers_saw(auction, seed):
+    game, model = (
+        movewise.make_game("doudizhu", {"auction": auction, "doubling": True}),
+        doudizhu.BELIEF_MODEL,
+    )
+    states, views, moves = game.reset(movewise.game_keys(seed, "train", 0, 1)), [], []
+    while before_play((turn := game.turn(states)).views)[0]:
+        past = model.recall(turn.views)
+        model.add_cards(past.views, states["hands"][0][past.views["seat"]])
+        since_redeal = len(moves) - len(past.moves)
+        assert since_redeal == 3 * states["public"]["redeals"][0]
+        assert past.moves.tolist() == moves[since_redeal:]
+        assert all(recalled == seen for recalled, seen in zip(past.views, views[since_redeal:], strict=True))
+        views.append(turn.views[0])
+        moves.append(np.random.default_rng([seed, len(moves)]).choice(turn.moves))
+        game.step(states, moves[-1:])
+    assert len(moves) > 3
+
+
+def test_a_bid_is_searched():
+    position = {"hand": "3455667789TJQKAA2", "bids": [1]}
+    rows = movewise.advise("doudizhu", position, agent="net:nodes=2000")["moves"]
+    assert sum("wins_in_search" in row for row in rows) > 1
 
 
 def test_a_pass_makes_a_higher_card_less_likely():
@@ -138,12 +171,11 @@ def test_search_lifts_a_network_that_has_learned_nothing(tmp_path):
     ("name", "position"),
     [
         ("doudizhu", {"hand": "3456788TJQ2", "beat": "4"}),
-        ("doudizhu", {"hand": "3455667789TJQKAA2", "bids": [1]}),
         ("doudizhu", {"hand": "3455667789TJQKAA2", "role": "up"}),
         ("guandan", {"level": "7", "hand": "S3 S4 S5 S6 H7 C9 D9 SQ HQ HA"}),
     ],
 )
-def test_a_bid_or_an_invented_past_is_not_searched(name, position):
+def test_an_invented_past_is_not_searched(name, position):
     best, net = (movewise.advise(name, position, agent=agent)["moves"] for agent in ("best", "net"))
     assert [move["score"] for move in best] == pytest.approx([move["score"] for move in net], abs=1e-4)
 

@@ -7,18 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from movewise.core.arrays import Views
 from movewise.core.cards import typed
 from movewise.core.cards.facts import filled_in
 from movewise.core.errors import NotationError, quote
 from movewise.core.game import ENDED
 from movewise.core.messages import Phrase
 from movewise.core.played import PlayedGame
-from movewise.games.doudizhu.auction import ASK_DOWN
-from movewise.games.doudizhu.calls import Opening, read_opening, speakers, write_bids
+from movewise.games.doudizhu.calls import Opening, read_opening, speakers
 from movewise.games.doudizhu.codes import CALLS, PACK
 from movewise.games.doudizhu.notation import DouDizhuNotation
-from movewise.games.doudizhu.positions import follow, read_position
+from movewise.games.doudizhu.past import opening_views
+from movewise.games.doudizhu.positions import follow
 from movewise.games.doudizhu.roles import ROLES, name_of, read_roles
 from movewise.games.doudizhu.rules import DouDizhu, DouDizhuRules, final_points
 from movewise.games.doudizhu.spelling import (
@@ -61,9 +60,11 @@ def read_game(game: DouDizhu, given: Mapping[str, Any]) -> PlayedGame:
     if bids and landlord in views and not bottom:
         bids, assumptions = [], [*assumptions, _BIDS_LEFT_OUT()]
     for seat, own in views.items():
-        dealt = int(own["hand"][0]) - bottom * (seat == landlord)
-        before = [*_bidding_views(dealt, seat, bids, told), *_doubling_views(own[:1], len(doubles))]
-        views[seat] = np.concatenate([*before, own], dtype=own.dtype)
+        before = opening_views(own["public"][0])[0]
+        before = before[len(before) - len(bids) - len(doubles) :]
+        before["seat"], before["hand"] = seat, own["hand"][0]
+        before["hand"][: len(bids)] -= bottom * (seat == landlord)
+        views[seat] = np.concatenate([before, own], dtype=own.dtype)
 
     over = not steps[-1].after.views["public"]["left"].all()
     movers = speakers(bids, doubles, landlord) + [step.seat for step in steps]
@@ -122,24 +123,3 @@ def _by_seat(hands: object, landlord: int) -> object:
     if len(by_role) < len(hands) or not by_role.keys() <= set(ROLES):
         raise NotationError(_NOT_BY_ROLE(typed=quote(list(hands))))
     return [by_role.get(ROLES[(seat - landlord) % 3]) for seat in range(3)]
-
-
-def _bidding_views(dealt: int, seat: int, bids: list[int], rules: DouDizhuRules) -> list[Views]:
-    """One seat's view before each bid."""
-    hand = write_cards(dealt)
-    views = [
-        read_position({"hand": hand, "bids": write_bids(bids[:i])}, rules).views for i in range(len(bids))
-    ]
-    for view in views:
-        view["seat"] = seat
-    return views
-
-
-def _doubling_views(first: Views, doubles: int) -> list[Views]:
-    """One seat's view before each double, from its view before the first play."""
-    views, answered = [first.copy() for _ in range(doubles)], 0
-    for turn, view in enumerate(views):
-        public = view[0]["public"]
-        public["doubling"], public["doubles"] = ASK_DOWN + turn, public["doubles"] & answered
-        answered |= 1 << (int(public["landlord"]) + 1 + turn) % 3
-    return views

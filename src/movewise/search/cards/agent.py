@@ -12,7 +12,7 @@ from movewise.search.cards.layout import SolverRules
 from movewise.search.cards.options import SearchOptions
 from movewise.search.cards.proofs import HIDDEN_NODES, RESULTS, deduce, is_open, sure_verdicts
 from movewise.search.cards.protocols import BeliefModel, Policy, Task
-from movewise.search.cards.solver import BOMBS, FAILS, HOLDS, undecided
+from movewise.search.cards.solver import BOMBS, FAILS, HOLDS, PASS, undecided
 from movewise.search.cards.trials import Trials
 
 FAR_FROM_OUT = 10  # with more cards than this, only a proof justifies bombing a partner's bomb
@@ -105,7 +105,7 @@ class Search(Agent):
             known = deduce(self.rules, view, knowledge or self.rules.knowledge(view))
             found.verdicts[:] = sure_verdicts(self.rules, view, known, moves, HIDDEN_NODES)
             standing += 2.0 * (found.verdicts == HOLDS) - 2.0 * (found.verdicts == FAILS)
-            standing -= (moves != 0) * self._partner_has_bombed(turn, known)
+            standing -= (moves != PASS) * self._partner_has_bombed(turn, known)
             hands = known.held if is_open(self.rules, known) else None
         allowed = np.flatnonzero(standing == standing.max())
         if len(allowed) > 1 and (result := self._trials(turn, hands).run(allowed, found.scores)):

@@ -30,7 +30,7 @@ class BeliefModel(ABC):
 
     @abstractmethod
     def recall(self, views: Views) -> Past:
-        """The decisions that led to each view."""
+        """The decisions that led to each view of one position."""
 
     @abstractmethod
     def hands(self, states: States) -> Array:

@@ -15,7 +15,7 @@ from movewise.search.cards.layout import SolverRules
 from movewise.search.cards.options import SearchOptions
 from movewise.search.cards.protocols import BeliefModel, Past, Policy, Task
 from movewise.search.cards.rollouts import roll_out
-from movewise.search.cards.solver import NOBODY
+from movewise.search.cards.solver import NOBODY, PASS
 
 CANDIDATES, LEAST_PROBABILITY = 4, 2e-4  # only the policy's likeliest moves are tried
 ROUND_NODES = 2500  # a larger budget is spent in several rounds
@@ -161,6 +161,8 @@ class Trials:
         enough = (reached >= wanted).all(axis=0)
         if not wanted or not enough.any():
             return places[:0]
+        if self.hands is not None and (playing := enough & (self.moves[places] != PASS)).any():
+            enough = playing  # where all is known, waiting gains nothing
         if len(dealt) < dealt.draws.sum() / _OFTEN:  # the deals are so few that more draws will find them all
             dealt = self._deal(0, _OFTEN)
         everywhere = self._solve(dealt, places[enough], self.rules.goals[wanted - 1 : wanted])
