@@ -3,7 +3,6 @@
 import random
 import time
 
-import pyspiel
 from douzero_table import play_rlcard
 from harness import Report, figure, movewise_json, run_parts, speed
 
@@ -73,6 +72,8 @@ def rules(report: Report) -> None:
 
 def open_spiel_speed(seconds: float = 4.0) -> float:
     """Random play through its Python API. Only the players' moves are counted and timed, not the deal."""
+    import pyspiel
+
     game, chance, moves, spent = pyspiel.load_game("dou_dizhu"), random.Random(0), 0, 0.0
     while spent < seconds:
         state = game.new_initial_state()

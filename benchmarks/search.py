@@ -3,18 +3,21 @@
 Times are seconds of the CPU, so other work on the machine changes them little.
 """
 
+import json
+import subprocess
 import time
 
 import numpy as np
-from harness import Report, run_parts
+from harness import COMMAND, Report, figure, run_parts
+from release import environment
 from scipy import stats
 
 import movewise
 from movewise.core.notation import Knowledge
 from movewise.core.registry import find_game
+from movewise.games.doudizhu.recipes.stand_in import WithCaller
 
 PUZZLE_CARDS = 30
-ONE = np.arange(1)
 
 
 def late_deals(game, seed: int, count: int, is_late) -> np.ndarray:
@@ -72,12 +75,98 @@ def prove_open(spec, game, states) -> tuple[float, bool, bool]:
     return seconds, "win" in results or None not in results, None not in results
 
 
+class Released(movewise.Agent):
+    """The first release's `best`, which is asked through its own `advise --stdin`."""
+
+    def __init__(self, game, process: subprocess.Popen) -> None:
+        super().__init__(game)
+        self.process, self.notation = process, find_game(game.name).notation(game)
+
+    def score(self, turn):
+        scores = np.zeros(len(turn.moves), np.float32)
+        for row in np.flatnonzero(turn.counts > 1):
+            print(
+                json.dumps(self.notation.write_position(turn.views[row])), file=self.process.stdin, flush=True
+            )
+            move = self.notation.read_move(json.loads(self.process.stdout.readline())["moves"][0]["move"])
+            (place,) = np.flatnonzero((turn.owners == row) & (turn.moves == move))
+            scores[place] = 1
+        return scores
+
+
+class Timed(movewise.Agent):
+    """An agent that notes the seconds of each of its decisions."""
+
+    def __init__(self, agent: movewise.Agent) -> None:
+        super().__init__(agent.game)
+        self.agent, self.seconds = agent, []
+
+    def warm_up(self, turn) -> None:
+        """A few whole games compile the solver too."""
+        movewise.evaluate(self.game.name, self.agent, vs="rule", games=3, rules=self.game.rules.model_dump())
+
+    def score(self, turn):
+        scores = np.zeros(len(turn.moves), np.float32)
+        for row in np.flatnonzero(turn.counts > 1):
+            start = time.thread_time()
+            scores[turn.owners == row] = self.agent.score(turn.select(np.array([row])))
+            self.seconds.append(time.thread_time() - start)
+        return scores
+
+
+def release(report: Report) -> None:
+    """Today's `best` against the first release's, both with `net-1`. Run it in a git clone."""
+    given = report.options
+    for name in [given.game] if given.game else ("doudizhu", "guandan"):
+        spec = find_game(name)
+        game, options = spec.make_for_eval({}), spec.agents["best"].options
+        today = Timed(movewise.load_agent(game, f"net-1:{','.join(f'{k}={v}' for k, v in options.items())}"))
+        rules = ["--rule", "bidding=false"] * (name == "doudizhu")
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+        command = [*COMMAND, "advise", name, "--stdin", *rules]
+        with subprocess.Popen(command, env=environment(report, "release"), **pipes) as process:
+            deals, seed = int(given.deals or 1000), int(given.seed or 0)
+            played = movewise.evaluate(
+                name, today, vs=Released(game, process), games=deals, seed=seed, threads=1
+            )
+        for metric, value in played.to_json()["results"][0]["metrics"].items():
+            report.note(f"{name}, {deals} deals against the release's best, {metric}", value)
+        report.at_least("the low end of that interval of wins", figure(played.to_json(), "win")["low"], 0.5)
+        report.note(
+            f"seconds for one of {len(today.seconds):,} decisions, on average", np.mean(today.seconds)
+        )
+        report.at_most("and at most", max(today.seconds), 1)
+
+
+def bids(report: Report) -> None:
+    """`net` plays the cards on both sides, so that only the search of the bids differs."""
+    deals, seed = int(report.options.deals or 1000), int(report.options.seed or 0)
+    for rules in ({"bidding": True}, {"auction": "rob", "doubling": True}):
+        game = movewise.make_game("doudizhu", rules)
+        searched = WithCaller(*(movewise.load_agent(game, name) for name in ("best", "net")))
+        played = movewise.evaluate(
+            "doudizhu",
+            searched,
+            vs="net",
+            games=deals,
+            seed=seed,
+            rules=rules,
+            threads=report.options.threads,
+        )
+        report.note(
+            f"points a game under {rules}, searched bids against net's", figure(played.to_json(), "points")
+        )
+
+
 def share(flags: np.ndarray) -> dict:
     low, high = stats.binomtest(int(flags.sum()), len(flags)).proportion_ci(method="wilson")
     return {"mean": flags.mean(), "low": low, "high": high}
 
 
 if __name__ == "__main__":
-    run_parts(
-        __doc__, puzzles, options={"--seed": "of the deals", "--deals": "how many, in each measurement"}
-    )
+    OPTIONS = {
+        "--seed": "of the deals",
+        "--deals": "how many, in each measurement",
+        "--game": "for `release`",
+    }
+    run_parts(__doc__, puzzles, release, bids, options=OPTIONS)

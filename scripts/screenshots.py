@@ -11,7 +11,21 @@ from pathlib import Path
 from playwright.sync_api import Page, sync_playwright
 
 SIZES = {"laptop": {"width": 1280, "height": 720}, "phone": {"width": 390, "height": 800}}
-MOVES = {"doudizhu": 3, "guandan": 8, "tetris": 70, "2048": 900}
+MOVES = {"doudizhu": 3, "guandan": 8, "tetris": 70, "2048": 300}
+RULES = {"tetris": {"max_pieces": 120}}
+WEAK = {
+    "doudizhu": "novice",
+    "guandan": "novice",
+    "tetris": "random",
+    "2048": "greedy",
+}  # they play on for you
+FOLLOWED = {
+    "doudizhu": {"hand": "33445566789TJQKAA22R", "role": "landlord"},
+    "guandan": {
+        "hand": "S3 H3 D3 C4 D4 S5 S6 H7 S8 S9 C9 D9 HT CT SJ CJ DJ SQ HQ CK DK SA HA CA C2 D7 SB",
+        "level": "7",
+    },
+}
 
 
 def screens(page: Page) -> Iterator[str]:
@@ -34,7 +48,8 @@ def screens(page: Page) -> Iterator[str]:
         page.wait_for_timeout(6000)
         yield "train"
     for game, moves in MOVES.items():
-        table = post("tables", game=game, seed=8, players=["planner" if game == "tetris" else "best"])
+        players, rules = ["planner" if game == "tetris" else "best"], RULES.get(game, {})
+        table = post("tables", game=game, seed=8, players=players, rules=rules)
         path = f"tables/{table['id']}/step"
         while table["ply"] < moves or not table["yours"]:
             table |= post(path, count=max(1, min(100, moves - table["ply"])))
@@ -42,20 +57,28 @@ def screens(page: Page) -> Iterator[str]:
         page.click("#hint")
         page.wait_for_selector(".ranked")
         yield game
-        if game == "doudizhu":
-            while post(path, count=100)["running"]:
-                pass
-            page.reload()
-            page.wait_for_selector(".result")
-            yield "result"
-            page.click("#review")
-            page.select_option("[name=agent]", "rule")
-            page.click("#next-mark")
-            yield "review"
-    page.goto("/#/advice")
-    page.click("#ask")
-    page.wait_for_selector(".ranked")
-    yield "advice"
+        page.goto("/#/")
+        while post(path, count=100, agent=WEAK[game])["running"]:
+            pass
+        page.goto(f"/#/table/{table['id']}")
+        page.wait_for_selector("#review")
+        yield f"{game}-result"
+        page.click("#review")
+        page.select_option(".review [name=agent]", "ntuple" if game == "2048" else "net")
+        page.wait_for_selector("[data-judged=true]")
+        yield f"{game}-review"
+        page.goto(f"/#/advice/{game}")
+        page.click("#ask")
+        page.wait_for_selector(".ranked")
+        yield f"{game}-advice"
+    page.goto("/#/history")
+    page.wait_for_selector(".finished li")
+    yield "history"
+    for game, position in FOLLOWED.items():
+        page.goto(f"/#/followed/{post('follows', game=game, position=position)['id']}")
+        page.locator(".ranked").first.click()
+        page.wait_for_selector(".follow .chance")
+        yield f"{game}-follow"
 
 
 def main(url: str, folder: Path) -> None:
@@ -66,6 +89,7 @@ def main(url: str, folder: Path) -> None:
                 page = browser.new_context(
                     base_url=url, locale=language, viewport=viewport, reduced_motion="reduce"
                 ).new_page()
+                page.set_default_timeout(120_000)
                 for name in screens(page):
                     page.wait_for_timeout(400)
                     page.screenshot(path=folder / f"{name}-{size}-{language}.png")
