@@ -1,5 +1,8 @@
 """The routes that follow a real game."""
 
+import json
+import re
+
 import pytest
 from app_client import client_of
 
@@ -37,6 +40,25 @@ def test_a_move_that_is_sent_twice_is_entered_once(client):
     first, second = (client.post(f"{follow}/move", json={"move": "5", "revision": 0}).json() for _ in "12")
     assert second == {**first, "stale": True}
     assert [client.post(f"{follow}/undo", json={}).json()["history"] for _ in "12"] == [[], []]
+
+
+def test_a_deal_of_guandan_is_followed_without_suits_to_its_review(client, tmp_path):
+    movewise.evaluate("guandan", "rule", vs="rule", games=1, record=tmp_path / "a.jsonl")
+    record = json.loads((tmp_path / "a.jsonl").read_text("utf-8").splitlines()[0])
+    start = record["start"]
+    position = {"hand": start["hands"][0], "level": start["level"]}
+    follow, state = (
+        follow_of(client, "guandan", position, leader=start["seat"]),
+        {"sketch": {"mover": start["seat"]}},
+    )
+    for move in record["moves"]:
+        typed = move if state["sketch"]["mover"] == 0 else re.sub(r" [SHCD](\w)(?!\*)", r" \1", move)
+        state = client.post(f"{follow}/move", json={"move": typed}).json()
+    assert state["won"] == (record["end"]["order"][0] % 2 == 0)
+    review = client.post("/api/reviews", json={"follow": follow.split("/")[-1]}).json()["id"]
+    assert client.get(f"/api/reviews/{review}").json()["seen"] == [0]
+    assert client.get(f"/api/reviews/{review}/costs", params={"agent": "net"}).json()["unit"] == "win_chance"
+    assert len(client.get(f"/api/reviews/{review}/position?ply=9").json()["sketch"]["seats"]) == 4
 
 
 def test_a_board_game_is_not_followed(client):

@@ -230,6 +230,22 @@ def test_a_preset_fills_in_the_rules(page):
     assert state(page)["rules"].items() >= {"height": 10, "max_pieces": 7}.items()
 
 
+def test_guandans_presets_set_house_rules_and_the_agent_says_so(sized):
+    start(
+        sized,
+        "guandan",
+        "watch",
+        preset="loose",
+        match="false",
+        watched="net",
+        opponents="rule",
+        partner="rule",
+    )
+    wanted = {"rocket": True, "long_sequences": True, "return_card": "any", "pass_ace": "partner-not-last"}
+    assert state(sized)["rules"].items() >= wanted.items()
+    expect(sized.locator(".caveat")).to_contain_text("now plays under")
+
+
 def test_a_users_own_game_goes_on_after_the_server_is_killed(browser, tmp_path):
     command = [*COMMAND, "ui", "--no-browser", "--json", "--runs", tmp_path, "--plugin", NIM, "--port"]
 

@@ -26,8 +26,10 @@ export async function setupPage(_signal, game, mode) {
   const rules = scene.rules ? Object.keys(scene.rules) : described.rules.map((rule) => rule.name);
   const chosen = () => Object.fromEntries(new FormData(form));
 
-  const isRare = ([rule]) => scene.rareRules?.includes(rule);
+  /** A preset fills in the rules that the form lists. Its other rules are sent as they are. */
   const presetRules = () => scene.presets?.[form.elements.preset.value] ?? {};
+  const unlisted = () => Object.entries(presetRules()).filter(([rule]) => !rules.includes(rule));
+  const isRare = ([rule]) => scene.rareRules?.includes(rule);
 
   function onChange(event) {
     if (event ? event.target.name === "preset" : scene.presets && !liked.preset) {
@@ -45,7 +47,7 @@ export async function setupPage(_signal, game, mode) {
       game,
       seat,
       watching,
-      rules: Object.fromEntries(rules.filter((rule) => values[rule]).map((rule) => [rule, values[rule]])),
+      rules: Object.fromEntries([...unlisted(), ...rules.filter((rule) => values[rule]).map((rule) => [rule, values[rule]])]),
       players: seats.map((other) => values[role(other)]),
       friends: friend ? [(seat + Number(friend)) % seats.length] : [],
     });

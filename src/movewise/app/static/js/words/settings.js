@@ -107,7 +107,7 @@ export default {
   "setting.lead_reward": ["Reward for giving the partner the lead", "让对家得到出牌权的奖励"],
   "setting.anchor": ["Pull towards the starting model", "向起始模型靠拢的力度"],
   "setting.final_anchor": ["That pull at the end", "最终的靠拢力度"],
-  "setting.critic_warm_up": ["Decisions in which only the critic learns", "只训练评论家的决策数"],
+  "setting.critic_warm_up": ["Share of the budget in which only the critic learns", "只训练评论家的预算比例"],
   "setting.records": ["File of recorded games", "棋谱文件"],
   "setting.player": ["Player to learn from", "模仿棋谱中的哪位玩家"],
   "value.wins": ["Wins", "胜率"],
