@@ -14,6 +14,8 @@ from movewise.games.doudizhu.solver import SOLVER_RULES as DOUDIZHU
 from movewise.games.doudizhu.spelling import read_cards
 from movewise.games.guandan.codes import WILD
 from movewise.games.guandan.solver import SOLVER_RULES as GUANDAN
+from movewise.search.cards import ordering
+from movewise.search.cards.encoding import holds
 from movewise.search.cards.layout import open_layout
 from movewise.search.cards.proofs import prove
 from movewise.search.cards.solver import HOLDS, Workspace, undecided
@@ -115,6 +117,26 @@ def test_open_proofs_agree_with_minimax_and_their_lines_are_real_games(name, siz
             )
             assert (verdicts[0] == HOLDS).tolist() == [value >= layout.tables["goal"][0] for value in values]
     assert results == {"win", "loss"}
+
+
+@pytest.mark.parametrize(("name", "sizes"), [("doudizhu", (3, 4, 7)), ("guandan", (2, 2, 2, 6))])
+def test_the_burden_of_a_hand_is_that_of_its_lightest_split(name, sizes):
+    def lightest(hand, guards, plays):
+        held = (play for play in plays if holds(hand, guards, play["cards"]))
+        return (
+            min(play["burden"] + lightest(hand - play["cards"], guards, plays) for play in held)
+            if hand
+            else 0
+        )
+
+    for seed in range(5):
+        view, _ = opened(name, states := small_game(name, seed, sizes))
+        layout = open_layout(RULES[name], view, states["hands"], [RULES[name].trick(view)])
+        table, root, burdens = layout.tables[0], layout.roots[0], np.zeros(ordering.SLOTS, np.int16)
+        ordering.weigh(table, root, layout.plays, burdens)
+        for seat in range(len(sizes)):
+            hand, plays = int(root["hands"][seat]), layout.plays[table["first"][seat] : table["end"][seat]]
+            assert burdens[ordering._slot(hand, seat)] == lightest(hand, int(table["guards"][seat]), plays)
 
 
 def possible_deals(name, states, pool, knowledge):

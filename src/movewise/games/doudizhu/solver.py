@@ -18,8 +18,8 @@ from movewise.games.doudizhu.codes import (
     holds,
     rank_counts,
 )
+from movewise.search.cards.encoding import BOMBS, FAMILY, NOBODY, PLAY
 from movewise.search.cards.layout import Hands, SolverRules, Trick
-from movewise.search.cards.solver import BOMBS, FAMILY, NOBODY, PLAY
 
 _FAMILIES = np.unique(FAMILY_END, return_inverse=True)[1]  # by group: 0 for the pass, 1 for the solos
 _STRENGTH = np.where(np.arange(GROUPS) < FIRST_BOMB, FAMILY * _FAMILIES, BOMBS) + RANK  # by group

@@ -32,8 +32,8 @@ from movewise.games.guandan.legal import all_moves, reduced_moves
 from movewise.games.guandan.long_codes import is_long
 from movewise.games.guandan.sampling import known_card
 from movewise.games.guandan.state import PLAYING, VIEW, fill_unseen
+from movewise.search.cards.encoding import BOMBS, FAMILY, NOBODY, PLAY
 from movewise.search.cards.layout import Hands, SolverRules, Trick
-from movewise.search.cards.solver import BOMBS, FAMILY, NOBODY, PLAY
 
 # The pool has four bits for each rank. The wilds come last, and their guard stays clear of the sign bit.
 _POOL_GUARDS = 0x4888_8888_8888_8888

@@ -8,11 +8,12 @@ from movewise.core.agent import Agent
 from movewise.core.arrays import Array, Floats
 from movewise.core.notation import Knowledge
 from movewise.core.turn import Turn
+from movewise.search.cards.encoding import BOMBS, PASS
 from movewise.search.cards.layout import SolverRules
 from movewise.search.cards.options import SearchOptions
 from movewise.search.cards.proofs import HIDDEN_NODES, RESULTS, deduce, is_open, sure_verdicts
 from movewise.search.cards.protocols import BeliefModel, Policy, Task
-from movewise.search.cards.solver import BOMBS, FAILS, HOLDS, PASS, undecided
+from movewise.search.cards.solver import FAILS, HOLDS, undecided
 from movewise.search.cards.trials import Trials
 
 FAR_FROM_OUT = 10  # with more cards than this, only a proof justifies bombing a partner's bomb

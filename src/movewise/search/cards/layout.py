@@ -7,7 +7,8 @@ import numpy as np
 
 from movewise.core.arrays import Array, Ints, Record
 from movewise.core.notation import Knowledge
-from movewise.search.cards.solver import NODE, PLAY, TABLE, UNLIMITED, Layout
+from movewise.search.cards.encoding import NODE, PLAY, TABLE, UNLIMITED
+from movewise.search.cards.solver import Layout
 
 
 class Hands(NamedTuple):

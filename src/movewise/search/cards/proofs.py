@@ -13,18 +13,9 @@ import numpy as np
 
 from movewise.core.arrays import Array, Ints, Record
 from movewise.core.notation import Knowledge
+from movewise.search.cards.encoding import NOBODY, UNLIMITED
 from movewise.search.cards.layout import SolverRules, hidden_layout, open_layout
-from movewise.search.cards.solver import (
-    FAILS,
-    HOLDS,
-    NOBODY,
-    UNDECIDED,
-    UNLIMITED,
-    Layout,
-    Workspace,
-    make_move,
-    undecided,
-)
+from movewise.search.cards.solver import FAILS, HOLDS, UNDECIDED, Layout, Workspace, make_move, undecided
 
 OPEN_NODES = 8_000_000  # for a position whose hands are all known
 _SHARE_FOR_ALL = 0.5  # of those nodes. The rest are spent only while no winning move has been found

@@ -2,9 +2,7 @@
 
 It answers one question: can a *side* reach its *goal*? That is minimax with only two values, so a player
 stops at the first move that suits them. A transposition table remembers each answer.
-
-It knows no game. A set of cards is one word, with a bit field for each kind of card and a *guard* bit above
-each field. A game lists beforehand every play that each hand holds.
+It knows no game: `encoding.py` says how it is given a position, and `ordering.py` which move it tries first.
 
 A hand may also be hidden. Its player may then play any cards of the *pool* that their count allows, and so
 picks the hand during play. What holds against that holds in every deal, with one way of playing for all.
@@ -15,61 +13,20 @@ from typing import NamedTuple
 import numpy as np
 
 from movewise.core.arrays import Array, Ints, Record
-from movewise.core.bits import as_int64, count_bits, lowest_bit, only_lowest
+from movewise.core.bits import as_int64, lowest_bit, only_lowest
 from movewise.core.kernel import inline_kernel, kernel
 from movewise.core.randomness import draw
+from movewise.search.cards import ordering
+from movewise.search.cards.encoding import BOMBS, FAMILY, LEAD, NOBODY, NODE, PASS, SINGLES, has_seat, holds
 from movewise.search.cards.ranks import relative_key
 
 FAILS, HOLDS, UNDECIDED = 0, 1, -1
-NOBODY = UNLIMITED = -1
-
-# A play's *strength* is FAMILY times its family, plus its height there. A play beats the weaker ones of its
-# own family, and a bomb beats all that are weaker. The first family is the single cards.
-FAMILY = 256
-LEAD, SINGLES, BOMBS = 0, FAMILY, 100 * FAMILY
-PLAY = np.dtype([("cards", "i8"), ("strength", "i4"), ("size", "i4")], align=True)
-PASS = 0  # the first row of the plays, which is all zeros
-
-# What changes in play.
-NODE = np.dtype(
-    [
-        ("hands", "i8", (4,)),  # of a hidden hand, the part that is known
-        ("pool", "i8"),
-        ("most", "i1", (4,)),  # cards in each hand, at most
-        ("room", "i1", (4,)),  # how many of those may come from the pool
-        ("top", "i2"),  # the strength to beat, or LEAD
-        ("top_seat", "i1"),
-        ("seat", "i1"),
-        ("first_out", "i1"),  # a seat, or NOBODY
-        ("patience", "i1"),  # the search gives up after so many more plays by those who are not choosers
-    ],
-    align=True,
-)
-# What does not change, and the question. A set of seats has a bit for each.
-TABLE = np.dtype(
-    [
-        ("guards", "i8", (4,)),
-        ("first", "i8", (4,)),  # each seat's rows of the plays, weakest first
-        ("end", "i8", (4,)),
-        ("name", "i8"),  # tables with one name share what is learned, so their words must mean the same
-        ("relative", "i1"),  # whether the hands are all known, and suit `relative_key`
-        ("hidden", "i1", (4,)),
-        ("slack", "i1", (4,)),  # a hand may have so many cards fewer than its `most`
-        ("seats", "i1"),
-        ("side", "i1"),
-        # The seats of the side that pick their best move. The rest of the side may play anything, except
-        # that they go out when they are sure to be able to, and do not beat a chooser.
-        ("choosers", "i1"),
-        ("goal", "i1"),  # 1: to go out first. With four seats also the levels to gain, from -2 to 3
-    ],
-    align=True,
-)
 _DEEPEST = 4 * 108  # every card a single, and three passes after each
 _FRAME = np.dtype([("key", "u8"), ("first", "i8"), ("next", "i8"), ("end", "i8"), ("row", "i8")], align=True)
 _ROW_BITS = 24  # a waiting move is its promise, above its row
 _ROW_MASK = (1 << _ROW_BITS) - 1
-_USUAL, _KILLER, _GOES_OUT = 1 << 12, 1 << 16, 1 << 20  # promises
 _KILLERS = 1 << 14
+_FIRST_SHARE = 1024  # nodes for each try. A position that needs more is worth weighing
 _PLAYS_A_NODE = 32  # looking through so many plays is charged as one more position
 
 
@@ -104,35 +61,25 @@ class Workspace:
         self.waiting = np.empty(1 << 17, np.int64)
         # By a hash of the mover's hand and the play to beat: the row that last succeeded there.
         self.killers = np.full(_KILLERS, -1, np.int32)
+        self.burdens = np.zeros(ordering.SLOTS, np.int16)
 
     def solve(self, layout: Layout, tries: Ints, verdicts: Array, nodes: int, enough: int = UNDECIDED) -> int:
         """Fill in the UNDECIDED `verdicts`, by root and try (a row of the plays). Returns the nodes left.
 
         A root is left as soon as one of its tries gets the verdict `enough`.
         """
-        space = self.path, self.frames, self.waiting, self.memory, self.killers
+        space = self.path, self.frames, self.waiting, self.memory, self.killers, self.burdens
         return _solve(layout.tables, layout.roots, layout.plays, tries, verdicts, nodes, enough, *space)
 
     def moves(self, layout: Layout) -> Ints:
         """The rows that the player of the first root may play, the most promising first."""
-        listed = _list_moves(layout.tables[0], layout.roots[0], layout.plays, self.waiting, 0)
+        listed = _list_moves(layout.tables[0], layout.roots[0], layout.plays, self.burdens, self.waiting, 0)
         return np.sort(self.waiting[:listed])[::-1] & _ROW_MASK
 
 
 def undecided(*shape: int) -> Array:
     """Verdicts for `solve` to fill in."""
     return np.full(shape, UNDECIDED, np.int8)
-
-
-@inline_kernel
-def _holds(hand: int, guards: int, cards: int) -> bool:
-    """Each field is lent its guard bit, and only one that runs short spends it."""
-    return bool(((hand | guards) - cards) & guards == guards)
-
-
-@inline_kernel
-def _has(seats: int, seat: int) -> bool:
-    return bool(seats >> seat & 1)
 
 
 @inline_kernel
@@ -152,8 +99,8 @@ def _can_play(table: Record, node: Record, play: Record) -> bool:
     seat = node.seat
     guards, hand = table.guards[seat], node.hands[seat]
     if not table.hidden[seat]:
-        return _holds(hand, guards, play.cards)
-    if play.size > node.most[seat] or not _holds(hand + node.pool, guards, play.cards):
+        return holds(hand, guards, play.cards)
+    if play.size > node.most[seat] or not holds(hand + node.pool, guards, play.cards):
         return False
     return bool(play.size - _known_part(table, node, play.cards)[1] <= node.room[seat])
 
@@ -171,11 +118,11 @@ def make_move(table: Record, node: Record, play: Record) -> None:
         node.room[seat] -= play.size - known_size
         node.most[seat] -= play.size
         node.top, node.top_seat = play.strength, seat
-        if not _has(table.side, seat) and node.hands[seat] == 0 and node.most[seat] <= table.slack[seat]:
+        if not has_seat(table.side, seat) and node.hands[seat] == 0 and node.most[seat] <= table.slack[seat]:
             node.most[seat] = 0  # these may have been an opponent's last cards
         if node.most[seat] == 0 and node.first_out == NOBODY:
             node.first_out = seat
-        if node.patience > 0 and not _has(table.choosers, seat):
+        if node.patience > 0 and not has_seat(table.choosers, seat):
             node.patience -= 1
     while True:
         seat = 0 if seat + 1 == table.seats else seat + 1
@@ -195,28 +142,13 @@ def _outcome(table: Record, node: Record) -> int:
         return FAILS if node.patience == 0 else UNDECIDED
     most = 3 - (node.most[first ^ 1] == 0) - (node.most[first ^ 3] == 0)  # levels that the winners can gain
     least = most if node.most[first ^ 2] == 0 and table.seats == 4 else 1
-    if not _has(table.side, first):
+    if not has_seat(table.side, first):
         least, most = -most, -least
     return HOLDS if least >= table.goal else FAILS if most < table.goal else UNDECIDED
 
 
 @inline_kernel
-def _promise(table: Record, node: Record, play: Record) -> int:
-    """A guess at how good a play is. Good moves are tried first, since one good move ends a node."""
-    seat, height = node.seat, play.strength % FAMILY
-    if play.size == node.most[seat]:
-        return _GOES_OUT
-    if table.hidden[seat]:
-        return int(_USUAL + FAMILY * play.size + height)
-    guards = table.guards[seat]
-    lowest = (guards << 1 | 1) & ((1 << 63) - 1)  # the lowest bit of each field
-    kinds = count_bits(((node.hands[seat] | guards) - lowest) & guards)
-    left = count_bits(((node.hands[seat] - play.cards | guards) - lowest) & guards)
-    return int(_USUAL + 64 * (kinds - left) + 40 * play.size * (node.top == LEAD) - 4 * height)
-
-
-@inline_kernel
-def _list_moves(table: Record, node: Record, plays: Array, waiting: Ints, first: int) -> int:
+def _list_moves(table: Record, node: Record, plays: Array, burdens: Array, waiting: Ints, first: int) -> int:
     """Put the moves that must be considered in `waiting`, from `first` on. Returns their end."""
     seat, top, end = node.seat, node.top, first
     row, last = table.first[seat], table.end[seat]
@@ -234,22 +166,19 @@ def _list_moves(table: Record, node: Record, plays: Array, waiting: Ints, first:
                 row -= 1
             continue
         if _can_play(table, node, play):
-            waiting[end] = _promise(table, node, play) << _ROW_BITS | row
+            waiting[end] = ordering.promise(table, node, play, burdens) << _ROW_BITS | row
             end += 1
             goes_out = row if play.size == node.most[seat] else goes_out
         row += 1
-    ours = _has(table.side, seat)
-    if ours and not _has(table.choosers, seat):
+    if has_seat(table.side, seat) and not has_seat(table.choosers, seat):
         sure = goes_out != PASS and (node.room[seat] == 0 or (node.most[seat] == 1 and top < 2 * SINGLES))
         for row in range(table.first[seat], stronger if sure and node.room[seat] else 0):
             sure = sure and not _can_play(table, node, plays[row])  # the last card may be too low
-        if sure or (top != LEAD and _has(table.choosers, node.top_seat)):
+        if sure or (top != LEAD and has_seat(table.choosers, node.top_seat)):
             waiting[first] = goes_out if sure else PASS
             return first + 1
     if top != LEAD:
-        waiting[end] = (
-            _USUAL + (40 if ours == _has(table.side, node.top_seat) else -100)
-        ) << _ROW_BITS | PASS
+        waiting[end] = ordering.promise_of_pass(table, node) << _ROW_BITS | PASS
         end += 1
     return end
 
@@ -260,14 +189,14 @@ def _mark_beatable(table: Record, node: Record, plays: Array, waiting: Ints, fir
     for place in range(first, end):
         waiting[place + end - first] = 0
     for seat in range(table.seats):
-        if _has(table.side, seat) == _has(table.side, node.seat):
+        if has_seat(table.side, seat) == has_seat(table.side, node.seat):
             continue
         row, reply = table.end[seat], LEAD  # both lists are read from the strongest down
         for place in range(end - 1, first - 1, -1):
             strength = plays[waiting[place] & _ROW_MASK].strength
             while reply < BOMBS and row > table.first[seat] and plays[row - 1].strength > strength:
                 row -= 1
-                if _holds(node.hands[seat], table.guards[seat], plays[row].cards):
+                if holds(node.hands[seat], table.guards[seat], plays[row].cards):
                     reply = plays[row].strength
             if reply > strength and (reply >= BOMBS or reply // FAMILY == strength // FAMILY):
                 waiting[place + end - first] = 1
@@ -290,7 +219,7 @@ def _runs_out(table: Record, node: Record, plays: Array, waiting: Ints, first: i
             continue
         cards = plays[waiting[place] & _ROW_MASK].cards
         has_lowest = cards & only_lowest(guards & -only_lowest(hand)) - 1
-        if has_lowest and beatable + waiting[place + count] <= 1 and _holds(hand, guards, cards):
+        if has_lowest and beatable + waiting[place + count] <= 1 and holds(hand, guards, cards):
             hand, beatable, waiting[chosen] = hand - cards, beatable + waiting[place + count], place
             chosen, place = chosen + 1, end
     return True
@@ -300,7 +229,7 @@ def _runs_out(table: Record, node: Record, plays: Array, waiting: Ints, first: i
 def _may_run(table: Record, node: Record) -> bool:
     """Whether the mover leads among known hands, and would settle the verdict by going out."""
     hidden = table.hidden[0] | table.hidden[1] | table.hidden[2] | table.hidden[3]
-    settles = table.goal <= 1 if _has(table.side, node.seat) else table.goal >= 1
+    settles = table.goal <= 1 if has_seat(table.side, node.seat) else table.goal >= 1
     return bool(node.top == LEAD and node.first_out == NOBODY and settles and not hidden)
 
 
@@ -347,12 +276,13 @@ def _search(
     waiting: Ints,
     memory: Array,
     killers: Array,
+    burdens: Array,
 ) -> tuple[int, int]:
     """The verdict on `path[0]`, and the nodes that are left. An entry of `memory` is a key and a verdict."""
     depth, verdict, slots = 0, UNDECIDED, np.uint64(len(memory) - 1)
     while depth >= 0:
         node, frame = path[depth], frames[depth]
-        wanted = HOLDS if _has(table.choosers, node.seat) else FAILS
+        wanted = HOLDS if has_seat(table.choosers, node.seat) else FAILS
         if verdict == UNDECIDED:  # a new position
             verdict = _outcome(table, node)
             if verdict != UNDECIDED:
@@ -362,7 +292,7 @@ def _search(
             rows = table.end[node.seat] - table.first[node.seat]
             if nodes <= 0 or first + 3 * rows >= len(waiting):
                 return UNDECIDED, nodes - 1
-            end = _list_moves(table, node, plays, waiting, first)
+            end = _list_moves(table, node, plays, burdens, waiting, first)
             frame.first, frame.next, frame.end, verdict = first, first, end, 1 - wanted
             nodes -= 1 + (rows if node.top == LEAD else end - first) // _PLAYS_A_NODE
             if end - first > 1:
@@ -375,9 +305,9 @@ def _search(
                     memory[frame.key & slots] = frame.key ^ np.uint64(wanted)
                     verdict, depth = wanted, depth - 1
                     continue
-                killer = killers[_killer_slot(node)]
+                killer, bonus = killers[_killer_slot(node)], ordering.killer_bonus(table)
                 for place in range(first, end):
-                    waiting[place] += (waiting[place] & _ROW_MASK == killer) * (_KILLER << _ROW_BITS)
+                    waiting[place] += (waiting[place] & _ROW_MASK == killer) * (bonus << _ROW_BITS)
         if verdict != wanted and frame.next < frame.end:
             nodes -= (frame.end - frame.next) // _PLAYS_A_NODE
             path[depth + 1], frame.row = node, _take_best(frame, waiting)
@@ -406,18 +336,23 @@ def _solve(
     waiting: Ints,
     memory: Array,
     killers: Array,
+    burdens: Array,
 ) -> int:
     """Tries take turns with a growing share of the nodes, so that a hard one cannot starve the easy ones."""
     for i in range(len(roots)):
-        share, going = 1024, True
+        share, going, tables[i].weighed = _FIRST_SHARE, True, False
         while going and nodes > 0:
             going = False
+            if share == 2 * _FIRST_SHARE:
+                ordering.weigh(tables[i], roots[i], plays, burdens)
             for j in range(len(tries)):
                 if verdicts[i, j] != UNDECIDED or nodes <= 0:
                     continue
                 path[0], given = roots[i], min(share, nodes)
                 make_move(tables[i], path[0], plays[tries[j]])
-                verdict, left = _search(tables[i], plays, given, path, frames, waiting, memory, killers)
+                verdict, left = _search(
+                    tables[i], plays, given, path, frames, waiting, memory, killers, burdens
+                )
                 verdicts[i, j], nodes = verdict, nodes - max(1, given - left)
                 going |= verdict == UNDECIDED
                 if verdict == enough != UNDECIDED:

@@ -9,13 +9,13 @@ from movewise.core.arrays import Array, Bools, Ints
 from movewise.core.randomness import draw_many
 from movewise.core.turn import Turn, take_records
 from movewise.search.cards.belief import Worlds, deal_worlds, thin_worlds, weigh_worlds
+from movewise.search.cards.encoding import NOBODY, PASS
 from movewise.search.cards.endgames import solve_worlds
 from movewise.search.cards.evidence import TRUST, Sample, estimate, mean_returns
 from movewise.search.cards.layout import SolverRules
 from movewise.search.cards.options import SearchOptions
 from movewise.search.cards.protocols import BeliefModel, Past, Policy, Task
 from movewise.search.cards.rollouts import roll_out
-from movewise.search.cards.solver import NOBODY, PASS
 
 CANDIDATES, LEAST_PROBABILITY = 4, 2e-4  # only the policy's likeliest moves are tried
 ROUND_NODES = 2500  # a larger budget is spent in several rounds
