@@ -2,7 +2,7 @@
 
 python benchmarks/chances.py [PART ...] [--game GAME] [--agent RUN_OR_MODEL] [--plot FILE.png]
 
-`calibration` and `costs` take a few minutes of one core. `search` takes about an hour.
+`calibration` takes about 20 minutes of one core, `search` an hour, and the others a few minutes.
 """
 
 import functools

@@ -33,9 +33,9 @@ ROOT = Path(__file__).parents[1]
 GAMES = {"doudizhu": 100_000, "guandan": 40_000}  # to learn from; each takes a few minutes of one core
 KEPT, TRIED = 0.35, 0.16  # the shares of turns that become examples, and of choices where others are tried
 STRAYING = 0.3  # the share of those games that a weak player begins
-CORRECTING = 20_000  # the most games that the corrections are fitted to
-CHECKED = 3  # turns of each of those
-TYPED = {"hand": 0.6, "left": 0.4, "gone": 0.3}  # positions to type, for each of those games
+CORRECTING = 40_000  # the most games that the corrections are fitted to
+CHECKED = 1.5  # turns of each of those
+TYPED = 0.5  # positions to type in each way, for each of those games
 
 
 def learned_layers(model: Model, play: SelfPlay, games: int, seed: int) -> dict[str, Array]:
@@ -54,7 +54,7 @@ def correct(network: ChanceNetwork, play: SelfPlay, games: int, seed: int) -> No
     samples = [sample_turns(play, states, CHECKED) for states in play.deals(seed, "select", games)]
     network.weights["kinds"] = corrections.fit_kinds(network, play, samples)
     network.weights["gain_scale"] = corrections.fit_gain_scale(network, play, samples)
-    typed = {told: sample_plays(play, samples, int(TYPED[told] * games)).states for told in TOLD}
+    typed = {told: sample_plays(play, samples, int(TYPED * games)).states for told in TOLD}
     network.weights["told"] = np.array(
         [corrections.fit_told(network, play, notation, told, states) for told, states in typed.items()]
     )
@@ -77,7 +77,7 @@ def with_fitted_chances(model: Model, games: int | None = None, seed: int = 0, r
         layers = {name: tensor.astype(np.float16) for name, tensor in policy.forecaster.weights.items()}
     for_points = np.array([card.get("settings", {}).get("objective") == "points"])
     network = ChanceNetwork(policy, stakes, {**layers, "for_points": for_points})
-    correct(network, play, min(games // 2, CORRECTING), seed)
+    correct(network, play, min(games, CORRECTING), seed)
     tensors = {PREFIX + name: tensor.astype(np.float16) for name, tensor in network.weights.items()}
     return dataclasses.replace(model, tensors={**model.tensors, **tensors}, card=card)
 

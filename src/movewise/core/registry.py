@@ -112,8 +112,8 @@ class GameSpec:
     # A Pillow image, from the game, a snapshot or a position, and each seat's last move.
     picture: Callable[[Any, Mapping[str, Any], Mapping[int, str]], Any] | None = None
     scene: type[Scene[Any]] = Scene  # what the app draws; by default text and buttons
-    # In a card game, from a view, its `Knowledge` and some moves: for each move a proof, or None.
-    prove: Callable[[Any, Any, Any], list[Any]] | None = None
+    # In a card game, from a view, its `Knowledge`, some moves and perhaps a budget: each move's proof.
+    prove: Callable[..., list[Any]] | None = None
     # In a card game, a `PlayedGame` from the game and the keys of one that a person typed in.
     read_game: Callable[[Any, Mapping[str, Any]], Any] | None = None
     eval_rules_unless: tuple[str, ...] = ()  # a user who names one of these rules gets none of `eval_rules`

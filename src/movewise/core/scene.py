@@ -31,7 +31,7 @@ class Outcome(NamedTuple):
 
 
 class Scene(Generic[SomeGame]):
-    """A game names its subclass as `GameSpec.scene`. docs/app.md describes both halves of a scene."""
+    """A game names its subclass as `GameSpec.scene`. docs/scenes.md describes both halves of a scene."""
 
     #: The folder with the browser's half: `scene.js` and `scene.css`. It draws what `show` returns.
     static: ClassVar[Path | None] = None

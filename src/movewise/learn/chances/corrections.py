@@ -1,6 +1,8 @@
 """The last corrections of a chance network. They are fitted to the true results of games that it never saw.
 
 The critic that helped to teach it has faults of its own, and these few numbers take them out.
+A proof is shown in place of an estimate, so the turns that have one are left out. The rest are a little
+worse than they look, since most proofs are of wins.
 """
 
 from collections.abc import Iterable
@@ -8,15 +10,24 @@ from typing import Any
 
 import numpy as np
 
-from movewise.core.arrays import Array, States
+from movewise.core.arrays import Array, Ints, Record, States
 from movewise.core.chances import Told, chance_of, log_odds, seat_views
-from movewise.core.notation import Notation
+from movewise.core.notation import Knowledge, Notation
+from movewise.core.registry import find_game
 from movewise.core.turn import keyless
 from movewise.learn.chances.examples import SelfPlay
 from movewise.learn.chances.network import KINDS, WAITING, ChanceNetwork, idle_turn
 from movewise.learn.chances.samples import Sample
 
 _SUMMARY_RIDGE = 30.0  # holds back the summary's many weights; it is measured in the summary's variance
+_PROOF_NODES = 3000  # far fewer than advice has, but nearly all proofs are short
+
+
+def _is_proved(play: SelfPlay, view: Record, knowledge: Knowledge | None, moves: Ints) -> bool:
+    prove = find_game(play.game.name).prove
+    assert prove
+    results = {proof and proof.result for proof in prove(view, knowledge, moves, _PROOF_NODES)}
+    return "win" in results or results == {"loss"}
 
 
 def logistic_fit(rows: Array, wins: Array, ridge: Array) -> Array:
@@ -36,7 +47,10 @@ def fit_kinds(network: ChanceNetwork, play: SelfPlay, samples: Iterable[Sample])
     for states, wins in samples:
         rows, steps = np.arange(len(states)), play.rng.integers(1, seats, len(states))
         turn, waiters = play.turn(states, rows), (states["seat"] - steps) % seats
-        parts.append((network.kinds(turn), network.forecast(turn).odds, wins[rows, states["seat"]]))
+        moves = np.split(turn.moves, turn.offsets[1:-1])
+        shown = [not _is_proved(play, view, None, own) for view, own in zip(turn.views, moves, strict=True)]
+        columns = network.kinds(turn), network.forecast(turn).odds, wins[rows, states["seat"]]
+        parts.append(tuple(column[shown] for column in columns))
         idle = idle_turn(seat_views(play.game, states, rows, waiters))
         parts.append((np.full(len(rows), WAITING), network.forecast(idle, steps).odds, wins[rows, waiters]))
     kinds, odds, won = map(np.concatenate, zip(*parts, strict=True))
@@ -65,14 +79,17 @@ def fit_told(
     network: ChanceNetwork, play: SelfPlay, notation: Notation[Any], told: Told, states: States
 ) -> Array:
     """The correction for positions that are typed without their history, and read as a user's would be."""
-    game, rows, moves = notation.game, [], []
-    for view in game.views(states, np.arange(len(states))):
-        views = notation.read_position(network.stakes.typed(view, told)).views
-        turn = keyless(views, *game.legal(views))
+    game, rows, moves, kept = notation.game, [], [], []
+    for number, view in enumerate(game.views(states, np.arange(len(states)))):
+        position = notation.read_position(network.stakes.typed(view, told))
+        turn = keyless(views := position.views, *game.legal(views))
+        if _is_proved(play, views[0], position.knowledge, turn.moves[: turn.offsets[1]]):
+            continue
         chances, summary = network.average(turn)
         choice = np.exp(network.policy.score(turn)).reshape(len(views), -1).sum(axis=0).argmax()
         rows.append([log_odds(chances[choice]), 1, *summary])
         moves.append(turn.moves[choice])
+        kept.append(number)
     table = np.array(rows)
     ridge = np.array([10, 10, *np.full(table.shape[1] - 2, _SUMMARY_RIDGE * table[:, 2:].var(axis=0).sum())])
-    return logistic_fit(table, play.wins_after(states, np.array(moves)), ridge)
+    return logistic_fit(table, play.wins_after(states.take(kept), np.array(moves)), ridge)
