@@ -191,9 +191,7 @@ class QWorker(Worker[Network, DQNSettings]):
             with torch.no_grad():
                 before = start.scores(inputs)
             now = self.network.scores(inputs)
-        wanted, given = (
-            segment_log_softmax(scores / 1, inputs.owners, len(views)) for scores in (before, now)
-        )
+        wanted, given = (segment_log_softmax(scores, inputs.owners, len(views)) for scores in (before, now))
         return divergence(wanted, given, len(views))
 
     def _shortfall(self, views: Views, moves: Ints) -> Tensor:

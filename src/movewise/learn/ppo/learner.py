@@ -47,7 +47,6 @@ class PPOWorker(BatchWorker[Policy, PPOSettings]):
         self.engine = engine_for(self)
         anchored = self.settings.anchor or self.settings.final_anchor or self.settings.critic_warm_up
         self.start = self.snapshot() if anchored and setup.model else None
-        self.steps = setup.steps  # of all workers, over the run's life
         self.rollout = Rollout(
             self.dealer, parts.reward, self.encoder, self.opponents, self.aux_losses, self.settings, self.keys
         )
@@ -59,7 +58,7 @@ class PPOWorker(BatchWorker[Policy, PPOSettings]):
     @property
     def critic_warms_up(self) -> bool:
         """An untrained critic's advantages are noise, and a good policy that follows them gets worse."""
-        return self.steps < self.settings.critic_warm_up
+        return self.progress < self.settings.critic_warm_up
 
     def anchor(self, seen: Observation) -> tuple[float, Floats] | None:
         """How firmly the policy is now held near its start, and the start's log-probabilities."""
@@ -88,7 +87,6 @@ class PPOWorker(BatchWorker[Policy, PPOSettings]):
         self.figures |= figures | self.dealer.metrics() | self.task.gauges(self.rollout.states)
         minibatches = self._minibatches(batch, self.minibatch_count(size))
         yield from self.learn_in_slices(self._learn, minibatches, size, settings.epochs, Work(size, games))
-        self.steps += size * self.member.size
 
     def _learn(self, minibatch: Batch) -> None:
         """One update. With no decision to learn from, this worker's gradient is 0."""

@@ -41,7 +41,9 @@ class PPOSettings(AnchoredSettings):
         0.03, ge=0, lt=1, description="Skip unlikely moves in learning, up to this probability"
     )
     value_weight: ValueWeight = 1.0
-    critic_warm_up: int = Field(0, ge=0, description="Steps in which only the critic learns, at the start")
+    critic_warm_up: float = Field(
+        0.0, ge=0, le=1, description="The share of the budget in which only the critic learns, at the start"
+    )
 
     def kept_decisions(self) -> int:
         return self.games * self.horizon
@@ -49,6 +51,15 @@ class PPOSettings(AnchoredSettings):
 
 class SidesSettings(PPOSettings):
     """For a game of two sides."""
+
+    after_imitation: ClassVar[Mapping[str, Any]] = {
+        "critic_warm_up": 0.1,
+        "anchor": 0.3,
+        "final_anchor": 0.03,
+        "learning_rate": 1e-3,
+        "entropy": 0.01,
+        "final_entropy": 0.003,
+    }
 
     pool_share: PoolShare = 0.0
     pool_size: int = Field(8, ge=1, le=64, description="The past versions kept")

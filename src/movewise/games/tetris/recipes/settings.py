@@ -1,7 +1,7 @@
 """The settings of Tetris's network recipes."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -69,6 +69,15 @@ class RewardSettings(LineRewards):
 
 
 class TetrisDQNSettings(RewardSettings, DQNShape, DQNSettings):
+    after_imitation: ClassVar[Mapping[str, Any]] = {
+        "anchor": 10.0,
+        "final_anchor": 0.3,
+        "learning_rate": 2e-4,
+        "epsilon": 0.02,
+        "final_epsilon": 0.02,
+        "ceiling": 0,
+    }
+
     learning_rate: LearningRate = 3e-3
     discount: Discount = 0.8
 

@@ -1,7 +1,7 @@
 """The settings of the recipes `transformer` and `imitate`."""
 
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -34,6 +34,14 @@ class Rewards(SituationWeights):
 class TransformerSettings(Shape, Rewards, PPOSettings):
     kept_bytes = 750
     passing_bytes = _PASSING_BYTES
+    after_imitation: ClassVar[Mapping[str, Any]] = {
+        "critic_warm_up": 0.2,
+        "anchor": 1.5,
+        "final_anchor": 0.2,
+        "learning_rate": 3e-4,
+        "entropy": 0.0,
+        "final_entropy": 0.0,
+    }
 
     games: Games = 256
     minibatch: Minibatch = 256
