@@ -76,3 +76,29 @@ def test_the_table_names_a_proof_and_gives_its_line():
     lines = printed("--hand", PUZZLE["hand"], "--others", PUZZLE["others"][0])
     assert lines[0] == "Chance to win: 100%, a proved win."
     assert any(line.startswith("A line of play") for line in lines)
+
+
+def test_best_leads_its_high_card_against_two_last_cards():
+    assert advise({"hand": "B3", "role": "landlord", "left": [1, 1]}, "best")["moves"][0]["move"] == "B"
+
+
+def test_best_does_not_bomb_its_partners_bomb_far_from_the_end():
+    hand = "S3 H4 C5 D6 S8 C8 S9 H9 C9 D9 S9 SJ HJ CJ DJ SK HK CK DK DA"
+    position = {"hand": hand, "level": "2", "beat": "7777", "by": "partner", "left": [3, 12, 2]}
+    first, second, *_ = advise(position, "best", "guandan")["moves"]
+    assert first["move"] == "pass"
+    assert first["score"] - second["score"] > 9.9
+
+
+def test_best_plays_for_levels_after_its_partner_is_out():
+    """Every move wins the deal. Only the pair first, and then the single, goes out second."""
+    position = {"hand": "S3 S4 H4", "level": "2", "others": ["S5", "none", "S6"], "out": "partner"}
+    moves = advise(position, "best", "guandan")["moves"]
+    assert {move["proved"] for move in moves} == {"win"}
+    assert moves[0]["move"] == "Pair 4: S4 H4"
+    assert moves[0]["score"] - moves[1]["score"] > 9.9
+
+
+def test_among_sure_wins_a_search_for_points_takes_the_bomb_that_doubles_them():
+    position = {"hand": "3BR", "role": "landlord", "others": ["45", "67"]}
+    assert advise(position, "net-points:nodes=2000")["moves"][0]["move"] == "BR"

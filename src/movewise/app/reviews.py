@@ -76,8 +76,8 @@ class Review:
         shown: Json = {"ply": ply, "scene": self.scene.show(past, seat, True), "moves": []}
         if not ended:
             views, notation = self._view(ply, mover), self.scene.notation
-            legal = {notation.write_move(move) for move in self.game.all_legal(views)[0].tolist()}
-            texts = [text for text in dict.fromkeys([better, played.texts[ply]]) if text in legal]
+            legal, asked = self.game.all_legal(views)[0], dict.fromkeys([better, played.texts[ply]])
+            texts = [text for text in asked if text and notation.read_move(text) in legal]
             shown["moves"] = [self.scene.outline(views, {"move": text}) for text in texts]
         return shown
 
