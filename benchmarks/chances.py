@@ -2,7 +2,7 @@
 
 python benchmarks/chances.py [PART ...] [--game GAME] [--agent RUN_OR_MODEL] [--plot FILE.png]
 
-`calibration` takes about 20 minutes of one core, `search` an hour, and the others a few minutes.
+`calibration` takes about 20 minutes of one core, `advised` 10, `search` 90, and the others a few.
 """
 
 import functools
@@ -15,6 +15,7 @@ from harness import Report, figure, run_parts
 import movewise
 from movewise.core.chances import TOLD, forecaster_of, judge, judge_position, ranks, seat_views
 from movewise.core.registry import find_game
+from movewise.core.turn import best_places
 from movewise.learn.chances.examples import SelfPlay
 from movewise.learn.chances.samples import Sample, sample_plays, sample_turns
 
@@ -22,6 +23,7 @@ GAMES = {"doudizhu": "DouDizhu", "guandan": "Guandan"}
 LEVELS = ("novice", "casual", "club", "net")
 DEALS = 20_000  # of self-play
 TURNS = 3  # kept of each
+ADVISED = 8000  # turns of each kind in which `best` is asked
 BANDS = 10  # of the shown chance
 COSTS = (0, 0.02, 0.05, 0.1, 0.2, 1)  # the edges of the bands of a move's shown cost
 KINDS = {
@@ -159,6 +161,23 @@ def costs(report: Report) -> None:
             report.note(f"{name}, {about}; they cost", mean_of(lost[band]))
 
 
+def advised(report: Report) -> None:
+    """`best` advises in turns of `net`'s games. Its move is played, and `net` plays on."""
+    for name, trial in trials(report):
+        best, whole = (
+            movewise.load_agent(trial.game, "best"),
+            np.concatenate([s.states for s in trial.samples]),
+        )
+        kinds = {"choice": ~trial.play.stakes.opening(whole), "opening": trial.play.stakes.opening(whole)}
+        for kind, fitting in kinds.items():
+            fitting &= trial.play.turn(whole, np.arange(len(whole))).counts > 1
+            states = whole.take(trial.play.rng.permutation(np.flatnonzero(fitting))[:ADVISED])
+            turn = trial.game.turn(states)
+            scores, reasons, chances = judge(best, turn)
+            won = trial.play.wins_after(states, turn.moves[best_places(ranks(scores, reasons), turn.offsets)])
+            hold_to_target(report, f"{name}, best's advice in {KINDS[kind]}", chances.position, won)
+
+
 def search(report: Report) -> None:
     """`best` in every seat."""
     for name, trial in trials(report, "best", 3000):
@@ -207,4 +226,4 @@ if __name__ == "__main__":
         "--seed": "by default 0",
         "--plot": "draw the reliability plot into this file",
     }
-    run_parts(__doc__, calibration, costs, levels, search, options=OPTIONS)
+    run_parts(__doc__, calibration, costs, advised, levels, search, options=OPTIONS)

@@ -124,6 +124,11 @@ def test_an_impossible_position_names_its_fault(position, fault):
     assert refusal.value.message.to_json()["text"]["zh"] != str(refusal.value)
 
 
+@pytest.mark.parametrize("left", [[5.0, 12.0], "5张，12张", "5 / 12"])
+def test_counts_may_be_typed_or_come_from_a_table_of_floats(left):
+    assert movewise.moves("doudizhu", {"hand": "34", "left": left})["understood"]["left"] == [5, 12]
+
+
 def test_a_typed_position_gives_the_view_of_the_real_game():
     for view in GAME.turn(running_states(GAME, games=6, agent="rule")).views:
         view["public"]["redeals"] = 0  # the one thing that a position does not say

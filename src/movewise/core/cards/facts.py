@@ -138,7 +138,7 @@ def read_left(typed: object, counts: Sequence[int]) -> list[int | None]:
         typed_items: Sequence[object] = re.findall(r"[^\s,;/|、张\[\]()]+", plain(typed).lower())
     else:
         typed_items = typed if isinstance(typed, list | tuple) else [typed]
-    words = [plain(str(item)).lower().removesuffix("张") for item in typed_items[:9]]
+    words = [plain(str(item)).lower().removesuffix("张").removesuffix(".0") for item in typed_items[:9]]
     if len(words) not in counts or not all(
         re.fullmatch(rf"[0-9]{{1,3}}|{_UNTOLD.pattern}", w) for w in words
     ):
