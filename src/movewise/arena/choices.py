@@ -46,7 +46,7 @@ class Choices(NamedTuple):
 
     @property
     def played(self) -> Ints:
-        return self.turn.moves[self.turn.offsets[:-1] + self.picks]
+        return self.turn.moves.take(self.turn.offsets[:-1] + self.picks)
 
 
 def choices_in(played: PlayedGame, player: str = "") -> Iterator[Choices]:

@@ -184,7 +184,7 @@ def _values(lines: Iterator[tuple[int, str]], name: str | Message) -> Iterator[t
             raise _in_line(name, number, error) from None
 
 
-def _document(lines: Iterator[tuple[int, str]], name: str) -> Any:
+def _document(lines: Iterator[tuple[int, str]], name: str | Message) -> Any:
     text, last = "", 1
     for number, line in lines:
         text, last = text + "\n" * (number - last) + line, number  # so that a fault names its true line
@@ -211,5 +211,5 @@ def _plainly(text: str) -> str:
     return "\n".join(map(plain, text.split("\n"))).translate(_STRAIGHT_QUOTES)
 
 
-def _in_line(name: str, number: int, error: UserError) -> UserError:
+def _in_line(name: str | Message, number: int, error: UserError) -> UserError:
     return UserError(_IN_LINE(file=name, number=number, fault=error.told))

@@ -112,7 +112,7 @@ class DQNSettings(AnchoredSettings):
 
 
 class ImitationSettings(NetworkSettings):
-    memory_settings = ("games", "horizon", "minibatch")
+    memory_settings: ClassVar[tuple[str, ...]] = ("games", "horizon", "minibatch")
     kept_bytes = 750
 
     games: Games = 1024

@@ -237,7 +237,7 @@ def _draw_views(
     weights = typical.load_tallies(TALLIES)["situations"][
         :, typical.beat_class(beat), _CLASS[len(facts.hand)]
     ]
-    weights = weights[np.ix_(range(4), _CLASS, _CLASS, _CLASS)] * possible
+    weights = weights[np.ix_(np.arange(4), _CLASS, _CLASS, _CLASS)] * possible
     weights *= _SHARE[:, None, None] * _SHARE[:, None] * _SHARE
     if facts.gone:
         weights[:, PACK.total() - len(facts.hand) - len(gone) - beat == _TOTALS] *= typical.ALL_NAMED

@@ -82,7 +82,8 @@ def fit_told(
     game, rows, moves, kept = notation.game, [], [], []
     for number, view in enumerate(game.views(states, np.arange(len(states)))):
         position = notation.read_position(network.stakes.typed(view, told))
-        turn = keyless(views := position.views, *game.legal(views))
+        views = position.views
+        turn = keyless(views, *game.legal(views))
         if _is_proved(play, views[0], position.knowledge, turn.moves[: turn.offsets[1]]):
             continue
         chances, summary = network.average(turn)

@@ -37,7 +37,7 @@ def imitate_recipe(
 
 
 def _build(
-    ppo_parts: Callable[[Setup[Any]], Parts], ppo_settings: type[PPOSettings], setup: Setup[TaughtSettings]
+    ppo_parts: Callable[[Setup[Any]], Parts], ppo_settings: type[PPOSettings], setup: Setup[Any]
 ) -> Learner:
     from movewise.learn.cloning import cloning
     from movewise.learn.imitation import FirstChoice, imitation
