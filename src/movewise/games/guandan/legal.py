@@ -46,6 +46,7 @@ from movewise.games.guandan.codes import (
     has_four_jokers,
     height,
     in_suit,
+    is_bomb,
     is_one_suit,
     key_of,
     kind_of,
@@ -148,17 +149,17 @@ def _list_plays(counts: int, suits: int, wilds: int, level: int, top: int, house
         count = _list_ordinary(counts, wilds, level, top, shapes, count)
     if house & LONG_SEQUENCES and (top == PASS or is_long(top)):
         count = _list_long(counts, wilds, level, top, shapes, count)
-    ranks = ranks_with(counts & ~JOKERS, 4 - wilds)
+    ranks, any_bomb_beats = ranks_with(counts & ~JOKERS, 4 - wilds), not is_bomb(top)
     while ranks:
         rank, ranks = lowest_rank(ranks), without_lowest(ranks)
         for size in range(4, count_of(counts, rank) + wilds + 1):
             shapes[count] = shape_of(BOMB, rank, size, 0)
-            count += beats(shapes[count], top, level)
+            count += any_bomb_beats or beats(shapes[count], top, level)
     starts = flush_starts(suits, wilds)
     while starts:
         start, starts = lowest_rank(starts), without_lowest(starts)
         shapes[count] = shape_of(FLUSH, (start + 12) % 13, 5, 0)
-        count += beats(shapes[count], top, level)
+        count += any_bomb_beats or beats(shapes[count], top, level)
     if house & ROCKET and has_both_jokers(counts):
         shapes[count] = ROCKET_SHAPE
         count += beats(ROCKET_SHAPE, top, level)
@@ -265,8 +266,11 @@ def reduced_moves(views: Views) -> tuple[Ints, Ints]:
         listed, wilds, suits = _list_shapes(view, shapes)
         if count + 4 * listed > len(moves):
             moves = grown(moves, count, 4 * listed)
-        flushes = _flush_cards(suits, as_int64(view.hand[WILD])) if shapes[listed - 1] else (0, 0, 0)
-        for j in range(listed):
+        may_pass = int(view.public.top != PASS)  # then that is the first shape
+        if may_pass:
+            moves[count], count = PASS, count + 1
+        flushes = _flush_cards(suits, as_int64(view.hand[WILD])) if listed > may_pass else (0, 0, 0)
+        for j in range(may_pass, listed):
             shape, kind = shapes[j], kind_of(shapes[j])
             if kind == FLUSH:
                 count = _add_flushes(view, shape, suits, moves, count)
@@ -275,7 +279,7 @@ def reduced_moves(views: Views) -> tuple[Ints, Ints]:
             if kind == STRAIGHT and not _is_declarable(move, level):
                 move = _break_flush(view, move, flushes)
             moves[count] = move
-            count += move == PASS or (wilds_of(move) <= wilds and _is_declarable(move, level))
+            count += wilds_of(move) <= wilds and _is_declarable(move, level)
         offsets[i + 1] = count
     return moves[:count], offsets
 
