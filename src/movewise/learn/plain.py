@@ -29,7 +29,7 @@ from movewise.learn.observation import Observation
 from movewise.learn.ppo import standard
 from movewise.learn.ppo.encoder import PolicyEncoder, Tables
 from movewise.learn.ppo.parts import Parts
-from movewise.learn.ppo.settings import Entropy, FinalEntropy, SoloScorerSettings
+from movewise.learn.ppo.settings import Entropy, FinalEntropy, Prune, SoloScorerSettings
 from movewise.learn.ppo.task import Step, Task
 from movewise.learn.recipes import QParts, recipe_of_parts
 from movewise.learn.settings import Games, Minibatch
@@ -147,10 +147,14 @@ class PlainTask(Task):
 
 
 class PlainPPOSettings(SoloScorerSettings):
+    # A small game is soon solved. Its advantages are then only noise, which must not be scaled up.
+    least_spread = 0.1
+
     games: Games = 256
     minibatch: Minibatch = 256
     entropy: Entropy = 0.1
     final_entropy: FinalEntropy = 0.01
+    prune: Prune = 0.0  # so that the bonus for exploring can bring back a move that was given up
 
 
 MakeNetwork = Callable[[PlainGame, Mapping[str, Any], PolicyEncoder], Blueprint[Any]]

@@ -33,7 +33,8 @@ def ppo_loss(
     """The `loss` on a minibatch, and figures for the log. `tensor` puts an array on the network's device."""
     log_probs, returns = prediction.log_probs, tensor(batch.returns)
     assert prediction.values is not None
-    advantages = tensor((batch.advantages - batch.advantages.mean()) / (batch.advantages.std() + 1e-6))
+    spread = batch.advantages.std() + settings.least_spread
+    advantages = tensor((batch.advantages - batch.advantages.mean()) / spread)
 
     log_ratio = log_probs.index_select(0, tensor(batch.seen.offsets[:-1] + batch.picks)) - tensor(
         batch.log_probs
@@ -63,7 +64,7 @@ def ppo_slopes(
     assert outputs.values is not None
     played = batch.seen.offsets, batch.picks, batch.log_probs, batch.advantages
     by_logit, policy_loss, entropy, *rest = _policy_slopes(
-        outputs.log_probs, *played, settings.clip, entropy_weight
+        outputs.log_probs, *played, settings.least_spread, settings.clip, entropy_weight
     )
     by_public_value, by_value, public_loss, value_loss = _critic_slopes(
         outputs.public_value, outputs.values, batch.returns, settings.value_weight
@@ -81,6 +82,7 @@ def _policy_slopes(
     picks: Ints,
     old_log_probs: Floats,
     advantages: Floats,
+    least_spread: float,
     clip: float,
     entropy_weight: float,
 ) -> tuple[Floats, float, float, float, float]:
@@ -90,7 +92,7 @@ def _policy_slopes(
         mean += advantage / count
     for advantage in advantages:
         squares += (advantage - mean) * (advantage - mean)
-    spread = np.sqrt(squares / count) + 1e-6
+    spread = np.sqrt(squares / count) + least_spread
     for i in range(count):
         played, advantage = offsets[i] + picks[i], (advantages[i] - mean) / spread
         log_ratio = log_probs[played] - old_log_probs[i]

@@ -14,6 +14,9 @@ Entropy = Annotated[float, Field(ge=0, description="Weight of the bonus for expl
 FinalEntropy = Annotated[float, Field(ge=0, description="And at the end; it moves linearly")]
 GAELambda = Annotated[float, Field(ge=0, le=1, description="0 trusts the critic; 1 waits for the result")]
 ValueWeight = Annotated[float, Field(ge=0, description="Weight of the critic's loss")]
+Prune = Annotated[
+    float, Field(ge=0, lt=1, description="Skip unlikely moves in learning, up to this probability")
+]
 NoPruning = Annotated[float, Field(ge=0, le=0, description="Always 0: this network needs all the moves")]
 PoolShare = Annotated[float, Field(ge=0, le=0.7, description="The share of games against a past version")]
 Gate = Annotated[bool, Field(description="The decision also scales each move's first layer")]
@@ -29,6 +32,7 @@ _SPARRING_CLASH = Phrase(
 class PPOSettings(AnchoredSettings):
     memory_settings = ("games", "horizon", "minibatch")
     kept_bytes = 2200
+    least_spread: ClassVar[float] = 1e-6  # added to the deviation by which the advantages are divided
 
     horizon: Horizon = 16
     epochs: int = Field(1, ge=1, le=100, description="Passes over each batch")
@@ -37,9 +41,7 @@ class PPOSettings(AnchoredSettings):
     clip: float = Field(0.2, gt=0, description="How far a move's probability ratio may go from 1")
     discount: Discount = 1.0
     gae_lambda: GAELambda = 0.9
-    prune: float = Field(
-        0.03, ge=0, lt=1, description="Skip unlikely moves in learning, up to this probability"
-    )
+    prune: Prune = 0.03
     value_weight: ValueWeight = 1.0
     critic_warm_up: float = Field(
         0.0, ge=0, le=1, description="The share of the budget in which only the critic learns, at the start"
