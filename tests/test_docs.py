@@ -9,7 +9,7 @@ import pytest
 from helpers import cli_here
 
 import movewise
-from movewise.api import evaluation, plans, tables
+from movewise.api import bots, datasets, evaluation, plans, tables
 from movewise.learn.run import Budget
 
 ROOT = Path(__file__).parents[1]
@@ -22,7 +22,8 @@ every_page = pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: pag
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(plans, "read_budget", lambda *_: Budget(unit="steps", amount=600))
-    for module in (evaluation, tables):  # a module first imported under a patch would keep it for good
+    # A module that was first imported under a patch would keep it for good.
+    for module in (bots, datasets, evaluation, tables):
         monkeypatch.setattr(module, "checked_count", lambda games: min(games, 2))
     shutil.copytree(ROOT / "examples", "examples")
     names = {}
@@ -32,7 +33,8 @@ def test_examples_run(page, tmp_path, monkeypatch):
         elif "title=" in kind:
             Path(kind.partition("=")[2]).write_text(text, "utf-8")
         for line in re.findall(r"^\$ (?:movewise|python run\.py) (.*)", text, re.MULTILINE):
-            done = cli_here(*shlex.split(line, comments=True))
+            words = shlex.split(line, comments=True)
+            done = cli_here(*words, *["--seeds", 1] * (words[0] == "ablate"))
             assert done.returncode == 0, f"{line}\n{done.stderr}"
 
 

@@ -20,8 +20,7 @@ RUNS = [DATA / "study-1/plain/seed-0", DATA / "evolve-1", *sorted((RELEASE / "ru
 RENAMED = {"doudizhu net": "net-1", "guandan net": "net-1"}
 # Tetris's `best` was one of these two on each board. Its own scores now have one scale.
 TETRIS_BEST = ("net:depth=1,beam=3,danger=4", "dt10:depth=1,beam=3,danger=4")
-# In a card search, rounding can change one move of a rollout, and so the scores of that position.
-LEAST_SHARE_OF_EQUAL_POSITIONS = {"doudizhu best": 0.9, "guandan best": 0.9}
+CARD_SEARCHES = ("doudizhu best", "guandan best")  # these have since gained a solver, and a larger budget
 
 
 def agent_and_turn(case):
@@ -48,11 +47,19 @@ def test_the_two_searches_of_tetris_best_give_the_scores_that_it_gave(case):
         assert any(plays_alike(ranking, before) for ranking in rankings)
 
 
-@pytest.mark.parametrize("case", [case for case in SCORES if not re.fullmatch("tetris.* best", case)])
-def test_an_agent_plays_the_moves_that_it_played_in_the_release(case):
+@pytest.mark.parametrize("case", CARD_SEARCHES)
+def test_a_card_search_ranks_the_same_moves_and_mostly_chooses_as_it_did(case):
     pairs = list(zip(released.rankings(*agent_and_turn(case)), SCORES[case], strict=True))
-    changed = [pair for pair in pairs if not plays_alike(*pair)]
-    assert 1 - len(changed) / len(pairs) >= LEAST_SHARE_OF_EQUAL_POSITIONS.get(case, 1), changed[0]
+    assert all(before.keys() <= now.keys() for now, before in pairs)
+    assert sum(next(iter(now)) == next(iter(before)) for now, before in pairs) >= 0.8 * len(pairs)
+
+
+@pytest.mark.parametrize(
+    "case", [case for case in SCORES if not re.fullmatch("(tetris.*|doudizhu|guandan) best", case)]
+)
+def test_an_agent_plays_the_moves_that_it_played_in_the_release(case):
+    pairs = zip(released.rankings(*agent_and_turn(case)), SCORES[case], strict=True)
+    assert [pair for pair in pairs if not plays_alike(*pair)] == []
 
 
 @pytest.mark.parametrize("case", INPUTS)

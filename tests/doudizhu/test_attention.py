@@ -128,7 +128,7 @@ def test_only_reading_opponents_hears_how_they_played(reading):
     """Both histories leave the same cards unseen, and the same play to beat."""
     agent, position = untrained(read_opponents=reading), {"hand": "3456789TJQKAA22BR", "role": "up"}
     one, other = (
-        movewise.advise("doudizhu", {**position, "history": history}, agent=agent)
+        movewise.advise("doudizhu", {**position, "history": history}, agent=agent)["moves"]
         for history in ("3 4 pass 5 pass pass 7 8", "3 5 pass 7 pass pass 4 8")
     )
     assert (one == other) != reading

@@ -20,7 +20,9 @@ SPEC = find_game("doudizhu")
 
 
 def weights(model):
-    return np.concatenate([model.tensors[name].ravel() for name in sorted(model.tensors)])
+    """Those of the policy and its critic."""
+    names = sorted(name for name in model.tensors if not name.startswith("chance."))
+    return np.concatenate([model.tensors[name].ravel() for name in names])
 
 
 def rates(path):

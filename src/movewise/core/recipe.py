@@ -89,6 +89,12 @@ class Setup(Generic[SomeSettings]):
     member: Member | None = None  # on a cluster: be only this one of the workers
     farm: Farm | None = None  # on a cluster: where independent trials run
     teacher: Agent | None = None  # the agent that the setting `teacher` names, if the recipe has one
+    new_weights: bool = False  # on a cluster: `model` began as random weights, made for all workers to share
+
+    @property
+    def trained(self) -> bool:
+        """Whether the starting weights have learned something."""
+        return self.model is not None and not (self.new_weights and self.steps == 0)
 
     @property
     def config(self) -> Mapping[str, Any]:

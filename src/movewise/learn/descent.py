@@ -33,7 +33,7 @@ class Descent:
 
     def __init__(self, setup: Setup[Any], network: Network, team: ThreadTeam) -> None:
         self.team, self.cluster, self.longest = team, setup.member, setup.settings.gradient_norm
-        soap = functools.partial(soap_block, trained=setup.model is not None)
+        soap = functools.partial(soap_block, trained=setup.trained)
         make_block = soap if setup.settings.optimiser == "soap" else Block
         self.optimiser = Optimiser(network, setup.state, team.size, make_block)
         self._gradients = self.optimiser.weights.new_zeros((team.size, len(self.optimiser.weights)))

@@ -61,7 +61,10 @@ def study_groups(root: Path) -> list[Group]:
 
 def run_groups(paths: Sequence[Path]) -> list[Group]:
     """Runs of one game. Their evaluations are still empty."""
-    trials = [_trial([Run(path)], {}) for path in {path.resolve(): path for path in paths}.values()]
+    runs = [Run(path) for path in {path.resolve(): path for path in paths}.values()]
+    for run in runs:  # they are about to play, which a study's runs have done already
+        plugin_copies.require(run.path, (info := run.info()).game, info.model_dump())
+    trials = [_trial([run], {}) for run in runs]
     game, groups = trials[0].info.game, dict[str, Group]()
     if other := next((trial.info.game for trial in trials if trial.info.game != game), None):
         raise UserError(f"These runs are of {game} and of {other}. Report on each game apart.")
@@ -79,7 +82,6 @@ def run_groups(paths: Sequence[Path]) -> list[Group]:
 def _trial(stages: Sequence[Run], evaluation: dict[str, Any]) -> Trial:
     """A later stage's curve goes on from where the earlier one's ended."""
     info = stages[-1].info()
-    plugin_copies.require_game(stages[-1].path, info.game, info.plugins)
     spec = find_game(info.game)
     opponent = check_opponent(spec, info.settings)
     trial = Trial(stages[-1].path, info, [], [], opponent, dict.fromkeys(COUNTS, 0.0), evaluation)

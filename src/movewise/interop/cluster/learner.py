@@ -73,7 +73,9 @@ class ClusterLearner(Learner):
         self.actors: list[Any] = []
         self.fresh = True  # whether `setup` holds the team's present weights
         with contextlib.closing(build(dataclasses.replace(setup, workers=1))) as first:
-            self.setup = dataclasses.replace(setup, model=first.model(), state=first.state())
+            self.setup = dataclasses.replace(
+                setup, model=first.model(), state=first.state(), new_weights=setup.model is None
+            )
 
     def warm_up(self) -> None:
         self._surely(lambda: None)

@@ -18,7 +18,7 @@ from movewise.search.cards.layout import SolverRules, hidden_layout, open_layout
 from movewise.search.cards.solver import FAILS, HOLDS, UNDECIDED, Layout, Workspace, make_move, undecided
 
 OPEN_NODES = 8_000_000  # for a position whose hands are all known
-_SHARE_FOR_ALL = 0.5  # of those nodes. The rest are spent only while no winning move has been found
+_NODES_FOR_ALL = 2_500_000  # of those, or half if that is less. The rest go only to find a winning move
 HIDDEN_NODES = 100_000  # for each attempt at a position with hidden cards
 # First come the wins in which nobody else plays again. Those are found at once in a hand of any size.
 _PATIENCES = (1, UNLIMITED)
@@ -94,7 +94,7 @@ def open_position(rules: SolverRules, view: Record, knowledge: Knowledge) -> Lay
 
 def _open_verdicts(layout: Layout, space: Workspace, tries: Ints, nodes: int) -> Array:
     """The verdicts on which all the tricks agree."""
-    verdicts, share = undecided(len(layout.roots), len(tries)), int(_SHARE_FOR_ALL * nodes)
+    verdicts, share = undecided(len(layout.roots), len(tries)), min(_NODES_FOR_ALL, nodes // 2)
     space.solve(layout, tries, verdicts, share)
     if not (verdicts == HOLDS).any(axis=1).all():
         space.solve(layout, tries, verdicts, nodes - share, enough=HOLDS)
