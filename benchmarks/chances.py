@@ -23,7 +23,7 @@ GAMES = {"doudizhu": "DouDizhu", "guandan": "Guandan"}
 LEVELS = ("novice", "casual", "club", "net")
 DEALS = 20_000  # of self-play
 TURNS = 3  # kept of each
-ADVISED = 8000  # turns of each kind in which `best` is asked
+ADVISED = {"choice": 8000, "opening": 5000}  # turns in which `best` is asked
 BANDS = 10  # of the shown chance
 COSTS = (0, 0.02, 0.05, 0.1, 0.2, 1)  # the edges of the bands of a move's shown cost
 KINDS = {
@@ -171,7 +171,7 @@ def advised(report: Report) -> None:
         kinds = {"choice": ~trial.play.stakes.opening(whole), "opening": trial.play.stakes.opening(whole)}
         for kind, fitting in kinds.items():
             fitting &= trial.play.turn(whole, np.arange(len(whole))).counts > 1
-            states = whole.take(trial.play.rng.permutation(np.flatnonzero(fitting))[:ADVISED])
+            states = whole.take(trial.play.rng.permutation(np.flatnonzero(fitting))[: ADVISED[kind]])
             turn = trial.game.turn(states)
             scores, reasons, chances = judge(best, turn)
             won = trial.play.wins_after(states, turn.moves[best_places(ranks(scores, reasons), turn.offsets)])

@@ -13,7 +13,10 @@ _COLUMNS = {
     "win_chance": ("chance", "your side's chance to win after the move"),
     "proved": ("proved", "the result holds whatever is hidden, if your side goes on playing right"),
     "probability": ("preference", "how strongly the agent favours the move; it is no chance to win"),
-    "wins_in_search": ("in search", "the share of wins in the deals that the search imagined"),
+    "wins_in_search": (
+        "in search",
+        "the share of wins in the deals that the search imagined; it may run high",
+    ),
     "solved": ("if open", "the share of the likely deals that the move would win with all cards open"),
     "score": ("score", "the agent's own measure of the move; higher is better"),
 }

@@ -191,14 +191,21 @@ def _joined(forecaster: Forecaster, turn: Turn, chances: Floats, scores: Floats,
 
 
 def _searched(turn: Turn, chances: Floats, reasons: Reasons) -> Floats:
-    """The chances, moved towards the share of wins that a search found."""
+    """The chances, moved towards the share of wins that a search found.
+
+    Early in a game the imagined deals are too kind, since they agree with only the latest moves. The search
+    still tells the moves apart, so there its shares are first brought to the level of the chances.
+    """
     found = np.array([reason.get("wins_in_search", np.nan) for reason in reasons], np.float32)
     if not (tried := ~np.isnan(found)).any():
         return chances
     owners, before = turn.owners, log_odds(chances)
-    after = log_odds(np.where(tried, chances + SEARCH_WEIGHT * (found - chances), chances))
+    gaps, counts = np.where(tried, found - chances, 0), np.bincount(owners, tried).clip(1)
+    is_early = np.bincount(owners, ["solved" in reason for reason in reasons]) == 0
+    gaps -= tried * (is_early * np.bincount(owners, gaps) / counts)[owners]
+    after = log_odds(chances + SEARCH_WEIGHT * gaps)
     # A move that was not tried moves as the tried ones do on average.
-    shifts = np.bincount(owners, after - before) / np.bincount(owners, tried).clip(1)
+    shifts = np.bincount(owners, after - before) / counts
     return chance_of(np.where(tried, after, before + shifts[owners]))
 
 
