@@ -44,7 +44,7 @@ def learned_layers(model: Model, play: SelfPlay, games: int, seed: int) -> dict[
     positions, trials = zip(*(play.examples(states, KEPT, TRIED) for states in starts), strict=True)
     positions = Positions(*map(np.concatenate, zip(*positions, strict=True)))
     trials = Trials(*map(np.concatenate, zip(*trials, strict=True)))
-    wanted = shapes(play.policy, ScorerShape.stored(model.config))
+    wanted = shapes(play.policy, play.stakes, ScorerShape.stored(model.config))
     return fit_network(model, play.policy.encoder.win_goal, wanted, positions, trials, play.rng)
 
 
@@ -53,6 +53,8 @@ def correct(network: ChanceNetwork, play: SelfPlay, games: int, seed: int) -> No
     notation = find_game(play.game.name).notation(play.game)
     samples = [sample_turns(play, states, CHECKED) for states in play.deals(seed, "select", games)]
     network.weights["kinds"] = corrections.fit_kinds(network, play, samples)
+    if play.stakes.openings:
+        network.weights["openings"] = corrections.fit_openings(network, play, samples)
     network.weights["gain_scale"] = corrections.fit_gain_scale(network, play, samples)
     typed = {told: sample_plays(play, samples, int(TYPED * games)).states for told in TOLD}
     network.weights["told"] = np.array(

@@ -16,7 +16,7 @@ from movewise.core.notation import Knowledge, Notation
 from movewise.core.registry import find_game
 from movewise.core.turn import keyless
 from movewise.learn.chances.examples import SelfPlay
-from movewise.learn.chances.network import KINDS, WAITING, ChanceNetwork, idle_turn
+from movewise.learn.chances.network import KINDS, OPENING, WAITING, ChanceNetwork, idle_turn
 from movewise.learn.chances.samples import Sample
 
 _SUMMARY_RIDGE = 30.0  # holds back the summary's many weights; it is measured in the summary's variance
@@ -58,6 +58,17 @@ def fit_kinds(network: ChanceNetwork, play: SelfPlay, samples: Iterable[Sample])
     return np.array(
         [logistic_fit(rows[kinds == kind], won[kinds == kind], np.full(2, 10.0)) for kind in KINDS]
     )
+
+
+def fit_openings(network: ChanceNetwork, play: SelfPlay, samples: Iterable[Sample]) -> Array:
+    """For each kind of opening turn, the shift that is still needed after `fit_kinds`."""
+    states, wins = map(np.concatenate, zip(*samples, strict=True))
+    rows = np.flatnonzero(play.stakes.opening(states))
+    scale, shift = network.weights["kinds"][OPENING]
+    odds = scale * network.forecast(play.turn(states, rows)).odds + shift
+    kinds = play.stakes.opening_kinds(states)[rows, None] == np.arange(play.stakes.openings)
+    ridge = np.array([1e9, *[10] * play.stakes.openings])  # the scale stays 1
+    return logistic_fit(np.column_stack([odds, kinds]), wins[rows, states["seat"][rows]], ridge)[1:]
 
 
 def fit_gain_scale(network: ChanceNetwork, play: SelfPlay, samples: Iterable[Sample]) -> Array:

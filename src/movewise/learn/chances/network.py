@@ -42,7 +42,7 @@ def idle_turn(views: Views) -> Turn:
     return keyless(views, np.zeros(0, np.int64), np.zeros(len(views) + 1, np.int64))
 
 
-def shapes(policy: PolicyAgent, shape: ScorerShape) -> dict[str, tuple[int, ...]]:
+def shapes(policy: PolicyAgent, stakes: Stakes, shape: ScorerShape) -> dict[str, tuple[int, ...]]:
     """The shape of each tensor."""
     decision, move, _ = policy.encoder.sizes
     widths = [decision + policy.game.seats, *[shape.width] * shape.layers]
@@ -54,6 +54,7 @@ def shapes(policy: PolicyAgent, shape: ScorerShape) -> dict[str, tuple[int, ...]
         **{f"{name}.weight": size for name, size in layers.items()},
         **{f"{name}.bias": size[:1] for name, size in layers.items()},
         "kinds": (len(KINDS), 2),  # by kind of turn: a scale and a shift of the log-odds
+        **({"openings": (stakes.openings,)} if stakes.openings else {}),  # by kind: a further shift
         "gain_scale": (1,),
         "told": (len(TOLD), 2 + shape.width),  # by what was told: a scale, a shift, and the summary's weights
         "for_points": (1,),  # 1 if the policy plays for points
@@ -129,6 +130,9 @@ class ChanceNetwork(Forecaster):
     def _corrected(self, turn: Turn, forecast: Forecast) -> Floats:
         scales, shifts = self.weights["kinds"][self.kinds(turn)].T
         odds = scales * forecast.odds + shifts + self._settled(turn.views)
+        if self.stakes.openings:
+            further = self.weights["openings"][self.stakes.opening_kinds(turn.views)]
+            odds += further * self.stakes.opening(turn.views)
         # The policy tells good moves apart better than the head does, so none is put above its choice.
         gains = np.where(
             self.plays_to_win(turn.views)[turn.owners], forecast.gains.clip(max=0), forecast.gains
@@ -144,7 +148,7 @@ class ChanceNetwork(Forecaster):
 def with_chances(policy: Agent, stakes: Stakes, model: Model) -> Agent:
     """The policy of a model, with the chance network that the model holds, if one was fitted to it."""
     if isinstance(policy, PolicyAgent) and f"{PREFIX}odds.weight" in model.tensors:
-        wanted = shapes(policy, ScorerShape.stored(model.config))
+        wanted = shapes(policy, stakes, ScorerShape.stored(model.config))
         weights = {name: model.tensor(PREFIX + name, shape, np.floating) for name, shape in wanted.items()}
         policy.forecaster = ChanceNetwork(policy, stakes, weights)
     return policy

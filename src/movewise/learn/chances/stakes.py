@@ -1,15 +1,22 @@
 """What the chance network needs to know of a card game."""
 
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import Any, ClassVar
 
-from movewise.core.arrays import Array, Bools, Floats, Keys, Record, States, Views
+from movewise.core.arrays import Array, Bools, Floats, Ints, Keys, Record, States, Views
 from movewise.core.chances import Told
 from movewise.core.game import Game
 
 
 class Stakes(ABC):
     """Who has won, and which kind of turn a view is."""
+
+    #: How many kinds of opening turn there are that the features do not tell apart.
+    openings: ClassVar[int] = 0
+
+    def opening_kinds(self, records: Array) -> Ints:
+        """The kind of each opening turn, if there are `openings`."""
+        raise NotImplementedError
 
     @abstractmethod
     def deal(self, game: Game[Any], keys: Keys) -> States:

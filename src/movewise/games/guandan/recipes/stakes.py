@@ -4,18 +4,25 @@ from typing import Any
 
 import numpy as np
 
-from movewise.core.arrays import Array, Bools, Floats, Keys, Record, States, Views
+from movewise.core.arrays import Array, Bools, Floats, Ints, Keys, Record, States, Views
 from movewise.core.chances import Told
 from movewise.core.game import Game
 from movewise.games.guandan.cards import write_cards
 from movewise.games.guandan.codes import LEVELS, PASS, add_cards
 from movewise.games.guandan.rules import RANDOM_LEVEL, deal
 from movewise.games.guandan.spelling import write_action
-from movewise.games.guandan.state import PLAYING
+from movewise.games.guandan.state import PAYING, PLAYING
 from movewise.learn.chances.stakes import Stakes
 
 
 class GuandanStakes(Stakes):
+    openings = 4
+
+    def opening_kinds(self, records: Array) -> Ints:
+        """A tribute or a return, with one payer or two."""
+        public = records["public"]
+        return np.asarray(2 * (public["stage"] == PAYING) + (public["payers"] == 2), np.int64)
+
     def deal(self, game: Game[Any], keys: Keys) -> States:
         return deal(keys, RANDOM_LEVEL, keys < 2**63, game.rules.house)  # half with tribute
 
