@@ -164,13 +164,10 @@ def costs(report: Report) -> None:
 def advised(report: Report) -> None:
     """`best` advises in turns of `net`'s games. Its move is played, and `net` plays on."""
     for name, trial in trials(report):
-        best, whole = (
-            movewise.load_agent(trial.game, "best"),
-            np.concatenate([s.states for s in trial.samples]),
-        )
-        kinds = {"choice": ~trial.play.stakes.opening(whole), "opening": trial.play.stakes.opening(whole)}
-        for kind, fitting in kinds.items():
-            fitting &= trial.play.turn(whole, np.arange(len(whole))).counts > 1
+        best = movewise.load_agent(trial.game, "best")
+        whole = np.concatenate([sample.states for sample in trial.samples])
+        opening, free = trial.play.stakes.opening(whole), trial.game.turn(whole).counts > 1
+        for kind, fitting in {"choice": free & ~opening, "opening": free & opening}.items():
             states = whole.take(trial.play.rng.permutation(np.flatnonzero(fitting))[: ADVISED[kind]])
             turn = trial.game.turn(states)
             scores, reasons, chances = judge(best, turn)

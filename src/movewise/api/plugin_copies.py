@@ -86,7 +86,7 @@ def require(source: Path, game: str, card: Mapping[str, Any], training: bool = F
 
 
 def require_game(source: Path, game: str, stored: Sequence[StoredPlugin]) -> None:
-    """For what reads a run's or a study's figures, and plays nothing. It needs the game, but no recipe."""
+    """For what reads a study's figures, and plays nothing. It needs the game, but no recipe."""
     if game not in game_names() and (needed := [plugin for plugin in stored if plugin.needed]):
         raise _missing(source, needed)
 

@@ -84,7 +84,7 @@ def _shape(cards: list[Card]) -> int | None:
 
 def _filled(shape: int, numbers: list[int], level: int) -> int:
     cards, move = pack(numbers, level).tolist(), shape
-    for part in range(codes.PARTS[codes.kind_of(shape)]):
+    for part in range(codes.part_count(shape)):
         move = codes.with_part(move, part, cards[codes.part_of(shape, part)[0]])
     return codes.with_wilds(move, cards[WILD], level)
 
@@ -92,7 +92,7 @@ def _filled(shape: int, numbers: list[int], level: int) -> int:
 def write_play(move: int, hand: list[int], level: int) -> list[list[int]]:
     """`[action, claim]` for one of our moves, with cards from the hand."""
     kind, unused = codes.kind_of(move), sorted(hand)
-    parts = [codes.part_of(move, part) for part in range(codes.PARTS[kind])]
+    parts = [codes.part_of(move, part) for part in range(codes.part_count(move))]
     suits = [suit for suit in range(4) if any(codes.copies_of(byte, suit) for _, _, byte in parts)]
     # A wild claims the suit of a straight flush. In a plain straight it must break the suit.
     wild_suit = suits[0] if kind == codes.FLUSH else (suits[0] + 1) % 4 if suits else HEARTS
