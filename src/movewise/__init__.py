@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from movewise.api.training import Trained, train
     from movewise.app.server import ui
     from movewise.core.agent import Agent, choose
-    from movewise.core.errors import IllegalError, MovewiseError, NotationError, UserError
+    from movewise.core.errors import AgentError, IllegalError, MovewiseError, NotationError, UserError
     from movewise.core.game import Game
     from movewise.core.randomness import game_keys
     from movewise.core.turn import Turn
@@ -52,7 +52,7 @@ _HOMES = {
     "api.training": ("Trained", "train"),
     "app.server": ("ui",),
     "core.agent": ("Agent", "choose"),
-    "core.errors": ("IllegalError", "MovewiseError", "NotationError", "UserError"),
+    "core.errors": ("AgentError", "IllegalError", "MovewiseError", "NotationError", "UserError"),
     "core.game": ("Game",),
     "core.randomness": ("game_keys",),
     "core.turn": ("Turn",),
@@ -61,6 +61,7 @@ _HOMES = {
 __all__ = [
     "Adviser",
     "Agent",
+    "AgentError",
     "Evaluation",
     "Game",
     "Hosted",

@@ -17,7 +17,7 @@ from movewise.core.arrays import Array, Bools, Ints
 from movewise.core.errors import UserError, quote
 from movewise.core.game import ENDED, TRUNCATED
 from movewise.core.randomness import game_keys
-from movewise.core.registry import find_game
+from movewise.core.registry import built_in_games, find_game
 from movewise.interop.envs.batch import RENDER_MODES, ActionAgent, Batch
 from movewise.interop.envs.seated import SeatedBatch
 
@@ -232,10 +232,11 @@ def _positive(number: object, name: str) -> int:
     return int(number)
 
 
-for _name, _kind in {"Tetris": "Board", "2048": "Board", "DouDizhu": "Seat", "Guandan": "Seat"}.items():
+for _spec in built_in_games():
+    _kind = "Board" if _spec.game.seats == 1 else "Seat"
     gymnasium.register(
-        f"movewise/{_name}-v0",
+        f"movewise/{(_spec.titles or (_spec.name,))[0].replace(' ', '')}-v0",
         f"movewise.gym:{_kind}Env",
         vector_entry_point=f"movewise.gym:{_kind}VectorEnv",
-        kwargs={"game": _name.lower()},
+        kwargs={"game": _spec.name},
     )

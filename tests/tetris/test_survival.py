@@ -10,8 +10,8 @@ from helpers import metric, refusal, running_states
 import movewise
 from movewise.core.recipe import Setup
 from movewise.core.registry import find_game
+from movewise.core.tetrominoes.bag import UNKNOWN
 from movewise.games.tetris import SPEC
-from movewise.games.tetris.pieces import UNKNOWN
 from movewise.games.tetris.recipes.survival import player
 from movewise.games.tetris.recipes.survival.inputs import BoardEncoder
 from movewise.games.tetris.recipes.survival.native import NativeSafety

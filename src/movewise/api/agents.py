@@ -28,6 +28,7 @@ AgentLike = Agent | str | Path
 
 # Options start at the first colon that `KEY=` follows, so Windows paths and URLs keep their own colons.
 _OPTIONS = re.compile(r"[:：](?=\s*[\w-]+\s*[=＝])")
+_OPTION = re.compile(r'(?:"[^"]*"|[^,，])+')  # a comma between double quotes parts nothing
 _USER_CLASS = re.compile(r"(?P<file>.+\.py)[:：](?P<name>\w+)", re.IGNORECASE)
 
 _NOT_A_CHECKPOINT = Phrase(
@@ -49,7 +50,9 @@ def _rlcard(game: Game[Any], options: Settings) -> Agent:
 
 _RLCARD = AgentSpec("RLCard's rule agent, as in DouZero's tables; needs the extra `peers`", _rlcard)
 _RANDOM = AgentSpec("Any legal move, each with equal chance", lambda game, _: RandomAgent(game))
-_LLM = AgentSpec("A language model picks among another agent's best moves", _chooser, ChooserOptions)
+_LLM = AgentSpec(
+    "A language model picks among another agent's best moves", _chooser, ChooserOptions, outside=True
+)
 
 
 class _RunOptions(Settings):
@@ -125,9 +128,16 @@ def _lend_chances(spec: GameSpec, agent: Agent) -> None:
         agent.forecaster = shipped and shipped.lent()
 
 
-def reaches_outside(agent: str) -> bool:
-    """Whether loading an agent would run a Python file or call a server."""
-    return bool(_USER_CLASS.fullmatch(agent.strip())) or plain(_split_options(agent)[0]).lower() == "llm"
+def is_outside(agent: AgentSpec | Alias | None) -> bool:
+    """Whether it runs a program or calls a server."""
+    return isinstance(agent, AgentSpec) and agent.outside
+
+
+def reaches_outside(spec: GameSpec, agent: str) -> bool:
+    """Whether loading an agent would run a Python file or a program, or call a server."""
+    if _USER_CLASS.fullmatch(agent.strip()):
+        return True
+    return is_outside(built_in_agents(spec).get(plain(_split_options(agent)[0]).lower()))
 
 
 def find_model(spec: GameSpec, agent: str | Path, rules: Settings | None = None) -> Model:
@@ -183,7 +193,7 @@ def _resolve(
 
 def _split_options(agent: str) -> tuple[str, dict[str, Any]]:
     name, *rest = [agent] if _exists(Path(agent)) else _OPTIONS.split(agent.strip(), maxsplit=1)
-    return name, read_pairs(filter(str.strip, re.split("[,，]", "".join(rest))), "agent option")
+    return name, read_pairs(filter(str.strip, _OPTION.findall("".join(rest))), "agent option")
 
 
 def _exists(path: Path) -> bool:

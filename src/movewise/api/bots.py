@@ -6,8 +6,9 @@ from movewise.api.agents import AgentLike, agent_name, load_agent
 from movewise.api.evaluation import checked_count
 from movewise.api.positions import Adviser
 from movewise.core.errors import UserError
+from movewise.core.playthrough import KeyedPlaythrough
 from movewise.core.registry import find_game
-from movewise.interop.protocols import BOTZONE, CONTEST, LIVE, speaks
+from movewise.interop.protocols import BOTZONE, CONTEST, speaks
 
 
 def bot(
@@ -22,6 +23,7 @@ def bot(
     room: int | str | None = None,
     seat: int | None = None,
     games: int | None = None,
+    tbp: bool = False,
 ) -> dict[str, Any]:
     """Play in another program's game until it ends.
 
@@ -29,15 +31,22 @@ def bot(
     On an OpenGuanDan server, `room` is "new" or a number, and `seat` asks for a place in it.
     `botzone` is "stdio", where `once` stops after one answer, or the address of the local-AI gateway.
     `games` is the number of matches in a new room, or to play through the gateway.
+    `tbp` speaks the Tetris Bot Protocol on stdin and stdout.
     """
     spec = find_game(game)
-    if (url is None) == (botzone is None):
-        raise UserError("Say where to play, with either --url or --botzone.")
+    if (url is not None) + (botzone is not None) + tbp != 1:
+        raise UserError(
+            f"Say where to play, with either --url or {'--tbp' if tbp or spec.bots else '--botzone'}."
+        )
     if not 0 <= delay <= 3600:
         raise UserError(f"--delay must be from 0 to 3600 seconds, not {delay}.")
     if games is not None:
         checked_count(games)
-    if botzone is not None:
+    if tbp:
+        if "tbp" not in spec.bots:
+            raise UserError(f"The Tetris Bot Protocol is for modern-tetris, not {spec.name}.")
+        report = spec.bots["tbp"](load_agent(spec.make(), agent), seed)
+    elif botzone is not None:
         from movewise.interop.botzone.bot import play_botzone
 
         if not speaks(spec.name, BOTZONE):
@@ -49,10 +58,10 @@ def bot(
 
         wanted = None if room is None else Room(room, seat, games or 1)
         report = join_table(load_agent(spec.make(), agent), str(url), seed, wanted)
-    elif speaks(spec.name, LIVE):
+    elif issubclass(spec.scene.playthrough, KeyedPlaythrough):
         from movewise.interop.attach import LiveGame, play_live
 
-        live = LiveGame(str(url))
+        live = LiveGame(str(url), spec.name)
         adviser = Adviser(spec.name, agent, rules=live.rules, seed=seed)
         report = play_live(live, adviser.advise, adviser.moves, delay)
     else:

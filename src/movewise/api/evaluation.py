@@ -76,6 +76,7 @@ def evaluate(
 
     In a card game `games` counts deals, and each is played once from each side. `record` names a new file.
     `deals` names DouZero's eval_data.pkl. `ray` is a cluster's address, or "local".
+    If a hosted bot fails, the `AgentError` holds the figures of the `finished` games, and `record` has those.
     """
     spec = find_game(game)
     played = spec.make_for_eval(rules)
@@ -106,7 +107,10 @@ def evaluate(
                 on_progress(done, count * len(matches))
 
         list(farm(warm_up, [match] * (workers or 1)) if farm else map(warm_up, [match]))
-        return run_match(match, count, threads, on_played, keep_moves=file is not None, farm=farm)
+        outcome = run_match(match, count, threads, on_played, file is not None, farm, len(matches) == 1)
+        if outcome.failure and not outcome.deals:
+            raise outcome.failure
+        return outcome
 
     def unaided(match: Match) -> Mapping[str, Estimate] | None:
         return (
@@ -121,11 +125,11 @@ def evaluate(
         measuring(player, *(match.opponent for _, match in matches)),
     ):
         outcomes = [play(rival, match, file, cluster.map if cluster else None) for rival, match in matches]
-    return Evaluation(
+    evaluation = Evaluation(
         game=spec.name,
         agent=agent_name(agent),
         seed=seed,
-        games=count,
+        games=outcomes[0].deals,
         decisions=sum(outcome.decisions for outcome in outcomes),
         seconds=sum(outcome.seconds for outcome in outcomes),
         rules=played.rules.model_dump(),
@@ -135,6 +139,10 @@ def evaluate(
         ],
         statistics=player.statistics(),
     )
+    if failure := outcomes[0].failure:
+        failure.finished = evaluation
+        raise failure
+    return evaluation
 
 
 def _given_deals(game: Game[Any], path: Path, games: int | None, record: object) -> States:

@@ -174,6 +174,6 @@ def _loader(spec: GameSpec, usual: Recipe, joined: IdeaRecipe, is_usual: bool) -
 
 def _load_opponent(game: Game[Any], agent: str | Agent) -> Agent:
     """A name may come from a setting, and so from a stored run, which must never make us run a file."""
-    if isinstance(agent, str) and reaches_outside(agent):
+    if isinstance(agent, str) and reaches_outside(find_game(game.name), agent):
         raise UserError(_OPPONENT_BY_TEXT(agent=quote(agent)))
     return load_agent(game, agent)

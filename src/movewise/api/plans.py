@@ -140,7 +140,7 @@ def resumed_choices(spec: GameSpec, info: RunInfo, asked: Choices) -> Choices:
         raise UserError("A run keeps its recipe and rules. To change them, start a new run with --init RUN.")
     for setting in ("teacher", "check_against"):
         agent = str(info.settings.get(setting, ""))
-        if setting not in asked.settings and reaches_outside(agent):  # the run may be someone else's
+        if setting not in asked.settings and reaches_outside(spec, agent):  # the run may be someone else's
             raise UserError(_UNTRUSTED_TEACHER(setting=setting, teacher=quote(agent)))
     return Choices(name, info.rules, {**recipe.settings.unstored, **info.settings, **asked.settings})
 

@@ -6,7 +6,7 @@ from collections import OrderedDict
 from pathlib import Path
 from typing import Any
 
-from movewise.api.agents import build_agent, built_in_agents, load_agent
+from movewise.api.agents import build_agent, built_in_agents, is_outside, load_agent
 from movewise.core.agent import Agent, warm
 from movewise.core.errors import UserError, quote, unknown
 from movewise.core.game import Game
@@ -56,8 +56,8 @@ class Shelf:
     def built_in(self, game: str) -> list[str]:
         return [
             name
-            for name in built_in_agents(find_game(game))
-            if name != "rlcard" and (name != "llm" or self.llm)
+            for name, agent in built_in_agents(find_game(game)).items()
+            if name != "rlcard" and (not is_outside(agent) or (name == "llm" and self.llm))
         ]
 
     def source(self, game: str, agent: str) -> tuple[str | Path, dict[str, str]]:

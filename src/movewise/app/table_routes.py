@@ -78,7 +78,9 @@ class Hint(Body):
 
 
 class Presses(Change):
-    keys: list[str] = Field(max_length=200, description="In Tetris: rotate, left, right, down, drop, gravity")
+    keys: list[str] = Field(
+        max_length=200, description="Such as left, right, down and drop. Each game has its own"
+    )
     pieces: int | None = Field(None, description="If another number of pieces has locked, nothing is pressed")
     client: Literal["page", "bot"] = "page"
 

@@ -1,6 +1,7 @@
 """A match: many deals over several threads, summed up as metrics with intervals."""
 
 import functools
+import itertools
 import math
 import threading
 import time
@@ -14,6 +15,7 @@ import numpy as np
 from movewise.arena.intervals import Estimate, Tally
 from movewise.arena.play import Match, Played, play_deals
 from movewise.core.agent import RandomAgent, choose
+from movewise.core.errors import AgentError
 from movewise.core.game import Game
 from movewise.core.threads import Farm, map_in_order
 
@@ -25,6 +27,8 @@ class Outcome:
     metrics: dict[str, Estimate]
     decisions: int
     seconds: float
+    deals: int
+    failure: AgentError | None = None  # what ended it early
 
 
 class Scoreboard:
@@ -51,20 +55,40 @@ def run_match(
     on_played: Callable[[Played], None] | None = None,
     keep_moves: bool = False,
     farm: Farm | None = None,
+    keep_finished: bool = False,
 ) -> Outcome:
-    """Play deals 0 to `deals - 1`. `on_played` sees each batch, in order. A `farm` replaces the threads."""
+    """Play deals 0 to `deals - 1`. `on_played` sees each batch, in order. A `farm` replaces the threads.
+
+    With `keep_finished`, an `AgentError` is not raised: it comes back with the figures of the finished deals.
+    """
     size = _batch_size(match, deals)
-    batches = (range(first, min(first + size, deals)) for first in range(0, deals, size))
     board, abandon, start = Scoreboard(match.game), threading.Event(), time.perf_counter()
+    firsts = itertools.takewhile(lambda _: not abandon.is_set(), range(0, deals, size))
+    batches, failure = (range(first, min(first + size, deals)) for first in firsts), None
     try:
-        play = functools.partial(play_deals, match, keep_moves=keep_moves, abandon=None if farm else abandon)
+        play = functools.partial(_play_or_fail, match, keep_moves, None if farm else abandon)
         for played in farm(play, batches) if farm else map_in_order(play, batches, threads):
-            board.add(played)
-            if on_played:
-                on_played(played)
+            if isinstance(played, AgentError):
+                if not keep_finished:
+                    raise played
+                failure = failure or played
+                abandon.set()
+            elif played.states["status"].all():
+                board.add(played)
+                if on_played:
+                    on_played(played)
     finally:
         abandon.set()  # after an error or Ctrl-C, the other threads must not play on
-    return Outcome(board.estimates(), board.decisions, time.perf_counter() - start)
+    return Outcome(board.estimates(), board.decisions, time.perf_counter() - start, board.deals, failure)
+
+
+def _play_or_fail(
+    match: Match, keep_moves: bool, abandon: threading.Event | None, deals: range
+) -> Played | AgentError:
+    try:
+        return play_deals(match, deals, keep_moves, abandon)
+    except AgentError as failure:
+        return failure
 
 
 def warm_up(match: Match) -> None:

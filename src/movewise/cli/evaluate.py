@@ -9,6 +9,7 @@ from typer import Argument, Option
 import movewise
 from movewise.cli import flags, output
 from movewise.core.display import cell, conditions, estimate
+from movewise.core.errors import AgentError, MovewiseError
 
 
 def evaluate(
@@ -28,27 +29,37 @@ def evaluate(
     as_json: flags.Json = False,
 ) -> None:
     """Measure an agent on seeded games, with 95% intervals."""
-    with output.counting("Playing") as on_progress:
-        evaluation = movewise.evaluate(
-            game,
-            agent,
-            vs=vs or (),
-            games=games,
-            seed=seed,
-            rules=flags.pairs(rule),
-            threads=threads,
-            record=record,
-            deals=deals,
-            ray=ray,
-            workers=workers,
-            on_progress=on_progress,
-        ).to_json()
+    failure: dict[str, str] = {}
+    try:
+        with output.counting("Playing") as on_progress:
+            evaluation = movewise.evaluate(
+                game,
+                agent,
+                vs=vs or (),
+                games=games,
+                seed=seed,
+                rules=flags.pairs(rule),
+                threads=threads,
+                record=record,
+                deals=deals,
+                ray=ray,
+                workers=workers,
+                on_progress=on_progress,
+            )
+    except AgentError as error:
+        if not error.finished:
+            raise
+        evaluation, failure = error.finished, {"error": str(error)}
     if as_json:
-        output.print_json(evaluation)
-        return
-    print_evaluation(evaluation)
-    if record:
-        output.say(f"\nWatch the first game with: {output.command('replay', record)}")
+        output.print_json(evaluation.to_json() | failure)
+    else:
+        print_evaluation(evaluation.to_json())
+        if record:
+            output.say(f"\nWatch the first game with: {output.command('replay', record)}")
+    if failure:
+        raise MovewiseError(
+            f"{failure['error']} The figures are of the games finished before: {evaluation.games}."
+        )
 
 
 def print_evaluation(evaluation: Mapping[str, Any]) -> None:

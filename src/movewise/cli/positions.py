@@ -76,6 +76,7 @@ def _position(game: str, context: Context, stdin: bool) -> dict[str, Any] | None
     for word in context.args:
         if word.startswith("--"):
             key, equals, value = word[2:].partition("=")
+            key = key.replace("-", "_") if key.replace("-", "_") in spec.notation.keys else key
             if key not in spec.notation.keys:
                 own = [
                     f"--{name}"

@@ -17,6 +17,7 @@ _UNITS = {
     "win_chance": "the chance to win that a move gives up, judged from what its player could see",
     "points": "the points that a move is expected to cost by the end of the game",
     "safety": "the safety that a move gives up; 0.7 about doubles the risk of losing",
+    "attack": "the lines of attack that the move gives up beside the best, as this agent expects them",
     "score": "the gap to the best move in this agent's own score, which has no unit. `best` gives one",
 }
 

@@ -68,6 +68,7 @@ def bot(
     botzone: Annotated[
         str | None, Option(metavar="stdio|URL", help="Play as a Botzone bot. The URL is your local AI's.")
     ] = None,
+    tbp: Annotated[bool, Option("--tbp", help="Speak the Tetris Bot Protocol on stdin and stdout.")] = False,
     once: Annotated[bool, Option("--once", help="With stdio: answer one line, and exit.")] = False,
     games: Annotated[
         int | None,
@@ -79,12 +80,13 @@ def bot(
     threads: flags.UnusedThreads = None,
     as_json: flags.Json = False,
 ) -> None:
-    """Play on Botzone, at another program's Guandan table, or in a live Tetris game of the app."""
+    """Play on Botzone, at a Guandan table, by the Tetris Bot Protocol, or in a live game of the app."""
     stdio = (botzone or "").strip().lower() == "stdio"
     at_table = url is not None and speaks(game.strip().lower(), CONTEST)
     creating = at_table and (room or "").strip().lower() == "new"
     for name, used, when in (
         ("delay", not at_table and not botzone, "in a card game"),
+        ("delay", not tbp, "with --tbp"),
         ("room", at_table, "unless --url is a Guandan server"),
         ("seat", at_table and room, "without --room"),
         ("once", stdio, "without --botzone stdio"),
@@ -102,8 +104,9 @@ def bot(
         room=room,
         seat=seat,
         games=games,
+        tbp=tbp,
     )
-    if stdio:  # the judge reads all that is printed
+    if stdio or tbp:  # the other program reads all that is printed
         return
     if as_json:
         output.print_json(report)

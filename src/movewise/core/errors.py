@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from typing import Any
 
 from movewise.core.messages import Message, Phrase
 
@@ -57,6 +58,13 @@ class IllegalError(UserError):
 
 class TrainingError(MovewiseError):
     """Training cannot go on. The run keeps its last good checkpoint."""
+
+
+class AgentError(MovewiseError):
+    """An agent cannot go on, as when a hosted bot has died."""
+
+    #: From `evaluate`: the `Evaluation` of the games that were finished before, if there were any.
+    finished: Any = None
 
 
 class RuleViolationError(MovewiseError):

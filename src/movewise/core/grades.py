@@ -11,7 +11,7 @@ FAULTS = ("inaccuracy", "mistake", "blunder")
 class Grading:
     """What a loss is measured in, and the least loss that counts as each of the `FAULTS`."""
 
-    unit: Literal["win_chance", "points", "safety", "score"]
+    unit: Literal["win_chance", "points", "safety", "attack", "score"]
     limits: tuple[float, ...] = ()  # none where the size of a loss has no known meaning
     relative: bool = False  # the limits are shares of the best move's score
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from movewise.core.agent import Agent
+from movewise.core.codec import Codec
 from movewise.core.errors import UserError, unknown
 from movewise.core.game import Game
 from movewise.core.messages import Phrase
@@ -56,6 +57,8 @@ class AgentSpec:
     summary: str
     make: Callable[[Any, Any], Agent]  # from the game and the options
     options: type[Settings] = Settings
+    # It runs a program or calls a server. So only the user may name it, and never a request or a stored run.
+    outside: bool = False
 
 
 @dataclass(frozen=True)
@@ -117,6 +120,10 @@ class GameSpec:
     # In a card game, a `PlayedGame` from the game and the keys of one that a person typed in.
     read_game: Callable[[Any, Mapping[str, Any]], Any] | None = None
     eval_rules_unless: tuple[str, ...] = ()  # a user who names one of these rules gets none of `eval_rules`
+    titles: tuple[str, str] | None = None  # its name in English, which names its environment, and in Chinese
+    codec: Callable[[Any], Codec] | None = None  # from the game: an environment's actions and observations
+    # By a protocol's name: plays an agent as a bot on stdin and stdout, with a seed, and gives its figures.
+    bots: Mapping[str, Callable[[Agent, int], dict[str, Any]]] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -175,6 +182,11 @@ def unknown_or_plugin(kind: str, name: str, known: Iterable[str]) -> UserError:
     return UserError(_OR_PLUGIN(unknown=unknown(kind, name, known).message))
 
 
+def built_in_games() -> list[GameSpec]:
+    """The games that ship in the package."""
+    return [find_game(name) for name in _folders()]
+
+
 def game_names() -> list[str]:
     """The names of all games."""
     return sorted({*_folders(), *_registered})
@@ -206,6 +218,10 @@ def _built_in(package: str) -> GameSpec:
 
 
 def _folders() -> dict[str, str]:
-    """Folders by game name. A module's name cannot start with a digit, so 2048 lives in `g2048`."""
+    """Folders by game name. A module's name cannot start with a digit or hold a hyphen.
+
+    So 2048 lives in `g2048`, and modern-tetris in `modern_tetris`.
+    """
     modules = pkgutil.iter_modules(importlib.import_module(_GAMES_PACKAGE).__path__)
-    return {re.sub(r"^g(?=\d)", "", module.name): module.name for module in modules if module.ispkg}
+    folders = [module.name for module in modules if module.ispkg]
+    return {re.sub(r"^g(?=\d)", "", folder).replace("_", "-"): folder for folder in folders}

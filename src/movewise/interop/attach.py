@@ -25,7 +25,7 @@ _REPORT_EVERY = 100  # pieces
 class LiveGame:
     """The table at an address: its page's, its API's, or just the app's, for the game last used."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, game: str) -> None:
         if not (parts := split_http(url)):
             raise UserError(
                 f"{quote(url)} is not the app's address. Copy the one that its Tetris page shows."
@@ -38,13 +38,17 @@ class LiveGame:
                 self.table = named[1]
             else:
                 tables = self._call("")["tables"]
-                self.table = [t["id"] for t in tables if _is_open(t)][-1]
+                self.table = [t["id"] for t in tables if _is_open(t, game)][-1]
             first = self.frame()
             self.rules: dict[str, Any] = first["rules"]
         except (LookupError, TypeError):
             raise UserError(f"There is no live Tetris game at {self.base}. Start one in the app.") from None
         except MovewiseError as error:
             raise UserError(f"{error} Start `ui`, and a game of Tetris in it.") from None
+        if first.get("game", game) != game:
+            raise UserError(
+                f"That table plays {quote(first['game'])}, not {game}. Name the table's own game."
+            )
         if first.get("watching"):
             raise UserError("That game is being watched, so an agent plays it. Start one with Play instead.")
 
@@ -76,8 +80,8 @@ class LiveGame:
             ) from None
 
 
-def _is_open(table: Mapping[str, Any]) -> bool:
-    return bool(table["game"] == "tetris" and table["running"] and table.get("kind") != "watched")
+def _is_open(table: Mapping[str, Any], game: str) -> bool:
+    return bool(table["game"] == game and table["running"] and table.get("kind") != "watched")
 
 
 def play_live(game: LiveGame, advise: Answer, moves: Answer, delay: float) -> dict[str, Any]:

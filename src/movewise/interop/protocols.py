@@ -1,10 +1,9 @@
 """The ways in which each game can be played with another program."""
 
 CONTEST = "contest"  # interop/contest
-LIVE = "live"  # interop/attach.py
 BOTZONE = "botzone"  # interop/botzone
 
-_GAMES = {CONTEST: ("guandan",), LIVE: ("tetris",), BOTZONE: ("doudizhu", "guandan")}
+_GAMES = {CONTEST: ("guandan",), BOTZONE: ("doudizhu", "guandan")}
 
 
 def speakers(protocol: str) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from typing import Any
 from movewise.core.display import cell
 from movewise.core.errors import unknown
 from movewise.core.messages import Language, Message, Phrase
+from movewise.core.registry import find_game
 from movewise.core.text import plain
 
 Text = str | Message  # a user's own words, or ours
@@ -113,6 +114,8 @@ _FIGURES = {
     "lines": "消行数",
     "pieces": "方块数",
     "moves": "步数",
+    "attack_per_piece": "每块攻击数",
+    "attack": "训练中的每块攻击数",
     "survived": "存活率",
     "final_height": "最终高度",
     "final_holes": "最终空洞数",
@@ -146,7 +149,6 @@ _FIGURES = {
     "situation": "局面评分",
     "steps_per_second": "每秒决策数",
 }
-_GAMES = {"doudizhu": "斗地主", "guandan": "掼蛋", "tetris": "俄罗斯方块"}
 _AS_IT_IS = Phrase("name", "{en}", "{zh}")
 
 
@@ -161,7 +163,8 @@ def figure_name(name: str, opponent: str | None = None) -> Message:
 
 
 def game_name(name: str) -> Message:
-    return _AS_IT_IS(en=name, zh=_GAMES.get(name, name))
+    titles = find_game(name).titles
+    return _AS_IT_IS(en=name, zh=titles[1] if titles else name)
 
 
 def conditions(measured: Mapping[str, Any], alone: bool) -> Message:

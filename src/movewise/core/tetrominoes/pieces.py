@@ -5,6 +5,7 @@ from typing import Any
 
 from movewise.core.errors import NotationError, quote
 from movewise.core.messages import Phrase
+from movewise.core.tetrominoes.bag import PIECES
 from movewise.core.text import plain
 
 _UNKNOWN_PIECE = Phrase(
@@ -27,3 +28,8 @@ def read_letters(pieces: Any, key: str) -> str:
     if not re.fullmatch("[IOTSZJL]*", letters := _BETWEEN.sub("", text)):
         raise NotationError(_UNKNOWN_PIECE(key=key, typed=quote(pieces)))
     return letters
+
+
+def read_pieces(pieces: Any, key: str) -> list[int]:
+    """Pieces from their letters, as text or as a list."""
+    return [PIECES.index(letter) for letter in read_letters(pieces, key)]

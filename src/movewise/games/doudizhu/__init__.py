@@ -25,6 +25,7 @@ def _for_calls(rules: DouDizhuRules) -> str | None:
 
 SPEC = GameSpec(
     summary="斗地主: a landlord against two peasants, with bidding",
+    titles=("DouDizhu", "斗地主"),
     game=DouDizhu,
     rules=DouDizhuRules,
     notation=DouDizhuNotation,

@@ -14,6 +14,7 @@ from movewise.games.g2048.search import SearchOptions as SearchOptions
 
 SPEC = GameSpec(
     summary="Slide and merge tiles on a 4×4 board",
+    titles=("2048", "2048"),
     game=Game2048,
     rules=Settings,
     notation=Notation2048,

@@ -19,6 +19,7 @@ NET = _MODELS / "net.safetensors"
 
 SPEC = GameSpec(
     summary="掼蛋: two teams of two, with wilds and tribute",
+    titles=("Guandan", "掼蛋"),
     game=Guandan,
     rules=GuandanRules,
     notation=GuandanNotation,

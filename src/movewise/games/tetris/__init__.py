@@ -21,6 +21,7 @@ def _published(name: str, summary: str) -> AgentSpec:
 
 SPEC = GameSpec(
     summary="俄罗斯方块: place falling pieces and clear lines",
+    titles=("Tetris", "俄罗斯方块"),
     game=Tetris,
     rules=TetrisRules,
     notation=TetrisNotation,

@@ -9,6 +9,7 @@ import numpy as np
 from movewise.core.arrays import Record
 from movewise.core.bits import count_bits, highest_bit
 from movewise.core.kernel import kernel
+from movewise.core.tetrominoes.columns import column_height
 from movewise.games.tetris.pieces import (
     COLUMN_BITS,
     FIRST_SHAPE,
@@ -41,12 +42,6 @@ VIEW = np.dtype(
     ],
     align=True,
 )
-
-
-@kernel
-def column_height(column: int) -> int:
-    """One above a column's top cell."""
-    return highest_bit(column) + 1
 
 
 @kernel

@@ -5,7 +5,8 @@ import numpy as np
 from movewise.core.arrays import Floats, Ints, Record, Views
 from movewise.core.bits import as_int64, count_bits
 from movewise.core.kernel import kernel
-from movewise.games.tetris.board import column_height, landing_row, lock
+from movewise.core.tetrominoes.columns import column_height, holes_of
+from movewise.games.tetris.board import landing_row, lock
 from movewise.games.tetris.pieces import HEIGHT, MAX_HEIGHT, MAX_WIDTH, WIDTH
 
 VERSION = 1
@@ -16,12 +17,6 @@ FEATURES = (
 _COUNT = len(FEATURES)
 _LANE = 11  # bits: enough for a count over the largest board; the wells, which can be more, come last
 _EDGES = MAX_WIDTH + 1
-
-
-@kernel
-def holes_of(column: int) -> int:
-    """A column's holes, a bit each: the empty cells under its top."""
-    return ~column & ((1 << column_height(column)) - 1)
 
 
 @kernel

@@ -1,7 +1,6 @@
 """Tetris positions, moves and states as text and JSON."""
 
 import functools
-import itertools
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any
@@ -10,22 +9,18 @@ import numpy as np
 
 from movewise.core.arrays import Record, Views
 from movewise.core.errors import NotationError, quote
-from movewise.core.game import ENDED, TRUNCATED
 from movewise.core.messages import Message, Phrase
 from movewise.core.notation import Notation, Position
+from movewise.core.tetrominoes import positions
+from movewise.core.tetrominoes.bag import PIECES, write_pieces
+from movewise.core.tetrominoes.columns import framed
 from movewise.core.tetrominoes.fumen import unpack_fumen
 from movewise.games.tetris import spelling
 from movewise.games.tetris.board import VIEW, landing_row, lock
 from movewise.games.tetris.keys import Pose, key_paths
-from movewise.games.tetris.pieces import FIRST_SHAPE, MAX_WIDTH, PIECES, ROTATION, WIDTH
+from movewise.games.tetris.pieces import FIRST_SHAPE, MAX_WIDTH, ROTATION, WIDTH
 from movewise.games.tetris.rules import Tetris
 
-_KEY_MISSING = Phrase("key_missing", "The position has no `{key}`. {help}.", "请给出 `{key}`。")
-_ONE_PIECE = Phrase(
-    "one_piece",
-    "`piece` must be one of {pieces}, not {typed}.",
-    "`piece` 应是 {pieces} 中的一个，而不是 {typed}。",
-)
 _CELL_OUTSIDE = Phrase(
     "cell_outside",
     "The falling cell {cell} is outside the board. Rows count from 0 at the top of `board`, and columns "
@@ -42,22 +37,6 @@ _NO_REACH = Phrase(
     "The falling piece can no longer reach any placement, so there are no keys.",
     "下落的方块已经到不了任何落点，所以没有按键。",
 )
-_HANGING = Phrase(
-    "assumed_hanging_cells",
-    "Some cells hang over an empty row, and are taken as part of the stack. If they are the falling piece, "
-    "remove them or give `falling`.",
-    "有些格子悬在空行上方，已当作堆叠的一部分。如果那是正在下落的方块，请去掉它，或者填写 `falling`。",
-)
-_UNUSED_NEXT = Phrase(
-    "assumed_short_preview",
-    "With preview={preview}, {count} of `next` is not used.",
-    "规则是 preview={preview}，所以 `next` 里有 {count} 个方块没有用到。",
-)
-_ANY_BAG = Phrase(
-    "assumed_any_bag",
-    "Any piece can follow those shown, since the position does not tell the bag.",
-    "局面没有说明这一包还剩什么，所以假定后面可能出现任何方块。",
-)
 
 
 class TetrisNotation(Notation[Tetris]):
@@ -73,15 +52,10 @@ class TetrisNotation(Notation[Tetris]):
 
     def read_position(self, position: Mapping[str, Any]) -> Position:
         position, notes = unpack_fumen(position)
-        for key in ("board", "piece"):
-            if key not in position:
-                raise NotationError(_KEY_MISSING(key=key, help=self.keys[key]))
+        positions.require_board_and_piece(position, self.keys)
         rules, views = self.game.rules, self.game.empty_views(1)
         rows = spelling.read_board(position["board"], rules.width, rules.height)
-        queue = spelling.read_pieces(position["piece"], "piece")
-        if len(queue) != 1:
-            raise NotationError(_ONE_PIECE(pieces=", ".join(PIECES), typed=quote(position["piece"])))
-        queue += spelling.read_pieces(position.get("next", ""), "next")
+        queue = positions.read_queue(position)
         falling = spelling.read_cells(position.get("falling", []))
         for row, column in falling:
             if not (len(rows) - rules.height - 4 <= row < len(rows) and 0 <= column < rules.width):
@@ -94,12 +68,11 @@ class TetrisNotation(Notation[Tetris]):
         views["queue"][0, : len(shown)] = shown
         if falling:
             notes += self._place_falling(views, falling, len(rows))
-        elif any("#" in above and "#" not in below for above, below in itertools.pairwise(rows)):
-            notes.append(_HANGING())
-        if shown != queue:
-            notes.append(_UNUSED_NEXT(preview=rules.preview, count=len(queue) - len(shown)))
+        else:
+            notes += positions.hanging_cells(rows)
+        notes += positions.unused_next(queue, rules.preview)
         if rules.randomizer == "bag":
-            notes.append(_ANY_BAG())
+            notes.append(positions.ANY_BAG())
         return Position(views, assumptions=tuple(notes))
 
     def _place_falling(self, views: Views, cells: list[list[int]], rows: int) -> list[Message]:
@@ -118,7 +91,7 @@ class TetrisNotation(Notation[Tetris]):
         return []
 
     def write_position(self, view: Record) -> dict[str, Any]:
-        letters = spelling.write_pieces(view["queue"].tolist())
+        letters = write_pieces(view["queue"].tolist())
         position: dict[str, Any] = {"board": spelling.write_board(view), "piece": letters[0]}
         if letters[1:]:
             position["next"] = letters[1:]
@@ -149,7 +122,7 @@ class TetrisNotation(Notation[Tetris]):
 
     def snapshot(self, state: Record) -> dict[str, Any]:
         view = state["seen"]
-        letters = spelling.write_pieces(view["queue"].tolist())
+        letters = write_pieces(view["queue"].tolist())
         return {
             "board": spelling.write_board(view),
             "piece": letters[0],
@@ -163,9 +136,8 @@ class TetrisNotation(Notation[Tetris]):
         facts = [
             f"{key} {value}" for key, value in self.snapshot(state).items() if key != "board" and value != ""
         ]
-        facts.append({ENDED: "Game over.", TRUNCATED: "Reached the cap."}.get(int(state["status"]), ""))
-        rows = [f"  |{' '.join(row)}|" for row in spelling.write_board(state["seen"], self.game.rules.height)]
-        return "\n".join([*rows, f"  +{'-' * (len(rows[0]) - 4)}+", "  " + "  ".join(facts).rstrip()])
+        facts.append(positions.ENDINGS.get(int(state["status"]), ""))
+        return framed(spelling.write_board(state["seen"], self.game.rules.height), facts)
 
 
 @functools.lru_cache(maxsize=8)

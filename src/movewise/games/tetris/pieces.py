@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from movewise.core.arrays import Ints
+from movewise.core.tetrominoes.bag import PIECES
 
 MAX_WIDTH, MAX_HEIGHT, MAX_PREVIEW = 16, 40, 6
 
@@ -22,14 +23,11 @@ _BOXES = {
     "J": ("#../###/...", 4),
     "L": ("..#/###/...", 4),
 }
-PIECES = "".join(_BOXES)
-ALL_PIECES = 0b1111111  # as a set, a bit each
-UNKNOWN = -1  # a piece that is not shown
 
 
 def _shapes() -> Iterator[tuple[int, int, int, int, Ints]]:
     """Each shape's piece, rotation, offsets from the spawn place, and cells as rows of (x, y), y upward."""
-    for piece, (picture, rotations) in enumerate(_BOXES.values()):
+    for piece, (picture, rotations) in enumerate(map(_BOXES.__getitem__, PIECES)):
         box = np.array([[cell == "#" for cell in row] for row in picture.split("/")])
         turned = [np.argwhere(np.rot90(box, -turns)[::-1].T) for turns in range(rotations)]
         for rotation, cells in enumerate(turned):

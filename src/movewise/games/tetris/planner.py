@@ -12,11 +12,13 @@ from movewise.core.errors import UserError
 from movewise.core.kernel import kernel
 from movewise.core.messages import Phrase
 from movewise.core.settings import Settings
+from movewise.core.tetrominoes.bag import UNKNOWN
+from movewise.core.tetrominoes.columns import holes_of
 from movewise.core.turn import Turn, best_of_each
 from movewise.games.tetris.agents import named_features
 from movewise.games.tetris.board import landing_row, lock, stack_height
-from movewise.games.tetris.features import board_features, count_holes, holes_of, step_up
-from movewise.games.tetris.pieces import COLUMN_BITS, MAX_WIDTH, UNKNOWN, WIDTH
+from movewise.games.tetris.features import board_features, count_holes, step_up
+from movewise.games.tetris.pieces import COLUMN_BITS, MAX_WIDTH, WIDTH
 from movewise.games.tetris.rules import Tetris
 
 TERMS = (

@@ -6,22 +6,16 @@ import numpy as np
 from pydantic import Field
 
 from movewise.core.arrays import Bools, Floats, Ints, Keys, Record, States, Views
-from movewise.core.bits import count_bits, lowest_bit
+from movewise.core.bits import as_int64, count_bits, lowest_bit
 from movewise.core.game import ENDED, TRUNCATED, BoardGame, Measure
 from movewise.core.kernel import kernel
 from movewise.core.randomness import draw_below
 from movewise.core.settings import Settings
+from movewise.core.tetrominoes.bag import ALL_PIECES, UNKNOWN, bag_after, piece_in
 from movewise.core.turn import Turn
 from movewise.games.tetris.board import VIEW, landing_row, lock, placements, stack_height
 from movewise.games.tetris.features import count_holes
-from movewise.games.tetris.pieces import (
-    ALL_PIECES,
-    FIRST_SHAPE,
-    MAX_HEIGHT,
-    MAX_PREVIEW,
-    MAX_WIDTH,
-    UNKNOWN,
-)
+from movewise.games.tetris.pieces import FIRST_SHAPE, MAX_HEIGHT, MAX_PREVIEW, MAX_WIDTH
 
 STATE = np.dtype(
     [
@@ -117,14 +111,11 @@ class Tetris(BoardGame[TetrisRules]):
 
 @kernel
 def _show(view: Record, place: int, number: int) -> None:
-    """Put the bag's piece of that number in a place of the queue. `set & (set - 1)` drops a set's lowest."""
-    rest = np.int64(view.bag)
-    for _ in range(number):
-        rest &= rest - 1
-    view.queue[place] = lowest_bit(rest)
+    """Put the bag's piece of that number in a place of the queue."""
+    piece = piece_in(as_int64(view.bag), number)
+    view.queue[place] = piece
     if view.bagged:
-        left = view.bag & ~(1 << lowest_bit(rest))
-        view.bag = left if left else ALL_PIECES
+        view.bag = bag_after(as_int64(view.bag), piece)
 
 
 @kernel

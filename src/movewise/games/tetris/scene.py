@@ -5,29 +5,19 @@ from pathlib import Path
 import numpy as np
 
 from movewise.core.arrays import Views
-from movewise.core.errors import UserError
 from movewise.core.game import TRUNCATED
-from movewise.core.messages import Phrase
 from movewise.core.notation import Position
 from movewise.core.playthrough import KeyedPlaythrough
 from movewise.core.refusals import ILLEGAL, RefusedError
 from movewise.core.scene import Json, Past, Scene
+from movewise.core.tetrominoes.bag import PIECES
+from movewise.core.tetrominoes.tables import OUT_OF_REACH, check_length
 from movewise.games.tetris.board import fits, landing_row
 from movewise.games.tetris.keys import KEYS, KeyGame, Pose, key_paths
 from movewise.games.tetris.notation import TetrisNotation
-from movewise.games.tetris.pieces import FIRST_SHAPE, MAX_WIDTH, PIECE, PIECES
+from movewise.games.tetris.pieces import FIRST_SHAPE, MAX_WIDTH, PIECE
 from movewise.games.tetris.rules import STATE, Tetris
 from movewise.games.tetris.spelling import read_move, write_board
-
-MOST_PIECES = 100_000  # a table keeps every position, for the review
-_TOO_LONG = Phrase(
-    "table_max_pieces",
-    "In the app, `max_pieces` must be from 1 to {most}.",
-    "在网页里，`max_pieces` 必须在 1 到 {most} 之间。",
-)
-_OUT_OF_REACH = Phrase(
-    "out_of_reach", "The falling piece can no longer reach that place.", "下落中的方块已经到不了那个位置了。"
-)
 
 
 class TetrisPlaythrough(KeyedPlaythrough):
@@ -39,8 +29,7 @@ class TetrisPlaythrough(KeyedPlaythrough):
     keys = KEYS
 
     def __init__(self, game: Tetris, key: np.uint64) -> None:
-        if not 0 < game.rules.max_pieces <= MOST_PIECES:
-            raise UserError(_TOO_LONG(most=MOST_PIECES))
+        check_length(game.rules.max_pieces)
         super().__init__(game, key)
         self.keyed, self.notation = KeyGame(game, key), TetrisNotation(game)
         self.states, self.height = self.keyed.states, game.rules.height
@@ -51,7 +40,7 @@ class TetrisPlaythrough(KeyedPlaythrough):
 
     def play(self, move: int, detail: str = "") -> None:
         if not (path := self._path_to(move)):
-            raise RefusedError(_OUT_OF_REACH())
+            raise RefusedError(OUT_OF_REACH())
         for key in path:
             self.press(key)
 

@@ -9,10 +9,10 @@ from movewise.core.agent import Agent
 from movewise.core.arrays import Floats, Ints, Views
 from movewise.core.kernel import kernel
 from movewise.core.settings import Settings
+from movewise.core.tetrominoes.bag import PIECES, UNKNOWN
 from movewise.core.turn import Turn, keyless
 from movewise.games.tetris.agents import LinearAgent
 from movewise.games.tetris.board import stack_height
-from movewise.games.tetris.pieces import PIECES, UNKNOWN
 from movewise.games.tetris.rules import Tetris
 from movewise.search.beam import BeamTree, beam_losses, beam_scores, deepen
 

@@ -6,10 +6,11 @@ from typing import Any
 from movewise.core.arrays import Record
 from movewise.core.errors import NotationError, quote
 from movewise.core.messages import Message, Phrase
+from movewise.core.tetrominoes.bag import PIECES
 from movewise.core.tetrominoes.boards import read_rows
-from movewise.core.tetrominoes.pieces import read_letters
+from movewise.core.tetrominoes.columns import write_rows
 from movewise.core.text import plain, whole_number
-from movewise.games.tetris.pieces import FIRST_SHAPE, MAX_HEIGHT, MAX_WIDTH, PIECE, PIECES, ROTATION
+from movewise.games.tetris.pieces import FIRST_SHAPE, MAX_HEIGHT, MAX_WIDTH, PIECE, ROTATION
 
 _COLUMNS = Phrase("the_columns", "columns", "列")()
 _ROWS = Phrase("the_rows", "rows", "行")()
@@ -49,19 +50,7 @@ def _check_size(rule: str, unit: Message, size: int, allowed: range, limit: int)
 
 def write_board(view: Record, rows: int | None = None) -> list[str]:
     """The lowest rows, top to bottom. By default those up to the top of the stack, and at least one."""
-    columns = view["columns"][: view["width"]].tolist()
-    rows = max(1, max(columns).bit_length()) if rows is None else rows
-    return ["".join(".#"[column >> y & 1] for column in columns) for y in reversed(range(rows))]
-
-
-def read_pieces(pieces: Any, key: str) -> list[int]:
-    """Pieces from their letters, as text or as a list."""
-    return [PIECES.index(letter) for letter in read_letters(pieces, key)]
-
-
-def write_pieces(pieces: list[int]) -> str:
-    """The letters of those that are shown."""
-    return "".join(PIECES[piece] for piece in pieces if piece >= 0)
+    return write_rows(view["columns"][: view["width"]].tolist(), rows)
 
 
 def read_cells(cells: Any) -> list[list[int]]:

@@ -9,11 +9,12 @@ import numpy as np
 
 from movewise.core.agent import Agent
 from movewise.core.arrays import Array, Bools, Floats, Ints, Keys
+from movewise.core.codec import NO_MOVE, Codec
 from movewise.core.errors import UserError, unknown
 from movewise.core.game import ENDED, Game
 from movewise.core.registry import find_game
 from movewise.core.turn import Turn, keyless
-from movewise.interop.envs.codecs import NO_MOVE, Codec, GuandanCodec, codec_of
+from movewise.interop.envs.codecs import GuandanCodec, codec_of
 
 RENDER_MODES = ["ansi", "rgb_array"]
 ILLEGAL_REWARD = -1.0  # in a game of several players

@@ -1,16 +1,18 @@
-"""Each game's fixed table of actions, and its observations, for libraries that need both."""
+"""The codecs of the games that bring none of their own. `core/codec.py` says what one is."""
 
-from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
 
-from movewise.core.arrays import Array, Bools, Ints, Views
+from movewise.core.arrays import Array, Ints, Views
+from movewise.core.codec import Codec
 from movewise.core.errors import UserError
 from movewise.core.game import Game
 from movewise.core.kernel import kernel
 from movewise.core.messages import Phrase
 from movewise.core.plain import PlainGame
+from movewise.core.registry import find_game
+from movewise.core.tetrominoes.bag import PIECES
 from movewise.core.turn import Turn, keyless
 from movewise.games.doudizhu.codes import DECLINE, DOUBLE
 from movewise.games.doudizhu.recipes.encoder import encoder_of
@@ -18,10 +20,9 @@ from movewise.games.g2048.rules import TOP_RANK
 from movewise.games.guandan.legal import most_reduced
 from movewise.games.guandan.recipes import features as guandan
 from movewise.games.guandan.recipes.encoders import GuandanEncoder
-from movewise.games.tetris.pieces import MAX_WIDTH, PIECES, ROTATION
+from movewise.games.tetris.pieces import MAX_WIDTH, ROTATION
 from movewise.learn.plain import PlainEncoder, survey
 
-NO_MOVE = -1
 MOST_PLAIN_ACTIONS = 1 << 20
 
 _TOO_MANY_ACTIONS = Phrase(
@@ -35,31 +36,6 @@ _MOVE_WITHOUT_ACTION = Phrase(
     "`all_moves = range(100)`.",
     "{game} 有走法 {move}，但随机对局里从未出现过。请在类里列出所有走法，例如 `all_moves = range(100)`。",
 )
-
-
-class Codec(ABC):
-    actions: int
-    shape: tuple[int, ...]  # of an observation, whose values are uint8
-    highest: int
-
-    def __init__(self, game: Game[Any]) -> None:
-        self.game = game
-
-    @abstractmethod
-    def observe(self, views: Views) -> Array:
-        """A new array, with an observation for each view."""
-
-    def slots(self, turn: Turn) -> Ints:
-        """The action that stands for each move."""
-        return turn.moves
-
-    def masks(self, turn: Turn) -> Bools:
-        """By game and action, whether it is legal."""
-        return _masks(self.slots(turn), turn.offsets, self.actions)
-
-    def moves(self, turn: Turn, actions: Ints) -> Ints:
-        """The move behind each game's action, or `NO_MOVE`."""
-        return _moves(self.slots(turn), turn.moves, turn.offsets, actions)
 
 
 class Codec2048(Codec):
@@ -155,28 +131,11 @@ class PlainCodec(Codec):
 def codec_of(game: Game[Any]) -> Codec:
     if isinstance(game, PlainGame):
         return PlainCodec(game)
+    if own := find_game(game.name).codec:
+        return own(game)
     codecs = {"2048": Codec2048, "tetris": TetrisCodec, "doudizhu": DouDizhuCodec, "guandan": GuandanCodec}
     codec: Codec = codecs[game.name](game)  # type: ignore[abstract]
     return codec
-
-
-@kernel
-def _masks(slots: Ints, offsets: Ints, actions: int) -> Bools:
-    masks = np.zeros((len(offsets) - 1, actions), np.bool_)
-    for i in range(len(masks)):
-        for j in range(offsets[i], offsets[i + 1]):
-            masks[i, slots[j]] = True
-    return masks
-
-
-@kernel
-def _moves(slots: Ints, moves: Ints, offsets: Ints, actions: Ints) -> Ints:
-    chosen = np.empty(len(actions), np.int64)
-    for i in range(len(actions)):
-        chosen[i] = NO_MOVE
-        for j in range(offsets[i], offsets[i + 1]):
-            chosen[i] = moves[j] if slots[j] == actions[i] else chosen[i]
-    return chosen
 
 
 @kernel

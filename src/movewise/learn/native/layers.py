@@ -64,7 +64,7 @@ class Units(NamedTuple):
 
 
 @inline_kernel
-def _add_rows(
+def add_rows(
     total: Lanes, mask: np.uint64, factors: Floats, first: int, step: int, rows: Floats, top: int
 ) -> Lanes:
     """For each bit `i` of `mask`, add `factors.flat[first + i * step] * rows[top + i]`. The hot loop."""
@@ -110,7 +110,7 @@ def forward(weights: Weights, first: int, end: int, units: Units) -> None:
         opens, activates = tile.opens, tile.closes and tile.relu
         for i in range(count):
             total = load(by_input, top + LANES) if opens else load(values, target + i)
-            total = _add_rows(total, masks[source + i], values, (source + i) * LANES, 1, by_input, top)
+            total = add_rows(total, masks[source + i], values, (source + i) * LANES, 1, by_input, top)
             if activates:
                 total = where_positive(total, total)
                 masks[target + i] = nonzero_bits(total)
@@ -144,14 +144,14 @@ def backward(weights: Weights, first: int, end: int, units: Units, deltas: Float
             _transpose_bits(columns)
             for lane in range(tile.inputs):
                 total, place = load(sums, top + lane) if block else zeros(), (source + block) * LANES + lane
-                total = _add_rows(total, columns[lane], values, place, LANES, deltas, target + block)
+                total = add_rows(total, columns[lane], values, place, LANES, deltas, target + block)
                 store(sums, top + lane, total)
 
         if tile.passes_back:
             fresh = tile.last_reader
             for i in range(count):
                 total, place = zeros() if fresh else load(deltas, source + i), (target + i) * LANES
-                total = _add_rows(total, masks[target + i], deltas, place, 1, by_output, number * LANES)
+                total = add_rows(total, masks[target + i], deltas, place, 1, by_output, number * LANES)
                 store(deltas, source + i, total)
 
 

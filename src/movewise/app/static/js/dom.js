@@ -81,17 +81,24 @@ function belongsTo(control, key) {
   return control.matches("button:not(.card), a, summary") && [" ", "Enter"].includes(key);
 }
 
-/** Listen to keys while a page lives. `handle(key, held)` says whether it has used the key. */
-export function onKeys(signal, handle) {
+/**
+ * Listen to keys while a page lives. `handle(key, held)` says whether it has used the key.
+ * `release(key)` is told when one comes up, and without a key when the page can no longer hear that.
+ */
+export function onKeys(signal, handle, release = () => {}) {
+  const named = (key) => (key.length === 1 ? key.toLowerCase() : key);
   const listener = (event) => {
     const { target, key } = event;
     if (belongsTo(target, key) || event.ctrlKey || event.metaKey || event.altKey) return;
-    const used = handle(key.length === 1 ? key.toLowerCase() : key, event.repeat);
+    const used = handle(named(key), event.repeat);
     if (used) event.preventDefault();
     const letsGo = key === "Escape" || (used && !tabbed);
     if (letsGo && document.activeElement === target && !target.matches(".card")) document.querySelector("main").focus({ preventScroll: true });
   };
   document.addEventListener("keydown", listener, { signal });
+  document.addEventListener("keyup", ({ key }) => key && release(named(key)), { signal });
+  addEventListener("blur", () => release(), { signal });
+  signal.addEventListener("abort", () => release());
 }
 
 const DOUBLE_CLICK = 400; // milliseconds

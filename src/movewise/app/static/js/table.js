@@ -25,7 +25,8 @@ export async function tablePage(signal, id) {
   const memory = draft(memoryName, { auto: watching });
   const [buttons, hints, notice, banner, alert] = [h(".row.commands"), h(".ranking"), h("p.note"), h(".banner", { role: "status" }), h(".alert", { role: "alert" })];
   const friends = invitations(line, scene);
-  let [shown, hinted, acting, movedAt, tickedAt] = [line.state, null, 0, performance.now(), performance.now()];
+  const timers = new Map(); // when each of the scene's timers started, for the present move
+  let [shown, hinted, acting, movedAt] = [line.state, null, 0, performance.now()];
 
   // ---- What the user does
 
@@ -45,7 +46,7 @@ export async function tablePage(signal, id) {
     if (!line.state.running) return;
     if (memory.auto) setAuto(false);
     setPaused(false);
-    act(path, body);
+    return act(path, body);
   }
 
   function askWhichReading(readings) {
@@ -143,6 +144,7 @@ export async function tablePage(signal, id) {
     if (trouble?.gone) return put(page, h("section.panel.narrow", {}, h("p", {}, trouble.message), !isGuest && h("a", { href: "#/" }, t("home"))));
     if (state.running && !shown.running) return sessionStorage.removeItem(memoryName), location.reload(); // a guest's next game
     if (state.revision !== shown.revision) movedAt = performance.now();
+    if (state.revision !== shown.revision || state.paused) timers.clear();
     shown = state;
     const pause = interlude() && { scene: interlude().scene, yours: false, proceed };
     board.show({ ...state, quick: memory.auto && PAUSES[liked.speed] < 100, ...pause });
@@ -168,7 +170,8 @@ export async function tablePage(signal, id) {
         return now - movedAt >= pause && line.change("/step", { explain: true, count: alone && !pause ? 25 : 1 }, false);
       }
       const tick = !document.hidden && scene.tick?.(state);
-      if (tick && now - tickedAt > tick.after) return (tickedAt = now), line.change("/keys", { keys: tick.keys }, false);
+      if (tick && !timers.has(tick.timer)) timers.set(tick.timer, now);
+      if (tick && now - timers.get(tick.timer) > tick.after) return timers.set(tick.timer, now), line.change("/keys", { keys: tick.keys }, false);
     }
     return look(state.attached ? LOOK_EVERY.bot : LOOK_EVERY.idle);
   }
@@ -207,7 +210,7 @@ export async function tablePage(signal, id) {
       h("p.note.keys", {}, !watching && `${t(`keys.${game}`, {}, "")} `, t(watching ? "keys.watch" : isGuest ? "keys.guest" : "keys.table")),
     ),
   );
-  onKeys(signal, press);
+  onKeys(signal, press, board.release);
   show();
   // A piece must not fall while its player is still finding the keys again.
   if (scene.tick && !watching && line.state.running && line.state.ply > 0 && !line.state.attached) setPaused(true);

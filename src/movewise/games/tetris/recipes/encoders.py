@@ -5,11 +5,13 @@ import numpy as np
 from movewise.core.arrays import Array, Bools, Floats, Ints, Record, Views
 from movewise.core.bits import as_int64
 from movewise.core.kernel import inline_kernel, kernel
+from movewise.core.tetrominoes.bag import PIECES
+from movewise.core.tetrominoes.columns import column_height
 from movewise.core.turn import Turn
-from movewise.games.tetris.board import column_height, landing_row, lock, stack_height
+from movewise.games.tetris.board import landing_row, lock, stack_height
 from movewise.games.tetris.features import count_holes, step_up
 from movewise.games.tetris.keys import falling_pose
-from movewise.games.tetris.pieces import COLUMN_BITS, MAX_WIDTH, PIECES, WIDTH
+from movewise.games.tetris.pieces import COLUMN_BITS, MAX_WIDTH, WIDTH
 from movewise.games.tetris.recipes.presses import PRESSES
 from movewise.games.tetris.recipes.settings import LineRewards, RewardSettings
 from movewise.games.tetris.recipes.usual import USUAL, put_usual

@@ -15,6 +15,7 @@ export default {
   "cost_in.win_chance": ["The cost of a move is how far it lowered your chance to win below that of the best move, in percentage points. ", "每步损失是你走的这步比最佳走法低多少胜率，单位是百分点。"],
   "cost_in.points": ["The cost of a move is how many expected points it gave away beside the best move. ", "每步损失是你走的这步比最佳走法少多少期望得分。"],
   "cost_in.safety": ["The cost of a move is how much less safe it left the board than the best move, on the AI's own scale. ", "每步损失是你走的这步比最佳走法危险多少，用的是 AI 自己的尺度。"],
+  "cost_in.attack": ["The cost of a move is how many lines of attack the AI expects it to give up beside the best move. ", "每步损失是 AI 预计你这步比最佳走法少多少行攻击。"],
   "cost_in.score": ["The cost of a move is how far the AI scores it below the best move, on its own scale. ", "每步损失是 AI 给你这步的评分比最佳走法低多少，用的是它自己的尺度。"],
   "cost_method": ["It is the mean over the moves that you chose yourself, as the AI judges them. ", "它是你亲自选择的各步的平均值，由 AI 评判。"],
   "points_are_means": ["Each point of a chart stands for {n} games.", "图上每个点代表 {n} 局。"],

@@ -7,10 +7,11 @@ import numpy as np
 from movewise.core.arrays import Bools, Floats, Ints, Record, Views
 from movewise.core.bits import as_int64, count_bits
 from movewise.core.kernel import inline_kernel, kernel
+from movewise.core.tetrominoes.bag import PIECES
+from movewise.core.tetrominoes.columns import column_height, holes_of
 from movewise.core.turn import Turn
-from movewise.games.tetris.board import column_height, landing_row, lock, stack_height
-from movewise.games.tetris.features import holes_of
-from movewise.games.tetris.pieces import FOOT, MAX_WIDTH, PIECE, PIECES, WIDTH
+from movewise.games.tetris.board import landing_row, lock, stack_height
+from movewise.games.tetris.pieces import FOOT, MAX_WIDTH, PIECE, WIDTH
 from movewise.games.tetris.recipes.usual import USUAL, put_usual
 from movewise.learn.features import FeatureTable
 from movewise.learn.observation import Encoder, Observation
