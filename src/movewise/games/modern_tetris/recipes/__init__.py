@@ -35,5 +35,5 @@ MODELS: Mapping[str, ModelSpec] = {
 }
 AGENTS: Mapping[str, Alias] = {
     "net": Alias("The shipped network, without search", NET),
-    "best": Alias("The strongest that ships: net with a beam search", "net", {"nodes": 100_000}),
+    "best": Alias("The strongest that ships: net with a beam search", "net", {"nodes": 30_000}),
 }

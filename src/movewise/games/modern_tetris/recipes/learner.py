@@ -4,9 +4,6 @@ An afterstate's target is the score of the best move that follows it, whichever 
 games may wander as they like, by noise and by blunders, and no target is biased by that.
 """
 
-from collections import deque
-from typing import NamedTuple
-
 import numpy as np
 import torch
 from torch.nn.functional import embedding_bag, mse_loss
@@ -31,21 +28,12 @@ from movewise.learn.replay import Replay
 from movewise.learn.workers import NetworkLearner, Worker
 
 ROUNDS = 64  # in one call of `iterate`
-_TRACE_LENGTH = 12  # pieces
 _LESSON = np.dtype([("active", np.int32, ACTIVE), ("target", np.float32)])
 _MIRRORED = np.array([*map(PIECES.index, "IOTZSLJ"), UNKNOWN], np.int8)  # by piece; index -1 is UNKNOWN
 _MIRRORED_BAGS = np.array(
     [sum(1 << int(_MIRRORED[piece]) for piece in range(7) if bag >> piece & 1) for bag in range(128)],
     np.uint8,
 )
-
-
-class _Waiting(NamedTuple):
-    """An afterstate of each game, whose target is still being corrected."""
-
-    after: Views
-    targets: Floats
-    shares: Floats  # of the next error; 0 once its game is over
 
 
 def learner(setup: Setup[ValueSettings]) -> Learner:
@@ -63,7 +51,6 @@ class Attacker(Worker[AttackValue, ValueSettings]):
         self.native = NativeValue(network.shape, self._tensors(), lambda: network)
         self.states = self._fresh(self.settings.games)
         self.after = self.game.views(self.states, self.rows)
-        self.waiting: deque[_Waiting] = deque()
         self.replay = Replay(self.settings.replay, np.empty(0, _LESSON))
 
     def iterate(self, progress: float, rounds: int) -> Work:
@@ -88,7 +75,7 @@ class Attacker(Worker[AttackValue, ValueSettings]):
         turn, shape = self.game.turn(self.states), self.network.shape
         after, attack = afterstates(turn.views, turn.moves, turn.offsets)
         scores = attack + np.float32(shape.discount) * self.native.values(after)
-        self._note(best_of_each(scores, turn.offsets, -shape.loss_cost))
+        self._remember(self.after, best_of_each(scores, turn.offsets, -shape.loss_cost))
 
         places = self._choose(scores, turn.offsets)
         self.game.apply(self.states, self.rows, turn.moves[places])
@@ -96,20 +83,8 @@ class Attacker(Worker[AttackValue, ValueSettings]):
         self._shorten_sight()
         if len(over := np.flatnonzero(self.states["status"])):
             self.states[over] = self._fresh(len(over))
-            for waiting in self.waiting:
-                waiting.shares[over] = 0
             self.after[over] = self.game.views(self.states, over)
         return Work(int((turn.counts > 1).sum()), len(over)), int(attack[places].sum())
-
-    def _note(self, targets: Floats) -> None:
-        """Each afterstate's error also corrects the targets of those before it, less with each piece."""
-        errors = targets - self.native.values(self.after)
-        for waiting in self.waiting:
-            waiting.shares[:] *= self.settings.trace * self.network.shape.discount
-            waiting.targets[:] += waiting.shares * errors
-        self.waiting.append(_Waiting(self.after, targets, np.ones_like(targets)))
-        if len(self.waiting) > _TRACE_LENGTH or not self.replay.added:
-            self._remember(*self.waiting.popleft()[:2])
 
     def _choose(self, scores: Floats, offsets: Ints) -> Ints:
         """The highest of scores with Gumbel noise is a draw by their softmax."""

@@ -37,7 +37,6 @@ class ValueSettings(Shape, NetworkSettings):
     learning_rate: LearningRate = 3e-3
     precision: Literal["float32"] = Field("float32", description="Always float32")
     replay: ReplaySize = 16_384
-    trace: float = Field(0.6, ge=0, le=0.95, description="Lambda: how much of later errors a target takes in")
     noise: float = Field(
         0.03, ge=0, le=100, description="In training, a move worth this much less is played 1/e as often"
     )
