@@ -9,6 +9,8 @@ from movewise.games.doudizhu.recipes import features as doudizhu
 from movewise.games.doudizhu.recipes.attention import inputs as attention
 from movewise.games.g2048.recipes.transformer.task import BoardEncoder
 from movewise.games.guandan.recipes import features as guandan
+from movewise.games.modern_tetris.recipes import inputs as modern
+from movewise.games.modern_tetris.recipes import ppo as modern_ppo
 from movewise.games.tetris.recipes import encoders as tetris
 from movewise.games.tetris.recipes.survival import inputs as survival
 from movewise.learn.features import FeatureTable
@@ -57,6 +59,11 @@ SECTIONS = {
         "Then each of its columns": tetris.AFTERSTATE_COLUMN,
         "The board that a move leaves, for `survival`": survival.BOARD,
         "Then each of its columns, for `survival`": survival.COLUMN,
+    },
+    "Modern Tetris": {
+        "The position that a move leaves, for `value`": modern.FEATURES,
+        "A decision, for `ppo`": modern_ppo.BoardEncoder.tables.decision,
+        "A move, for `ppo`": modern_ppo.BoardEncoder.tables.move,
     },
 }
 

@@ -11,12 +11,13 @@ from pathlib import Path
 from playwright.sync_api import Page, sync_playwright
 
 SIZES = {"laptop": {"width": 1280, "height": 720}, "phone": {"width": 390, "height": 800}}
-MOVES = {"doudizhu": 3, "guandan": 8, "tetris": 70, "2048": 300}
-RULES = {"tetris": {"max_pieces": 120}}
+MOVES = {"doudizhu": 3, "guandan": 8, "tetris": 70, "modern-tetris": 45, "2048": 300}
+RULES = {"tetris": {"max_pieces": 120}, "modern-tetris": {"max_pieces": 120, "garbage": 0.3}}
 WEAK = {
     "doudizhu": "novice",
     "guandan": "novice",
     "tetris": "random",
+    "modern-tetris": "random",
     "2048": "greedy",
 }  # they play on for you
 FOLLOWED = {

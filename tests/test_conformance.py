@@ -1,4 +1,4 @@
-"""What every game, and every agent that needs no outside server, must do."""
+"""What every game, and every agent that needs no outside server or program, must do."""
 
 import contextlib
 import json
@@ -12,12 +12,17 @@ from hypothesis import strategies as st
 from numpy.lib.recfunctions import repack_fields
 
 import movewise
-from movewise.api.agents import built_in_agents
+from movewise.api.agents import built_in_agents, is_outside
 from movewise.core.game import BoardGame
 from movewise.core.registry import find_game, game_names
 
 GAMES = game_names()
-AGENTS = [(game, agent) for game in GAMES for agent in built_in_agents(find_game(game)) if agent != "llm"]
+AGENTS = [
+    (game, name)
+    for game in GAMES
+    for name, agent in built_in_agents(find_game(game)).items()
+    if not is_outside(agent)
+]
 every_game = pytest.mark.parametrize("name", GAMES)
 
 

@@ -33,6 +33,7 @@ def played_codes(data):
         ("guandan", "net", {}),
         ("2048", "greedy", {}),
         ("tetris", "planner", {"max_pieces": 30}),
+        ("modern-tetris", "formula", {"max_pieces": 30}),
     ],
 )
 def test_the_rows_are_the_agents_own_game(name, agent, rules, tmp_path):

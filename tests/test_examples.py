@@ -57,7 +57,7 @@ def test_the_notebook_runs_and_its_positions_draw_themselves(tmp_path, monkeypat
     assert [value._repr_png_()[1:4] for value in shown if hasattr(value, "_repr_png_")] == [b"PNG"] * 2
 
 
-@pytest.mark.parametrize("game", ["2048", "tetris", "doudizhu", "guandan"])
+@pytest.mark.parametrize("game", ["2048", "tetris", "modern-tetris", "doudizhu", "guandan"])
 def test_a_recorded_game_is_drawn_as_a_gif(tmp_path, game):
     movewise.evaluate(
         game,

@@ -14,6 +14,7 @@ ADVICE = """
 from movewise.cli.main import app
 for agent in ("net", "best"):
     app(["advise", "tetris", "--board", "###..#....", "--piece=T", "--agent", agent], standalone_mode=False)
+app(["advise", "modern-tetris", "--board", "###..#....", "--piece=T", "--next=IO"], standalone_mode=False)
 for agent in ("ntuple", "best"):
     app(["advise", "2048", "--board", "2 4 0 0" + " / 0 0 0 0" * 3, "--agent", agent], standalone_mode=False)
 for agent in ("net", "net-points", "best"):

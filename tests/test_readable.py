@@ -10,7 +10,7 @@ import movewise
 KEYS = movewise.game_keys(0, "train", 0, 5)
 
 
-@pytest.mark.parametrize("name", ["tetris", "2048", "doudizhu", "guandan"])
+@pytest.mark.parametrize("name", ["tetris", "modern-tetris", "2048", "doudizhu", "guandan"])
 def test_states_print_as_the_game_draws_them_and_still_play(name):
     game = pickle.loads(pickle.dumps(movewise.make_game(name)))
     states = game.reset(KEYS)

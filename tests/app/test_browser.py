@@ -149,7 +149,7 @@ def test_a_recorded_game_is_reviewed_and_a_typed_position_gets_advice(page, tmp_
     expect(page.locator(".error")).to_contain_text("5 of K")
 
 
-@pytest.mark.parametrize("game", ["2048", "tetris", "doudizhu", "guandan"])
+@pytest.mark.parametrize("game", ["2048", "tetris", "modern-tetris", "doudizhu", "guandan"])
 def test_a_table_fits_a_laptop_and_a_phone(page, game):
     seeded(page, game, players=["random"])
     page.set_viewport_size({"width": 1280, "height": 650})

@@ -14,10 +14,18 @@ from movewise.app.tables import Tables
 from movewise.core.agent import choose
 
 NIM = Path(__file__).parents[2] / "examples" / "my_game.py"
+COUNTED = ("lines", "score", "attack", "level_score", "pieces")  # a Tetris shows these, and no view has them
 
 
 @pytest.mark.parametrize(
-    ("game", "rules"), [("doudizhu", {}), ("guandan", {"match": True}), ("tetris", {}), ("2048", {})]
+    ("game", "rules"),
+    [
+        ("doudizhu", {}),
+        ("guandan", {"match": True}),
+        ("tetris", {}),
+        ("modern-tetris", {"garbage": 1}),
+        ("2048", {}),
+    ],
 )
 def test_what_is_hidden_changes_nothing_that_is_sent(game, rules, tmp_path):
     table = Table("", Tables(Database(tmp_path)).set_up(game, rules, ["random"], seat=0, seed=3))
@@ -27,8 +35,8 @@ def test_what_is_hidden_changes_nothing_that_is_sent(game, rules, tmp_path):
             present, sent = table.history()[-1:], table.describe(0)
             real, keys = present.copy(), movewise.game_keys(1, "report", checked, 1)
             present[:] = table.game.sample(table.game.turn(real).views, keys)
-            if game == "tetris":
-                present[["lines", "score"]] = real[["lines", "score"]]
+            if shown := [name for name in COUNTED if "tetris" in game and name in real.dtype.names]:
+                present[shown] = real[shown]
             assert table.describe(0) == sent
             checked += present.tobytes() != real.tobytes()
             present[:] = real

@@ -8,9 +8,10 @@ from collections import Counter
 from pathlib import Path
 
 import movewise
+from movewise.api.agents import is_outside
 from movewise.core.registry import find_game
 
-GAMES = ("2048", "tetris", "doudizhu", "guandan")
+GAMES = ("2048", "tetris", "modern-tetris", "doudizhu", "guandan")
 SOURCE = Path(movewise.__file__).parent
 SCRIPTS = {file: file.read_text("utf-8") for file in SOURCE.rglob("*.js")}
 MODULES = {file: ast.parse(file.read_text("utf-8")) for file in SOURCE.rglob("*.py")}
@@ -18,7 +19,7 @@ STRING = r'"(?:[^"\\\n]|\\.)*"'
 # The errors of these modules are met at a terminal or in a program. No request to the app leads to them.
 NOT_IN_THE_APP = re.compile(
     r"cli/|interop/(?!llm)|gym|zoo|sb3|peers|extend|api/(?!advice|positions|reviews)|app/server|arena/verify"
-    r"|core/(files|game|machine|registry)\.py"
+    r"|core/(files|game|machine|registry)\.py|games/modern_tetris/tbp/"
 )
 CHINESE = re.compile("[\u4e00-\u9fff]")
 
@@ -115,5 +116,7 @@ def test_no_script_shows_a_sentence_of_its_own():
 
 
 def test_each_built_in_agent_has_a_label():
-    names = {name for game in GAMES for name in find_game(game).agents}
+    names = {
+        name for game in GAMES for name, agent in find_game(game).agents.items() if not is_outside(agent)
+    }
     assert {name for name in names if f"agent.{name}" not in page_words()} == set()

@@ -21,9 +21,10 @@ from movewise.sb3 import BatchVecEnv, make_vec_env
 BOARDS = pytest.mark.parametrize("name", ["movewise.gym:movewise/Tetris-v0", "movewise.gym:movewise/2048-v0"])
 
 
-@BOARDS
+@pytest.mark.parametrize("game", ["Tetris", "ModernTetris", "2048"])
 @pytest.mark.filterwarnings("error::UserWarning")
-def test_gymnasiums_checks_pass(name):
+def test_gymnasiums_checks_pass(game):
+    name = f"movewise.gym:movewise/{game}-v0"
     check_env(gymnasium.make(name).unwrapped)
     assert gymnasium.make(name, render_mode="rgb_array").unwrapped.render().shape[2] == 3
     assert "." in gymnasium.make(name, render_mode="ansi").unwrapped.render()

@@ -24,13 +24,15 @@ NETWORKS = pytest.mark.parametrize(
         ("tetris", "imitate", {"network": "moe"}),
         ("tetris", "afterstate", {"warm_up": 1}),
         ("tetris", "survival", {}),
+        ("modern-tetris", "value", {}),
     ],
 )
+NARROWED = ("doudizhu", "guandan", "tetris")
 DEVICES = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
 
 
 def trained(folder, game, recipe, settings, **options):
-    settings = {"games": 8, "minibatch": 8, **({} if game == "2048" else {"width": 16}), **settings}
+    settings = {"games": 8, "minibatch": 8, **({"width": 16} if game in NARROWED else {}), **settings}
     run = movewise.train(
         game, recipe=recipe, steps=32, out=folder, settings=settings, threads=1, **options
     ).run

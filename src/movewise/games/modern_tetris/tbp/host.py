@@ -97,7 +97,8 @@ class _Session:
         with self._lock:
             if self._idle is threading.current_thread():
                 self.guest.send({"type": "stop"})
-                self._last = None
+                # Without its timer, a session that nobody holds is freed at once, and its bot ends.
+                self._last, self._idle = None, threading.Timer(0, int)
 
 
 def _read_move(message: object) -> int:
