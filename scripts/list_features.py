@@ -10,7 +10,7 @@ from movewise.games.doudizhu.recipes.attention import inputs as attention
 from movewise.games.g2048.recipes.transformer.task import BoardEncoder
 from movewise.games.guandan.recipes import features as guandan
 from movewise.games.modern_tetris.recipes import inputs as modern
-from movewise.games.modern_tetris.recipes import ppo as modern_ppo
+from movewise.games.modern_tetris.recipes import standard as modern_standard
 from movewise.games.tetris.recipes import encoders as tetris
 from movewise.games.tetris.recipes.survival import inputs as survival
 from movewise.learn.features import FeatureTable
@@ -62,8 +62,8 @@ SECTIONS = {
     },
     "Modern Tetris": {
         "The position that a move leaves, for `value`": modern.FEATURES,
-        "A decision, for `ppo`": modern_ppo.BoardEncoder.tables.decision,
-        "A move, for `ppo`": modern_ppo.BoardEncoder.tables.move,
+        "A decision, for `ppo` and `dqn`": modern_standard.BoardEncoder.tables.decision,
+        "A move, for `ppo` and `dqn`": modern_standard.BoardEncoder.tables.move,
     },
 }
 

@@ -91,9 +91,9 @@ class EverythingAgainst(Everything):
 
 
 @pytest.mark.parametrize("base", ["ppo", "dqn"])
-@pytest.mark.parametrize("game", ["doudizhu", "guandan", "tetris", "2048"])
+@pytest.mark.parametrize("game", ["doudizhu", "guandan", "tetris", "modern-tetris", "2048"])
 def test_every_part_of_an_idea_trains_in_every_game(game, base):
-    alone = game in ("tetris", "2048")
+    alone = registry.find_game(game).game.seats == 1
     extend.add_recipe(game, "all", Everything if alone else EverythingAgainst, base=base, **SMALL[base])
     chosen = registry.find_game(game).recipes["all"]
     played, weights = movewise.make_game(game, chosen.rules), []

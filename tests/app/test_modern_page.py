@@ -1,6 +1,10 @@
 """Modern Tetris in a real Chromium, key by key."""
 
+import json
+import subprocess
+
 from app_client import client_of, table_of
+from helpers import COMMAND
 from playwright.sync_api import expect
 from table_page import at, seeded, state
 
@@ -44,6 +48,15 @@ def test_a_spin_is_named_and_a_hint_shows_its_keys(page):
     expect(page.locator(".callout")).to_contain_text("T-spin")
     page.click("#hint")
     expect(page.locator(".presses kbd").last).to_have_text("⇊")
+
+
+def test_an_attached_bot_spins_in_the_live_game(page, url):
+    seeded(page, NAME, rules={"max_pieces": 25}, players=["formula"])
+    printed = subprocess.check_output(
+        [*COMMAND, "bot", NAME, "--url", url, "--agent", "net:nodes=1000", "--delay", "0", "--json"]
+    )
+    scene = state(page)["scene"]
+    assert (json.loads(printed)["pieces"], scene["capped"], scene["attack"] > 4) == (25, True, True)
 
 
 def test_the_colours_and_a_game_of_keys_survive_a_restart(tmp_path):

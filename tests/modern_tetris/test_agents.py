@@ -12,6 +12,8 @@ from movewise.games.modern_tetris.formula import Formula
 from movewise.games.modern_tetris.recipes.inputs import FEATURES, active_columns
 from movewise.games.modern_tetris.search import Beam
 
+SMALL = {"games": 64, "minibatch": 128, "width": 32, "head_width": 32}
+
 
 def played(agent, metric_name, games=4, pieces=150):
     evaluation = movewise.evaluate(NAME, agent, games=games, rules={"max_pieces": pieces}, threads=1)
@@ -70,7 +72,11 @@ def test_each_active_column_lies_in_its_own_feature():
 
 @pytest.mark.parametrize(
     ("recipe", "steps", "settings"),
-    [("value", 50_000, {"width": 64}), ("ppo", 25_000, {"games": 64, "horizon": 16, "minibatch": 256})],
+    [
+        ("value", 40_000, {"width": 64}),
+        ("ppo", 16_000, SMALL | {"horizon": 16}),
+        ("dqn", 12_000, SMALL | {"warm_up": 500, "target_period": 10}),
+    ],
 )
 def test_a_short_run_learns_to_clear_lines(recipe, steps, settings, tmp_path):
     run = movewise.train(NAME, recipe=recipe, steps=steps, settings=settings, out=tmp_path, threads=1).run

@@ -64,4 +64,4 @@ def test_keys_start_from_the_falling_piece():
 def test_advice_at_the_command_line_names_the_clear():
     flags = [word for key, value in DOUBLE.items() for word in (f"--{key}", value)]
     done = cli_here("advise", NAME, *flags, "--back-to-back", "yes", "--agent", "net")
-    assert "back-to-back T-spin double" in done.stdout, done.stderr
+    assert "back-to-back T-spin double" in done.stdout and "cw down*18 cw drop" in done.stdout

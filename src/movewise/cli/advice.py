@@ -1,5 +1,6 @@
 """The answers of `moves` and `advise`, printed for people."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -98,6 +99,9 @@ def _keys(rows: Sequence[Row]) -> list[str]:
 
 
 def _cell(row: Row, key: str) -> object:
+    if key == "keys" and row.get(key):  # a key that repeats is written once, with its count
+        runs = ((name, len(list(run))) for name, run in itertools.groupby(row[key]))
+        return " ".join(name if count == 1 else f"{name}*{count}" for name, count in runs)
     if key not in _SHARES or key not in row:
         return row.get(key)
     exact = "proved" in row if key == "win_chance" else key != "probability" and row[key] in (0, 1)

@@ -28,7 +28,7 @@ def picture(_game: ModernTetris, shown: Mapping[str, Any], _moves: Mapping[int, 
             )
     for i, name in enumerate(name for name in ("attack", "lines", "pieces", "score") if name in shown):
         canvas.text(MARGIN, 164 + 22 * i, f"{name.title()} {shown[name]:,}", 12, CHALK)
-    chains = ["Back-to-back"] * bool(shown.get("back_to_back"))
+    chains = ["B2B ready"] * bool(shown.get("back_to_back"))
     chains += [f"{shown.get('combo')} in a row"] * (shown.get("combo", 0) > 1)
     for i, text in enumerate(chains):
         canvas.text(MARGIN, 262 + 22 * i, text, 12, GOLD)

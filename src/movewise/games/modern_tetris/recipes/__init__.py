@@ -1,11 +1,11 @@
-"""Modern Tetris's recipe, and how its models are played."""
+"""Modern Tetris's recipes, and how their models are played."""
 
 from collections.abc import Mapping
 from pathlib import Path
 
 from movewise.core.recipe import Learner, Recipe, Setup
 from movewise.core.registry import Alias, ModelSpec
-from movewise.games.modern_tetris.recipes import player, ppo
+from movewise.games.modern_tetris.recipes import player, standard
 from movewise.games.modern_tetris.recipes.settings import KIND, ValueSettings
 from movewise.games.modern_tetris.search import SearchOptions
 
@@ -27,11 +27,11 @@ RECIPES: Mapping[str, Recipe] = {
         check_games=16,
         scales_by="gradients",
     ),
-    "ppo": ppo.RECIPE,
+    **standard.RECIPES,
 }
 MODELS: Mapping[str, ModelSpec] = {
     KIND: ModelSpec(player.load, max(player.ENCODERS), SearchOptions),
-    **ppo.MODELS,
+    **standard.MODELS,
 }
 AGENTS: Mapping[str, Alias] = {
     "net": Alias("The shipped network, without search", NET),

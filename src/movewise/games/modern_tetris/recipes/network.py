@@ -23,7 +23,7 @@ class AttackValue(Network):
 
     def scores(self, inputs: Inputs) -> Tensor:
         rows = inputs.moves
-        values = self.forward(self.first[rows[:, FIRST_ACTIVE:]].sum(dim=1))
+        values = self.forward(self.first[rows[:, FIRST_ACTIVE:].long()].sum(dim=1))
         return rows[:, ATTACK] + self.shape.discount * values.masked_fill(
             rows[:, LOST] > 0, -self.shape.loss_cost
         )

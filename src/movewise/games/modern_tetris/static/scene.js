@@ -27,7 +27,7 @@ function board(actions) {
     put(held, h("small", {}, t("hold")), shapeOf(scene.hold, scene.shapes)).classList.toggle("used", Boolean(scene.hold_used));
     put(preview, h("small", {}, t("next")), [...scene.next].map((piece) => shapeOf(piece, scene.shapes)));
     put(scores, figures(["score", "level", "lines", "attack"].map((name) => [t(name === "level" ? "speed_level" : name), number(scene[name])])));
-    put(chains, scene.back_to_back && h("small", {}, t("back_to_back")), scene.combo > 1 && h("small", {}, t("combo", { n: scene.combo - 1 })));
+    put(chains, scene.back_to_back && h("small", {}, t("back_to_back_ready")), scene.combo > 1 && h("small", {}, t("combo", { n: scene.combo - 1 })));
     meter.style.setProperty("--share", Math.min(scene.incoming / scene.board.length, 1));
     meter.ariaLabel = meter.title = t("incoming_lines", { n: scene.incoming });
     // In play a name stays until it has faded. In a review it belongs to one move.

@@ -12,6 +12,7 @@ export default {
   "attack_sent": ["+{n} attack", "攻击 +{n}"],
   "incoming_lines": ["Lines of garbage that wait: {n}", "等待升起的垃圾行：{n}"],
   "back_to_back": ["Back-to-back", "背靠背"],
+  "back_to_back_ready": ["Back-to-back ready", "可接背靠背"],
   "combo": ["Combo {n}", "{n} 连击"],
   "perfect_clear": ["Perfect clear", "全消"],
   "clear.1": ["Single", "消一"],

@@ -26,7 +26,7 @@ export default {
   "cost.score": [" · lower by {cost}", " · 低 {cost}"],
   "chance_after": ["Chance to win: {chance}", "走后胜率 {chance}"],
   "worth.points": ["Points to come: {n}", "预计还能得 {n} 分"],
-  "worth.attack": ["Attack to come: {n}", "预计还有 {n} 攻击"],
+  "worth.attack": ["Worth in attack: {n}", "折合攻击：{n}"],
   "worth.score": ["The AI's score: {n}", "AI 评分 {n}"],
   "mean_of_choices": ["Mean cost: {cost}. Moves with a choice: {n}.", "{n} 次选择，平均每步损失 {cost}。"],
   "grade.forced": ["The only move", "只此一手"],

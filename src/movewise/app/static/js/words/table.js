@@ -52,6 +52,6 @@ export default {
   "caption.probability": ["How strongly the AI leans to each move. It is no chance to win.", "AI 选择每一步的倾向，不是胜率。"],
   "caption.points": ["The points that the AI expects from here on, after each move.", "走这一步后，AI 预计从现在起还能得多少分。"],
   "caption.safety": ["How safe the AI finds the board after each move. Higher is safer.", "AI 认为走这一步后局面有多安全，越高越安全。"],
-  "caption.attack": ["The AI's estimate of the lines of attack from here on. Later attack counts a little less with each piece, so compare the moves by their differences.", "AI 估计的从现在起的攻击行数。越靠后的攻击计得越少，所以请看各走法之间的差值。"],
+  "caption.attack": ["The AI's estimate of the lines of attack from here on. Later attack counts a little less with each piece, and a lost game counts against it, so compare the moves by their differences.", "AI 估计的从现在起的攻击行数。越靠后的攻击计得越少，输掉还要扣分，所以请看各走法之间的差值。"],
   "caption.score": ["The AI's own score for each move. Higher is better, and only the order has a meaning.", "AI 给每一步的内部评分，越高越好，只有先后顺序有意义。"],
 };
