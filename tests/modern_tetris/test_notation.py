@@ -52,8 +52,16 @@ def test_a_fumen_gives_the_board():
     assert views_of(typed | {"board": "v115@9gF8DeF8DeF8DeF8NeAgH"}) == views_of(typed)
 
 
+def test_a_quiz_gives_its_pieces_unless_another_is_typed():
+    quiz = {"board": "v115@9gF8DeF8DeF8DeF8NeAgWYAFLDmClcJSAVjrSAVG88AYe88A5taPC"}
+    alone, same, other = (movewise.moves(NAME, quiz | more) for more in ({}, {"piece": "t"}, {"piece": "I"}))
+    assert alone["understood"] == same["understood"]
+    assert [same["understood"][key] for key in ("piece", "next", "hold")] == ["T", "IOJ", "S"]
+    assert "hold" not in other["understood"] and "You gave another" in str(other)
+
+
 def test_pieces_beyond_the_preview_stay_in_the_bag():
-    assert views_of(DOUBLE | {"next": "IOSZJL", "bag": ""}) == views_of(DOUBLE | {"bag": "L"})
+    assert views_of(DOUBLE | {"next": "IOSZJL", "bag": "none"}) == views_of(DOUBLE | {"bag": "L"})
 
 
 def test_keys_start_from_the_falling_piece():

@@ -142,6 +142,12 @@ def test_a_hold_that_brings_the_same_kind_is_a_move_of_its_own():
     assert after(position, "O north x0 y0 hold")["hold"] == "O"
 
 
+def test_such_a_hold_is_offered_for_the_places_that_a_fallen_piece_has_passed():
+    position = {"board": ["...#......"] * 10, "piece": "O", "hold": "O", "falling": "O north x0 y0"}
+    moves = moves_of(position)
+    assert ("O north x8 y0 hold" in moves, "O north x1 y0" in moves, len(moves)) == (True, True, 9)
+
+
 def test_the_lock_delay_restarts_fifteen_times():
     columns, delay, pose, timers = np.zeros(10, np.int64), LockDelay(), read_pose("T north x4 y1"), []
     for key in [DOWN, DOWN, *[LEFT, RIGHT] * 9]:

@@ -1,10 +1,12 @@
 """The Tetris Bot Protocol: hosting other programs' bots, and playing as one."""
 
+import contextlib
 import io
 import json
 import sys
 from unittest import mock
 
+import numpy as np
 import psutil
 import pytest
 from app_client import client_of
@@ -15,7 +17,7 @@ import movewise
 
 # It lays its first piece of each game on the floor. From its third game on, it does what its argument says.
 SCRIPT = """
-import json, sys, time
+import json, subprocess, sys, time
 def send(**message): print(json.dumps(message), flush=True)
 fault, games = sys.argv[1], 0
 print("a line of its log")
@@ -29,9 +31,13 @@ for message in map(json.loads, sys.stdin):
         def move(y, spin="none"):
             return {"location": {"type": piece, "orientation": "north", "x": 4, "y": y}, "spin": spin}
         now = fault if games > 2 else ""
-        if now == "hangs": time.sleep(600)
+        if now == "hangs":
+            child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
+            with open(__file__ + ".pid", "w") as file: file.write(str(child.pid))
+            time.sleep(600)
         if now == "dies": sys.exit("out of memory")
         moves = dict(floats=[move(5)], spins=[move(0, "full")], babbles=[7], slips=[move(99), move(0)])
+        moves["resigns"] = []
         send(type="weather")
         send(type="suggestion", moves=moves.get(now, [move(0)]), move_info={"nodes": 12}, extra=1)
 """
@@ -42,7 +48,7 @@ ONE_PIECE = ["--games", 4, "--threads", 1, "--rule", "max_pieces=1"]
 def scripted(tmp_path):
     (script := tmp_path / "bot.py").write_text(SCRIPT, "utf-8")
     before = set(psutil.Process().children())
-    yield lambda fault: f"tbp:command={sys.executable} {script} {fault},wait=0,timeout=1"
+    yield lambda fault: f'tbp:command="{sys.executable} {script} {fault}",wait=0,timeout=1'
     assert not psutil.wait_procs(set(psutil.Process().children()) - before, timeout=5)[1]
 
 
@@ -61,13 +67,34 @@ def test_a_bot_that_fails_is_reported_and_the_finished_games_are_kept(scripted, 
     done = cli_here("eval", NAME, scripted(fault), *ONE_PIECE, "--record", record, "--json")
     assert (done.returncode, words in done.stderr, json.loads(done.stdout)["games"]) == (1, True, 2)
     assert movewise.replay(record, 2)["length"] == 1
+    assert json.loads(done.stdout)["statistics"]["impossible_moves"] == ("impossible" in words)
+    if fault == "hangs":  # what it started has ended too
+        with contextlib.suppress(psutil.NoSuchProcess):
+            child = psutil.Process(int((tmp_path / "bot.py.pid").read_text("utf-8")))
+            assert not psutil.wait_procs([child], timeout=1)[1] or child.status() == psutil.STATUS_ZOMBIE
+
+
+def test_a_dataset_keeps_the_finished_games_too(scripted, tmp_path):
+    done = cli_here("dataset", NAME, scripted("dies"), *ONE_PIECE, "--out", tmp_path / "a.npz")
+    with np.load(tmp_path / "a.npz") as arrays:
+        assert (done.returncode, arrays["games"].tolist()) == (1, [0, 1])
+
+
+def test_a_bot_without_a_move_has_its_piece_dropped(scripted):
+    played = movewise.evaluate(NAME, scripted("resigns"), games=3, threads=1, rules={"max_pieces": 1})
+    assert (played.games, played.statistics["pieces_without_a_move"]) == (3, 1)
 
 
 def test_an_impossible_first_choice_is_counted_and_the_next_is_played(scripted):
     statistics = movewise.evaluate(
         NAME, scripted("slips"), games=4, threads=1, rules={"max_pieces": 1}
     ).statistics
-    assert statistics == {"bot": "Scripted 1", "impossible_moves": 2, "nodes_a_move": 12}
+    assert statistics == {
+        "bot": "Scripted 1",
+        "impossible_moves": 2,
+        "pieces_without_a_move": 0,
+        "nodes_a_move": 12,
+    }
 
 
 def test_a_bot_that_cannot_start_gets_one_message(scripted, tmp_path):
@@ -75,6 +102,7 @@ def test_a_bot_that_cannot_start_gets_one_message(scripted, tmp_path):
         movewise.evaluate(NAME, scripted("refuses"), games=1)
     assert raised.value.finished is None
     assert "Cannot start the bot" in refusal("eval", NAME, f"tbp:command={tmp_path / 'missing'}")
+    assert "Leave --ray out" in refusal("eval", NAME, scripted(""), "--ray", "local")
     assert "Name the bot's program" in refusal("eval", NAME, "tbp")
 
 

@@ -135,8 +135,11 @@ def is_outside(agent: AgentSpec | Alias | None) -> bool:
 
 def reaches_outside(spec: GameSpec, agent: str) -> bool:
     """Whether loading an agent would run a Python file or a program, or call a server."""
-    if _USER_CLASS.fullmatch(agent.strip()):
-        return True
+    return bool(_USER_CLASS.fullmatch(agent.strip())) or names_outside(spec, agent)
+
+
+def names_outside(spec: GameSpec, agent: str) -> bool:
+    """Whether it is one of the built-in agents that run a program or call a server."""
     return is_outside(built_in_agents(spec).get(plain(_split_options(agent)[0]).lower()))
 
 

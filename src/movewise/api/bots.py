@@ -34,6 +34,8 @@ def bot(
     `tbp` speaks the Tetris Bot Protocol on stdin and stdout.
     """
     spec = find_game(game)
+    if tbp and botzone is not None:
+        raise UserError("Give either --tbp or --botzone, not both.")
     if (url is not None) + (botzone is not None) + tbp != 1:
         raise UserError(
             f"Say where to play, with either --url or {'--tbp' if tbp or spec.bots else '--botzone'}."

@@ -11,7 +11,7 @@ from movewise.api.agents import AgentLike, agent_name, load_agent
 from movewise.api.evaluation import checked_count
 from movewise.arena.choices import choices_in, no_choices, recorded_games, self_play
 from movewise.arena.play import Match
-from movewise.core.errors import UserError
+from movewise.core.errors import AgentError, UserError
 from movewise.core.game import Game
 from movewise.core.machine import thread_count
 from movewise.core.messages import Phrase
@@ -85,14 +85,21 @@ def dataset(
         name = str(records)
         source, origin = recorded_games(Path(name), played_by), {"records": name, "player": player}
     with new_npz(Path(out)) as file:
-        rows = _Rows(file, name, player)
-        for played in source:
-            rows.add(played)
-            if on_progress:
-                on_progress(rows.games, games)
-            if rows.games == games:
-                break
+        rows, failure = _Rows(file, name, player), None
+        try:
+            for played in source:
+                rows.add(played)
+                if on_progress:
+                    on_progress(rows.games, games)
+                if rows.games == games:
+                    break
+        except AgentError as error:
+            if not rows.games:
+                raise
+            failure = AgentError(f"{error} {out} holds the games finished before: {rows.games}.")
         about = rows.finish(origin)
+    if failure:
+        raise failure
     return {"file": Path(out).as_posix(), **about, "arrays": file.shapes()}
 
 

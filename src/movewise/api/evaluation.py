@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from movewise.api.agents import AgentLike, agent_name, load_agent
+from movewise.api.agents import AgentLike, agent_name, load_agent, names_outside
 from movewise.api.clusters import cluster_at, threads_or_workers
 from movewise.arena.intervals import Estimate
 from movewise.arena.match import Outcome, run_match, warm_up
@@ -95,6 +95,8 @@ def evaluate(
         ]
     if ray and any(each and each.unaided for _, match in matches for each in (match.agent, match.opponent)):
         raise UserError("The agent llm waits on its server, not on the processor. Leave --ray out.")
+    if ray and isinstance(agent, str) and names_outside(spec, agent):
+        raise UserError("A hosted bot runs on this machine only. Leave --ray out.")
     notation, done = spec.notation(played), 0
 
     def play(rival: str | None, match: Match, file: BinaryIO | None, farm: Farm | None) -> Outcome:

@@ -21,6 +21,7 @@ _COLUMNS = {
     "solved": ("if open", "the share of the likely deals that the move would win with all cards open"),
     "score": ("score", "the agent's own measure of the move; higher is better"),
 }
+_LONGEST_RUN = 5
 _SHARES = ("win_chance", "probability", "wins_in_search", "solved")
 _FOR_PROGRAMS = (
     "line",
@@ -99,9 +100,11 @@ def _keys(rows: Sequence[Row]) -> list[str]:
 
 
 def _cell(row: Row, key: str) -> object:
-    if key == "keys" and row.get(key):  # a key that repeats is written once, with its count
+    if key == "keys" and row.get(key):  # a long run of one key is written once, with its count
         runs = ((name, len(list(run))) for name, run in itertools.groupby(row[key]))
-        return " ".join(name if count == 1 else f"{name}*{count}" for name, count in runs)
+        return " ".join(
+            f"{name}*{count}" if count > _LONGEST_RUN else " ".join([name] * count) for name, count in runs
+        )
     if key not in _SHARES or key not in row:
         return row.get(key)
     exact = "proved" in row if key == "win_chance" else key != "probability" and row[key] in (0, 1)

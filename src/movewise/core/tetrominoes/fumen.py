@@ -42,6 +42,11 @@ _NOT_PLACED = Phrase(
     "The {piece} that the fumen shows being placed is not taken as part of the board.",
     "fumen 里正在放置的 {piece} 不算作棋盘的一部分。",
 )
+_OTHER_PIECE = Phrase(
+    "assumed_own_piece",
+    "The fumen's current piece is {piece}. You gave another, so its other pieces are not used either.",
+    "fumen 里的当前方块是 {piece}。你给出的是另一个方块，所以 fumen 里的其他方块也没有采用。",
+)
 
 
 class Page(NamedTuple):
@@ -57,12 +62,15 @@ class Page(NamedTuple):
 def unpack_fumen(position: Mapping[str, Any]) -> tuple[Mapping[str, Any], list[Message]]:
     """A position whose `board` is rows, if it was a fumen, and what had to be assumed.
 
-    The fumen supplies `piece`, `next` and `hold`, if it names them and the position has no `piece`.
+    The fumen supplies `piece`, `next` and `hold`, if it names them and the position has no other `piece`.
     """
     if not (page := read_fumen(position.get("board"))):
         return position, []
     notes = [_FIRST_PAGE()] * page.more + [_NOT_PLACED(piece=page.drawn)] * bool(page.drawn)
-    queue = "" if position.get("piece") else page.queue or page.drawn
+    queue = page.queue or page.drawn
+    if position.get("piece") and plain(str(position["piece"])).upper() != queue[:1]:
+        notes += [_OTHER_PIECE(piece=page.queue[0])] if page.queue else []
+        queue = ""
     named = {"piece": queue[0], "next": queue[1:], "hold": page.hold} if queue else {}
     told = {key: value for key, value in named.items() if not position.get(key)}
     return {**position, **told, "board": page.rows}, notes

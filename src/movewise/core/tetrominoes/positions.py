@@ -56,6 +56,6 @@ def unused_next(queue: Sequence[int], preview: int) -> list[Message]:
     return [_UNUSED_NEXT(preview=preview, count=count)] if count > 0 else []
 
 
-def hanging_cells(rows: Sequence[str]) -> list[Message]:
+def hanging_cells(rows: Sequence[str], note: Phrase = _HANGING) -> list[Message]:
     """What to tell the user if the board may show the falling piece."""
-    return [_HANGING()] * any("#" in above and "#" not in below for above, below in itertools.pairwise(rows))
+    return [note()] * any("#" in above and "#" not in below for above, below in itertools.pairwise(rows))

@@ -55,6 +55,12 @@ _FULL_ROWS = Phrase(
     "The board has full rows, and they are taken as cleared.",
     "棋盘里有已经填满的行，已当作消除。",
 )
+_HANGING = Phrase(
+    "assumed_hanging_stack",
+    "Some cells hang over an empty row, and are taken as part of the stack. If they are the falling piece, "
+    "remove them.",
+    "有些格子悬在空行上方，已当作堆叠的一部分。如果那是正在下落的方块，请去掉它。",
+)
 _NO_PIECE = ("", "-", "none", "null", "empty", "无", "空", "没有")
 
 
@@ -168,19 +174,21 @@ def _read_board(view: Record, board: Any) -> list[Message]:
     kept = [row for row in rows if "." in row]
     for y, row in enumerate(reversed(kept)):
         view["columns"] |= np.array([cell == "#" for cell in row], np.int64) << y
-    return [_FULL_ROWS()] * (kept != rows) + positions.hanging_cells(kept)
+    return [_FULL_ROWS()] * (kept != rows) + positions.hanging_cells(kept, _HANGING)
+
+
+def _pieces_or_none(typed: Any, key: str) -> list[int]:
+    return [] if isinstance(typed, str) and plain(typed).lower() in _NO_PIECE else read_pieces(typed, key)
 
 
 def _read_hold(typed: Any) -> int:
-    if isinstance(typed, str) and plain(typed).lower() in _NO_PIECE:
-        return UNKNOWN
-    if len(pieces := read_pieces(typed, "hold")) > 1:
+    if len(pieces := _pieces_or_none(typed, "hold")) > 1:
         raise NotationError(positions.ONE_PIECE(key="hold", pieces=", ".join(PIECES), typed=quote(typed)))
     return pieces[0] if pieces else UNKNOWN
 
 
 def _read_bag(typed: Any) -> int:
-    pieces = read_pieces(typed, "bag")
+    pieces = _pieces_or_none(typed, "bag")
     if len(set(pieces)) < len(pieces):
         raise IllegalError(_BAG_TWICE(typed=quote(typed)))
     return bag_of(pieces)

@@ -173,12 +173,24 @@ def start_of(view: Record) -> int:
     return spawned(view.columns, as_int64(view.queue[0]))
 
 
+@inline_kernel
+def _mark_twins(moves: Ints, known: int, first: int, count: int) -> int:
+    """Flag the moves from `first` on as holds, less those in `moves[known:first]`. Gives the count."""
+    kept = first
+    for j in range(first, count):
+        is_new = True
+        for k in range(known, first):
+            is_new &= moves[k] != moves[j]
+        moves[kept], kept = moves[j] | HOLD, kept + is_new
+    return kept
+
+
 @kernel
 def placements(views: Views, with_twins: bool) -> tuple[Ints, Ints]:
     """The moves of each view, and their offsets. A lost game has none.
 
-    While nothing is held, a hold that brings a piece of the same kind leads to the same choices as no hold.
-    Such moves are listed only `with_twins`.
+    A hold that brings a piece of the same kind leads to the same choices as no hold, unless the piece has
+    already fallen past some place. Its other moves are listed only `with_twins`, while nothing is held.
     """
     moves, offsets = np.empty(64 * len(views) + _MOST_MOVES, np.int64), np.zeros(len(views) + 1, np.int64)
     planes, count = np.empty((5, 4, WIDTH), np.int64), 0
@@ -190,11 +202,11 @@ def placements(views: Views, with_twins: bool) -> tuple[Ints, Ints]:
         if start != NO_POSE:
             count = _add_placements(planes, columns, start, view.falling == NO_POSE, moves, count)
             other, first = other_piece(view), count
-            is_twin = other == view.queue[0]
-            if other != UNKNOWN and (not is_twin or (with_twins and view.hold == UNKNOWN)):
+            is_twin, all_twins = other == view.queue[0], with_twins and view.hold == UNKNOWN
+            if other != UNKNOWN and (not is_twin or all_twins or view.falling != NO_POSE):
                 if spawned(columns, other) != NO_POSE:
                     count = _add_placements(planes, columns, spawned(columns, other), True, moves, count)
-                for j in range(first, count if is_twin else first):
-                    moves[j] |= HOLD
+                if is_twin:
+                    count = _mark_twins(moves, first if all_twins else offsets[i], first, count)
         offsets[i + 1] = count
     return moves[:count], offsets

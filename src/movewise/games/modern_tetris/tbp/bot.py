@@ -40,7 +40,7 @@ class Followed:
         view["hold"] = PIECES.index(start.hold) if start.hold else UNKNOWN
         view["combo"], view["back_to_back"] = min(start.combo, MOST_COMBO), start.back_to_back
         view["garbage"] = garbage
-        self.queue, self.usual_length = [*map(PIECES.index, start.queue)], len(start.queue)
+        self.queue = [*map(PIECES.index, start.queue)]
         told = start.randomizer.bag_state if start.randomizer and start.randomizer.type == SEVEN_BAG else None
         self.bag = None if told is None else bag_of(map(PIECES.index, told))  # after the whole queue
 
@@ -49,6 +49,9 @@ class Followed:
         views["queue"][0] = shown + [UNKNOWN] * (1 + MAX_PREVIEW - len(shown))
         views["bag"] = ALL_PIECES if self.bag is None else bag_before(self.bag, self.queue[len(shown) :])
         return views
+
+    def shown(self) -> int:
+        return min(len(self.queue), 1 + MAX_PREVIEW)
 
     def add(self, piece: int) -> None:
         self.queue.append(piece)
@@ -68,14 +71,15 @@ class Followed:
 
 
 class Bot:
-    """It thinks as soon as it knows the next position, so that `suggest` finds the answer ready."""
+    """It thinks once it has as many pieces as at the last `suggest`, so the next finds the answer ready."""
 
     def __init__(self, agent: Agent, seed: int) -> None:
         assert isinstance(agent.game, ModernTetris)
         self.agent, self.game, self.seed = agent, agent.game, seed
         self.garbage, self.suggested = self.game.rules.garbage, 0
         self.followed: Followed | None = None
-        self._moves: list[Json] | None = None
+        self._usual_shown = -1
+        self._thought: tuple[bytes, list[Json]] = b"", []  # the last position, and its moves
 
     def answer(self, message: Mapping[str, Any]) -> Json | None:
         kind = message.get("type")
@@ -83,12 +87,13 @@ class Bot:
             warm(self.agent)
             return {"type": "ready"}
         if kind == "suggest":
-            self.suggested += 1
-            return {"type": "suggestion", "moves": self._think()}
+            moves, self.suggested = self._think(), self.suggested + 1
+            self._usual_shown = self.followed.shown() if self.followed else -1
+            return {"type": "suggestion", "moves": moves}
         if kind in ("start", "stop", "play", "new_piece"):
-            followed, self.followed, self._moves = self.followed, None, None  # and so it stays after an error
+            followed, self.followed = self.followed, None  # and so it stays after an error
             self.followed = self._follow(kind, message, followed)
-            if self.followed and len(self.followed.queue) >= self.followed.usual_length:
+            if self.followed and self.followed.shown() == self._usual_shown:
                 self._think()
         return None
 
@@ -97,6 +102,8 @@ class Bot:
             start = Start.model_validate(message)
             if any("G" in row for row in start.board):
                 self.garbage = self.garbage or USUAL_GARBAGE
+            elif not any(map(any, start.board)):  # a new game
+                self.garbage = self.game.rules.garbage
             return Followed(self.game, start, self.garbage)
         if followed and kind == "play":
             followed.play(Play.model_validate(message).move.pose())
@@ -106,14 +113,16 @@ class Bot:
 
     def _think(self) -> list[Json]:
         """Every move, the best first."""
-        if self._moves is None and self.followed:
-            views = self.followed.views()
+        if not self.followed:
+            return []
+        views = self.followed.views()
+        if views.tobytes() != self._thought[0]:
             keys = np.array([stream_key(self.seed, "tbp", self.suggested)])
-            turn, self._moves = Turn(views, *self.game.legal(views), keys, self.game), []
-            if len(turn.moves):
-                order = np.argsort(-checked_scores(self.agent, turn), kind="stable")
-                self._moves = [move_message(move) for move in turn.moves[order].tolist()]
-        return self._moves or []
+            turn = Turn(views, *self.game.legal(views), keys, self.game)
+            scores = checked_scores(self.agent, turn) if len(turn.moves) else np.zeros(0)
+            ranked = turn.moves[np.argsort(-scores, kind="stable")]
+            self._thought = views.tobytes(), [move_message(move) for move in ranked.tolist()]
+        return self._thought[1]
 
 
 def play_on_stdio(agent: Agent, seed: int) -> dict[str, Any]:

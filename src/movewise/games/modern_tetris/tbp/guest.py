@@ -5,6 +5,7 @@ import io
 import json
 import os
 import queue
+import re
 import shlex
 import subprocess
 import tempfile
@@ -13,6 +14,8 @@ import time
 import weakref
 from pathlib import Path
 from typing import IO, cast
+
+import psutil
 
 from movewise.core.children import last_line, utf8_environment
 from movewise.core.errors import AgentError, UserError, quote
@@ -65,7 +68,7 @@ class Guest:
 
     def failure(self, what: str) -> AgentError:
         """End the bot, and say what it did."""
-        self._process.kill()
+        _kill(_family(self._process))
         self.close()
         return AgentError(f"The bot {self.name} {what}.")
 
@@ -79,6 +82,8 @@ class Guest:
 
 def _arguments(command: str) -> str | list[str]:
     """No shell is involved. Windows splits a command itself, and a bare path may have spaces."""
+    if whole := re.fullmatch(r'"([^"]*)"', command):
+        command = whole[1]
     with contextlib.suppress(OSError, RuntimeError):  # too long for a path, or under an unknown user's home
         if (path := Path(command).expanduser()).is_file():
             return [str(path.absolute())]
@@ -105,13 +110,29 @@ def _write(stream: IO[bytes], unsent: "queue.SimpleQueue[Json | None]") -> None:
             stream.flush()
 
 
+def _family(process: "subprocess.Popen[bytes]") -> list[psutil.Process]:
+    """The command may be a script, whose child is the real bot."""
+    with contextlib.suppress(psutil.Error):
+        if process.poll() is None:
+            first = psutil.Process(process.pid)
+            return [first, *first.children(recursive=True)]
+    return []
+
+
+def _kill(family: list[psutil.Process]) -> None:
+    for member in family:
+        with contextlib.suppress(psutil.Error):
+            member.kill()
+
+
 def _end(
     process: "subprocess.Popen[bytes]", unsent: "queue.SimpleQueue[Json | None]", errors: IO[bytes]
 ) -> None:
+    family = _family(process)
     unsent.put({"type": "quit"})
     unsent.put(None)
     with contextlib.suppress(subprocess.TimeoutExpired):
         process.wait(_QUIT_SECONDS)
-    process.kill()
+    _kill(family)
     process.wait()
     errors.close()

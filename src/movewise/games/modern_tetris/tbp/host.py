@@ -11,19 +11,23 @@ import numpy as np
 from pydantic import Field, ValidationError
 
 from movewise.core.agent import Agent
-from movewise.core.arrays import Floats, Ints, Views
+from movewise.core.arrays import Floats, Ints, Record, Views
 from movewise.core.errors import UserError
 from movewise.core.game import Game
 from movewise.core.settings import Settings
 from movewise.core.tetrominoes.bag import write_pieces
 from movewise.core.turn import Turn
 from movewise.games.modern_tetris.board import played
-from movewise.games.modern_tetris.pieces import move_of
+from movewise.games.modern_tetris.keys import dropped
+from movewise.games.modern_tetris.pieces import NO_POSE, move_of
+from movewise.games.modern_tetris.placements import start_of
 from movewise.games.modern_tetris.tbp.guest import Guest
 from movewise.games.modern_tetris.tbp.messages import SEVEN_BAG, Json, Move, move_message, start_message
 
+_LOG = logging.getLogger("movewise")
 _IDLE_SECONDS = 1.0  # a bot thinks until it is stopped, so it is stopped when nobody has asked for this long
 _PATIENCE_SECONDS, _RETRY_SECONDS = 1.0, 0.01  # for a bot that has no move yet
+_NO_TIMER = threading.Timer(0, int)  # a real one holds its session, and so keeps the bot alive
 _TOLD = ("columns", "hold", "combo", "back_to_back")  # what a bot works out for itself after `play`
 
 
@@ -43,31 +47,51 @@ class _Session:
         self.guest.send({"type": "rules", "randomizer": SEVEN_BAG})
         self.guest.receive("ready", options.start_timeout)
         self._last: tuple[Views, int] | None = None  # the position and the move; None while it is stopped
-        self._lock, self._idle = threading.Lock(), threading.Timer(0, int)
+        self._lock, self._idle = threading.Lock(), _NO_TIMER
 
-    def choose(self, views: Views, legal: Ints) -> tuple[int, Counter[str]]:
-        """The first of the bot's moves that is legal, and what to count of its answer."""
+    def choose(self, views: Views, legal: Ints, counts: Counter[str]) -> int:
+        """The first of the bot's moves that is legal. `counts` gains what there is to count of its answer."""
         with self._lock:
             self._idle.cancel()
             self._tell(views)
+            self._last, self._idle = None, _NO_TIMER
             time.sleep(self.options.wait)
             suggested, info = self._suggestion()
-            moves = [_read_move(move) for move in suggested]
-            place = next((place for place, move in enumerate(moves) if move in legal), None)
-            if place is None:
-                named = f"an impossible move, {json.dumps(suggested[0])[:200]}" if suggested else "no move"
-                raise self.guest.failure(f"named {named}")
-            if place:
-                logging.getLogger("movewise").warning(
-                    "The bot named an impossible move, %s. Its next choice is played.",
-                    json.dumps(suggested[0])[:200],
-                )
-            self._last, self._idle = (views.copy(), moves[place]), threading.Timer(_IDLE_SECONDS, self._rest)
+            nodes = info.get("nodes") if isinstance(info, dict) else None
+            counts["nodes"] += round(nodes) if isinstance(nodes, int | float) and 0 <= nodes < 1e18 else 0
+            counts["moves"] += 1
+            move = self._first_legal(views[0], suggested, legal, counts)
+            if move is None:
+                self.guest.send({"type": "stop"})
+                return move_of(dropped(views[0]["columns"], start_of(views[0])))
+            self._last, self._idle = (views.copy(), move), threading.Timer(_IDLE_SECONDS, self._rest)
             self._idle.daemon = True
             self._idle.start()
-        nodes = info.get("nodes") if isinstance(info, dict) else None
-        counted = round(nodes) if isinstance(nodes, int | float) and 0 <= nodes < 1e18 else 0
-        return moves[place], Counter(moves=1, impossible=place, nodes=counted)
+        return move
+
+    def _first_legal(
+        self, view: Record, suggested: list[Any], legal: Ints, counts: Counter[str]
+    ) -> int | None:
+        """None if it has no move, which is how a bot says that it is lost."""
+        if not suggested:
+            counts["no_move"] += 1
+            _LOG.warning("The bot has no move, so its piece drops straight down.")
+            return None
+        moves, first = [_read_move(move) for move in suggested], json.dumps(suggested[0])[:200]
+        place = next((place for place, move in enumerate(moves) if move in legal), len(moves))
+        if view["hold_used"] or view["falling"] != NO_POSE:
+            if place == len(moves):
+                self.guest.send({"type": "stop"})
+                raise UserError(
+                    "The protocol cannot tell the bot of `falling` or `hold_used`. Leave them out."
+                )
+            return moves[place]
+        counts["impossible"] += place
+        if place == len(moves):
+            raise self.guest.failure(f"named an impossible move, {first}")
+        if place:
+            _LOG.warning("The bot named an impossible move, %s. Its next choice is played.", first)
+        return moves[place]
 
     def _tell(self, views: Views) -> None:
         """If the game went on as the bot expects, it keeps what it has worked out. Garbage starts it anew."""
@@ -97,8 +121,7 @@ class _Session:
         with self._lock:
             if self._idle is threading.current_thread():
                 self.guest.send({"type": "stop"})
-                # Without its timer, a session that nobody holds is freed at once, and its bot ends.
-                self._last, self._idle = None, threading.Timer(0, int)
+                self._last, self._idle = None, _NO_TIMER
 
 
 def _read_move(message: object) -> int:
@@ -124,9 +147,6 @@ class Host(Agent):
         self._counts: Counter[str] = Counter()
         self._name = ""
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Host, (self.game, self.options)
-
     def warm_up(self, turn: Turn) -> None:
         if not self._ready:
             self._ready.append(_Session(self.options))
@@ -137,12 +157,17 @@ class Host(Agent):
         scores = np.zeros(len(turn.moves), np.float32)
         for i in range(len(turn)):
             own = slice(turn.offsets[i], turn.offsets[i + 1])
-            session = self._session()
-            move, counts = session.choose(turn.views[i : i + 1], turn.moves[own])
-            scores[own] = turn.moves[own] == move
-            with self._lock:
-                self._counts += counts
-                self._name = " ".join(str(session.info.get(key, "")) for key in ("name", "version")).strip()
+            session, counts = self._session(), Counter[str]()
+            try:
+                scores[own] = turn.moves[own] == session.choose(
+                    turn.views[i : i + 1], turn.moves[own], counts
+                )
+            finally:
+                with self._lock:
+                    self._counts += counts
+                    self._name = " ".join(
+                        str(session.info.get(key, "")) for key in ("name", "version")
+                    ).strip()
         return scores
 
     def statistics(self) -> dict[str, Any]:
@@ -150,7 +175,12 @@ class Host(Agent):
             {"nodes_a_move": self._counts["nodes"] // self._counts["moves"]} if self._counts["nodes"] else {}
         )
         name = "".join(filter(str.isprintable, self._name))[:100]
-        return {"bot": name, "impossible_moves": self._counts["impossible"], **nodes}
+        return {
+            "bot": name,
+            "impossible_moves": self._counts["impossible"],
+            "pieces_without_a_move": self._counts["no_move"],
+            **nodes,
+        }
 
     def _session(self) -> _Session:
         """This thread's. One that has failed is started again."""
