@@ -57,7 +57,8 @@ def test_a_quiz_gives_its_pieces_unless_another_is_typed():
     alone, same, other = (movewise.moves(NAME, quiz | more) for more in ({}, {"piece": "t"}, {"piece": "I"}))
     assert alone["understood"] == same["understood"]
     assert [same["understood"][key] for key in ("piece", "next", "hold")] == ["T", "IOJ", "S"]
-    assert "hold" not in other["understood"] and "You gave another" in str(other)
+    assert "hold" not in other["understood"]
+    assert "You gave another" in str(NOTATION.read_position(quiz | {"piece": "I"}).assumptions[0])
 
 
 def test_pieces_beyond_the_preview_stay_in_the_bag():
