@@ -177,6 +177,8 @@ def test_a_variant_can_start_from_another_recipe_within_its_budget(tmp_path):
     first, second = (Run(root / "b" / name) for name in ("seed-0-pretrain", "seed-0"))
     assert Path(second.info().init) == first.path
     assert [run.info().budget.amount for run in (first, second)] == [3072, 1024]
+    anchors = [run.info().settings["anchor"] for run in (Run(root / "a" / "seed-0"), second)]
+    assert anchors == [0, 10]  # only the run after an imitation is held near its start
 
 
 @pytest.mark.parametrize(

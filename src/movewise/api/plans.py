@@ -158,9 +158,9 @@ def starting_model(game: Game[Any], recipe: Recipe, init: str | Path) -> Model:
     return recipe.adapt(game, model) if recipe.adapt else model
 
 
-def fitted_to_imitation(spec: GameSpec, settings: RecipeSettings, start: Model) -> RecipeSettings:
-    """The settings of a new run. After an imitation, what the user has not set is chosen to preserve it."""
-    made_by = spec.recipes.get(str(start.card.get("recipe")))
+def fitted_to_imitation(spec: GameSpec, settings: RecipeSettings, before: str) -> RecipeSettings:
+    """The settings of a run after the recipe `before`. If that imitates, the defaults preserve it."""
+    made_by = spec.recipes.get(before)
     if made_by and issubclass(made_by.settings, ImitationSettings) and isinstance(settings, AnchoredSettings):
         return settings.read(
             {**settings.after_imitation, **settings.model_dump(exclude_unset=True)}, "setting"

@@ -98,7 +98,7 @@ def train(
             spec.check_model(model, run.path)
         elif init is not None:
             model = plans.starting_model(played, chosen, init)
-            checked = plans.fitted_to_imitation(spec, checked, model)
+            checked = plans.fitted_to_imitation(spec, checked, str(model.card.get("recipe")))
         if model:
             checked = plans.fitted_to_model(checked, model, asked)
         cluster = stack.enter_context(cluster_at(ray, workers))

@@ -2,16 +2,17 @@
 
 import contextlib
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from movewise.api import plans
-from movewise.api.studies.design import Study
+from movewise.api.studies.design import Stage, Study
 from movewise.core.errors import UserError
 from movewise.core.registry import GameSpec
 from movewise.learn.run import Run
 
-_Kind = tuple[int, str, float]  # of a stage: its place, its recipe and its share of the budget
+_Kind = tuple[tuple[str, ...], float]  # of a stage: the recipes up to it, and its share of the budget
 
 
 def with_all_settings(spec: GameSpec, study: Study, root: Path) -> Study:
@@ -20,11 +21,17 @@ def with_all_settings(spec: GameSpec, study: Study, root: Path) -> Study:
     for name, stages in study.variants.items():
         variants[name] = stages = [stage.model_copy() for stage in stages]
         for place, stage in enumerate(stages):
-            values = earlier[place, stage.recipe, stage.share] | stage.settings
+            values = earlier[_kind(stages, place)] | stage.settings
             budget = study.budget.model_copy(update={"amount": study.budget.amount * stage.share})
             settings = spec.recipes[stage.recipe].settings.read(values, f"{stage.recipe} setting")
+            if place:
+                settings = plans.fitted_to_imitation(spec, settings, stages[place - 1].recipe)
             stage.settings = plans.fitted_to_budget(settings, budget, workers=1).model_dump()
     return study.model_copy(update={"variants": variants})
+
+
+def _kind(stages: Sequence[Stage], place: int) -> _Kind:
+    return tuple(stage.recipe for stage in stages[: place + 1]), stages[place].share
 
 
 def _earlier_defaults(spec: GameSpec, study: Study, root: Path) -> dict[_Kind, dict[str, Any]]:
@@ -38,5 +45,5 @@ def _earlier_defaults(spec: GameSpec, study: Study, root: Path) -> dict[_Kind, d
                 unset = kind.model_fields.keys() - stage.settings.keys() - kind.free_text()
                 with contextlib.suppress(UserError):  # a run that has not started, or that is damaged
                     used = {**kind.unstored, **Run(root / folder).info().settings}
-                    found[place, stage.recipe, stage.share] |= {key: used[key] for key in unset & used.keys()}
+                    found[_kind(stages, place)] |= {key: used[key] for key in unset & used.keys()}
     return found
