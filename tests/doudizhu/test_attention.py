@@ -10,7 +10,7 @@ from helpers import cli_here, metric, refusal, running_states
 import movewise
 from movewise.core.recipe import Setup
 from movewise.games.doudizhu.codes import BID, PASS
-from movewise.games.doudizhu.recipes.attention import layers
+from movewise.games.doudizhu.recipes.attention import layers, sparse
 from movewise.games.doudizhu.recipes.attention.inputs import link_hands
 from movewise.games.doudizhu.recipes.attention.openings import bidders_of, openings_of
 from movewise.games.doudizhu.recipes.attention.parts import attention_parts
@@ -29,7 +29,7 @@ SMALL = {"width": 16, "games": 64, "minibatch": 64, "horizon": 8}
 
 
 def parts(**settings):
-    return attention_parts(Setup(GAME, AttentionSettings(width=16, **settings), 0, 1, 1, "cpu"))
+    return attention_parts(Setup(GAME, AttentionSettings(**{"width": 16} | settings), 0, 1, 1, "cpu"))
 
 
 def untrained(**settings):
@@ -79,26 +79,50 @@ def plain_attention(query, key, value):
     return torch.nn.functional.scaled_dot_product_attention(*heads).transpose(0, 1).flatten(1)
 
 
+@pytest.fixture(params=[True, False], ids=["kernels", "pytorch"])
+def _each_form(request, monkeypatch):
+    monkeypatch.setattr(sparse, "_in_kernels", lambda _: request.param)
+
+
+@pytest.mark.usefixtures("_each_form")
 def test_attention_within_sets_equals_pytorchs_in_each_set():
     tokens, probes = torch.randn(300, 64, generator=torch.Generator().manual_seed(0)).split([48, 16], dim=1)
     probes = probes[:1].expand(300, -1)
     sets = [[0, 2, 3], [1, 1, 4], [0, 3], [128, 130, 259], [7]]
     members = np.array([(token, i) for i, own in enumerate(sets) for token in own])
-    terms, probed = layers.within_sets(tokens, *map(torch.from_numpy, (members, *link(members))), probes)
+    lists, by_head = (
+        map(torch.from_numpy, (members, *link(members))),
+        (tokens[:, 32:] * probes).view(300, 4, 4).sum(dim=2),
+    )
+    totals, probed = layers.within_sets(tokens.chunk(3, dim=1), *lists, len(sets), by_head)
     for i, own in enumerate(sets):
         plain = plain_attention(*tokens[own].chunk(3, dim=1))
-        torch.testing.assert_close(terms[members[:, 1] == i].sum(dim=0), plain.sum(dim=0))
+        torch.testing.assert_close(totals[i], plain.sum(dim=0))
         torch.testing.assert_close(probed[members[:, 1] == i], (plain * probes[own]).sum(dim=1))
 
 
+@pytest.mark.usefixtures("_each_form")
 def test_the_cross_channels_equal_pytorchs_attention_both_ways():
     chance, owners = torch.Generator().manual_seed(0), torch.tensor([0, 0, 0, 1, 1])
     few, many = torch.randn(2, 3, 48, generator=chance), torch.randn(5, 16, generator=chance)
-    by_few, by_many = layers.cross(few, many, owners)
+    by_few, by_many = layers.cross(few.chunk(3, dim=2), many, owners)
     for i in range(2):
         (query, key, value), own = few[i].chunk(3, dim=1), many[owners == i]
         torch.testing.assert_close(by_few[i], plain_attention(query, own, own))
         torch.testing.assert_close(by_many[owners == i], plain_attention(own, key, value))
+
+
+@pytest.mark.parametrize("width", [16, 20])
+def test_the_kernels_give_the_gradient_that_pytorch_does(width, monkeypatch):
+    agent, gradients = untrained(width=width), []
+    weights = list(agent.network.hands.parameters())
+    for in_kernels in (True, False):
+        monkeypatch.setattr(sparse, "_in_kernels", lambda _, answer=in_kernels: answer)
+        seen = agent.network(inputs(agent))
+        loss = seen.log_probs.cos().mean() + seen.public_value.square().mean()
+        gradients.append(torch.autograd.grad(loss, weights))
+    torch.testing.assert_close(*gradients, atol=1e-6, rtol=1e-3)
+    assert all(gradient.abs().max() > 1e-5 for gradient in gradients[0])
 
 
 def test_hidden_cards_change_the_evaluator_and_the_critic_but_no_score():

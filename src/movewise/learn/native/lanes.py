@@ -14,6 +14,7 @@ from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 64
 Lanes: TypeAlias = Any  # exists only inside kernels, where `+` and `*` work lane by lane
+Span: TypeAlias = tuple[int, ...]  # only its length counts: the floats in one span of an array
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _ZEROS = ir.Constant(_VECTOR, None)
@@ -48,9 +49,11 @@ def _row(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return _address(context, builder, signature.args[0], arguments[0], index, LANES)
 
 
-def _in_every_lane(builder: Any, number: Any) -> Any:
-    first = builder.insert_element(_ZEROS, number, cgutils.int32_t(0))
-    return builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(cgutils.int32_t, LANES), None))
+def _in_every_lane(builder: Any, number: Any, count: int = LANES) -> Any:
+    first = builder.insert_element(
+        ir.Constant(ir.VectorType(number.type, count), None), number, cgutils.int32_t(0)
+    )
+    return builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(cgutils.int32_t, count), None))
 
 
 @_intrinsic
@@ -135,6 +138,38 @@ def sum_lanes(_typing: Any, lanes: Any) -> Any:
         return builder.extract_element(rest, cgutils.int32_t(0))
 
     return types.float32(_LANES), write
+
+
+def _span(context: Any, builder: Any, kind: Any, array: Any, number: Any, span: Any) -> Any:
+    return _address(context, builder, kind, array, builder.mul(number, number.type(len(span))), len(span))
+
+
+@_intrinsic
+def dot_spans(_typing: Any, one: Any, first: Any, other: Any, second: Any, span: Any) -> Any:
+    """With both arrays cut into spans of `len(span)` floats: `one[first] @ other[second]`."""
+
+    def write(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        left = builder.load(_span(context, builder, one, *arguments[:2], span), align=4)
+        right = builder.load(_span(context, builder, other, *arguments[2:4], span), align=4)
+        kind, name = left.type.element, f"llvm.vector.reduce.fadd.v{len(span)}f32"
+        total = cgutils.get_or_insert_function(builder.module, ir.FunctionType(kind, [kind, left.type]), name)
+        return builder.call(total, [kind(-0.0), builder.fmul(left, right)], fastmath=("reassoc",))
+
+    return types.float32(one, types.int64, other, types.int64, span), write
+
+
+@_intrinsic
+def add_to_span(_typing: Any, one: Any, first: Any, weight: Any, other: Any, second: Any, span: Any) -> Any:
+    """With both arrays cut into such spans: `one[first] += weight * other[second]`."""
+
+    def write(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        target = _span(context, builder, one, *arguments[:2], span)
+        source = builder.load(_span(context, builder, other, *arguments[3:5], span), align=4)
+        term = builder.fmul(_in_every_lane(builder, arguments[2], len(span)), source, flags=("contract",))
+        builder.store(builder.fadd(builder.load(target, align=4), term, flags=("contract",)), target, align=4)
+        return context.get_dummy_value()
+
+    return types.void(one, types.int64, types.float32, other, types.int64, span), write
 
 
 def _define(symbol: Callable[[Any, Any], Any], instruction: str) -> None:

@@ -1,5 +1,6 @@
-"""The representation that the bidder, the player and the evaluator share, and its two assumptions.
+"""The representation that the bidder, the player and the evaluator share.
 
+It weighs the splits of a hand by their probabilities, in two ways:
 1. A hand's strength is the sum over its splits of the split's probability times its strength.
 2. A move's probability is the sum over the splits of the split's probability times the move's within it.
 """
@@ -16,8 +17,15 @@ from movewise.games.doudizhu.recipes.attention.inputs import (
     TRAITS,
     Hands,
 )
-from movewise.games.doudizhu.recipes.attention.layers import add_up, cross, liking, within_sets
+from movewise.games.doudizhu.recipes.attention.layers import (
+    cross,
+    liking,
+    project,
+    weighted_sums,
+    within_sets,
+)
 from movewise.games.doudizhu.recipes.attention.settings import AttentionShape
+from movewise.games.doudizhu.recipes.attention.sparse import add_up, head_dots
 from movewise.learn.networks import stack
 from movewise.learn.segments import segment_log_softmax
 
@@ -40,9 +48,11 @@ class GroupEncoder(nn.Module):
         self.asks, self.out = nn.Linear(width, 3 * width), nn.Linear(width, width)
 
     def forward(self, hands: Hands[Tensor]) -> Tensor:
-        tokens, groups = hands.cards.T.contiguous()
-        heard, _ = within_sets(self.asks(self.cards), hands.cards, hands.card_pairs, hands.card_links)
-        total = add_up(self.cards.index_select(0, tokens) + heard, groups, hands.sizes.shape[0])
+        (tokens, groups), count = hands.cards.T.contiguous(), hands.sizes.shape[0]
+        heard, _ = within_sets(
+            project(self.asks, self.cards), hands.cards, hands.card_pairs, hands.card_links, count
+        )
+        total = weighted_sums(torch.ones_like(tokens), self.cards, tokens, groups, count) + heard
         encoded: Tensor = self.out(total / hands.sizes[:, None].sqrt())
         return encoded
 
@@ -68,7 +78,7 @@ class HandEncoder(nn.Module):
             return None
         habits, whose = hands.habits.T.contiguous()
         seats: Tensor = self.seats(hands.states).view(-1, self.habits.shape[1])
-        done = add_up(self.habits.index_select(0, habits) * (habits > 0)[:, None], whose, seats.shape[0])
+        done = weighted_sums(habits > 0, self.habits, habits, whose, seats.shape[0])
         return (seats + done).relu().view(-1, 2, seats.shape[1])
 
     def forward(self, hands: Hands[Tensor], styles: Tensor | None) -> Reading:
@@ -78,25 +88,23 @@ class HandEncoder(nn.Module):
         state = state if styles is None else torch.cat([state, styles], dim=1)
 
         # Cross channels: the groups and the state attend to each other.
-        by_state, by_groups = cross(self.cross(state), groups, holders)
+        by_state, by_groups = cross(project(self.cross, state), groups, holders)
         groups = groups + self.group_feed(groups + by_groups)
         summary = self.summary((state + by_state).flatten(1))
 
         heads = self.pointers(summary).unflatten(1, (-1, summary.shape[1])) / summary.shape[1] ** 0.25
-        pointers = torch.where(
-            hands.states[:, STATE.span("leads")] > 0, heads[:, 0], heads[:, -1]
-        ).index_select(0, holders)
-        points, terms = (
-            (groups * pointers).sum(dim=1).index_select(0, members),
-            groups.index_select(0, members),
-        )
+        pointers = torch.where(hands.states[:, STATE.span("leads")] > 0, heads[:, 0], heads[:, -1])
+        every, count = torch.arange(groups.shape[0], device=groups.device), hands.splits.shape[0]
+        points = head_dots(groups, pointers, every, holders).sum(dim=1).index_select(0, members)
+        totals = weighted_sums(torch.ones_like(members), groups, members, owners, count)
         if self.among:  # the second level: attention among the groups of each split
+            tokens = project(self.among, groups)
+            probed = head_dots(tokens[2], pointers, every, holders)
             heard, more = within_sets(
-                self.among(groups), hands.members, hands.member_pairs, hands.member_links, pointers
+                tokens, hands.members, hands.member_pairs, hands.member_links, count, probed
             )
-            points, terms = points + more, terms + heard
-        count, context = hands.splits.shape[0], self.context(summary).index_select(0, hands.splits)
-        splits = (self.split(add_up(terms, owners, count) / 3) + context).relu()
+            points, totals = points + more, totals + heard
+        splits = (self.split(totals / 3) + self.context(summary).index_select(0, hands.splits)).relu()
 
         appeal = liking(points) * hands.traits[:, TRAITS.legal.start].index_select(0, members)
         totals, sizes = add_up(appeal, owners, count), add_up(torch.ones_like(appeal), owners, count)

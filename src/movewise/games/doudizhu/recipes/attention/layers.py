@@ -1,10 +1,12 @@
 """Multi-head attention over sets of very different sizes, listed flat so that nothing is padded."""
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from movewise.games.doudizhu.recipes.attention.settings import HEADS
+from movewise.games.doudizhu.recipes.attention.sparse import add_up, attend, head_dots, head_sums
 
+Projections = tuple[Tensor, Tensor, Tensor]  # each token's query, key and value
 _CAP = 20.0
 
 
@@ -13,53 +15,58 @@ def liking(logits: Tensor) -> Tensor:
     return logits.float().clamp(-_CAP, _CAP).exp()
 
 
-def add_up(rows: Tensor, owners: Tensor, count: int) -> Tensor:
-    """The sum of the rows of each of `count` owners."""
-    return rows.new_zeros((count, *rows.shape[1:])).index_add(0, owners, rows)
+def weighted_sums(weights: Tensor, values: Tensor, sources: Tensor, owners: Tensor, count: int) -> Tensor:
+    """For each of `count` owners: the sum of its `values[sources]`, each times one weight."""
+    return head_sums(weights[:, None].expand(-1, HEADS), values, sources, owners, count)
 
 
-def _by_head(tokens: Tensor) -> Tensor:
-    return torch.unflatten(tokens, -1, (HEADS, -1))
+def project(layer: nn.Linear, tokens: Tensor) -> Projections:
+    """The thirds of a layer's output. Three products save copying them out of one."""
+    query, key, value = (
+        nn.functional.linear(tokens, weight, bias)
+        for weight, bias in zip(layer.weight.chunk(3), layer.bias.chunk(3), strict=True)
+    )
+    return query, key, value
 
 
-def _match(query: Tensor, key: Tensor) -> Tensor:
-    return liking(_by_head(query * key).sum(dim=-1) / (key.shape[-1] / HEADS) ** 0.5)
+def _match(query: Tensor, key: Tensor, askers: Tensor, heard: Tensor) -> Tensor:
+    return liking(head_dots(query, key, askers, heard) * (key.shape[1] / HEADS) ** -0.5)
 
 
-def _weighted(weights: Tensor, values: Tensor) -> Tensor:
-    """Each head's weight times its own columns."""
-    return (weights[..., None] * _by_head(values)).flatten(-2)
-
-
-def cross(few: Tensor, many: Tensor, owners: Tensor) -> tuple[Tensor, Tensor]:
+def cross(few: Projections, many: Tensor, owners: Tensor) -> tuple[Tensor, Tensor]:
     """Each owner's `few` tokens and its share of the `many` attend to each other. Gives what each heard.
 
-    `few` hold a query, a key and a value side by side. `many` serve as all three as they are.
+    `few` are by owner and token. `many` serve as query, key and value as they are.
     """
-    query, key, value = (part.index_select(0, owners) for part in few.chunk(3, dim=2))
-    asking, asked = _match(query, many[:, None]), _match(many[:, None], key)  # one of many, one of few, head
-    shares = asking / add_up(asking, owners, few.shape[0]).index_select(0, owners)
-    by_few = add_up(_weighted(shares, many[:, None]), owners, few.shape[0])
-    return by_few, _weighted(asked / asked.sum(dim=1, keepdim=True), value).sum(dim=1)
+    (count, each, _), total = few[0].shape, many.shape[0]
+    query, key, value = (part.flatten(0, 1) for part in few)
+    # The pairs: each one of the many, with each of its owner's few.
+    of_few = (owners[:, None] * each + torch.arange(each, device=owners.device)).flatten()
+    of_many = torch.arange(total, device=owners.device)[:, None].expand(-1, each).flatten()
+    asking = _match(query, many, of_few, of_many).view(total, -1)
+    asked = _match(many, key, of_many, of_few).view(total, each, HEADS)
+    asking = asking / add_up(asking, owners, count).index_select(0, owners)
+    asked = asked / asked.sum(dim=1, keepdim=True)
+    by_few = head_sums(asking.view(-1, HEADS), many, of_many, of_few, count * each)
+    return by_few.view(count, each, -1), head_sums(asked.view(-1, HEADS), value, of_few, of_many, total)
 
 
 def within_sets(
-    tokens: Tensor, members: Tensor, pairs: Tensor, links: Tensor, probes: Tensor | None = None
-) -> tuple[Tensor, Tensor | None]:
-    """Self-attention among the members of each set, as `sets.link` lists them.
+    tokens: Projections,
+    members: Tensor,
+    pairs: Tensor,
+    links: Tensor,
+    count: int,
+    probed: Tensor | None = None,
+) -> tuple[Tensor, Tensor]:
+    """Self-attention among the members of each of `count` sets, as `sets.link` lists them.
 
-    `tokens` hold a query, a key and a value side by side. Sets share most of their tokens, so two tokens are
-    compared once, however many sets hold both. Only two things are asked of the outputs, and neither needs a
-    vector for each pair: a term for each member, which add up to the sum of its set's outputs; and the
-    product of each member's output with a probe, which `probes` repeats for all the tokens of a set.
+    Sets share most of their tokens, so two tokens are compared once, however many sets hold both. It gives
+    two things, and neither needs a vector for each member: the sum of each set's outputs, and the dot product
+    of each member's output with a probe. For that, `probed` has each token's value times the probe, by head.
     """
-    query, key, value = tokens.chunk(3, dim=1)
-    askers, heard, shared = (column.expand(HEADS, -1) for column in pairs.T.contiguous())
-    likings = _match(query.index_select(0, links[:, 0]), key.index_select(0, links[:, 1])).T.gather(1, shared)
-    nothing = likings.new_zeros((HEADS, members.shape[0]))  # from here on, heads come first
-    weights = likings / nothing.scatter_add(1, askers, likings).gather(1, askers)
-    terms = _weighted(nothing.scatter_add(1, heard, weights).T, value.index_select(0, members[:, 0]))
-    if probes is None:
-        return terms, None
-    probed = _by_head(value * probes).sum(dim=2).index_select(0, members[:, 0]).T
-    return terms, nothing.scatter_add(1, askers, weights * probed.gather(1, heard)).sum(dim=0)
+    (query, key, value), (own, sets) = tokens, members.T.contiguous()
+    likings = _match(query, key, links[:, 0], links[:, 1])
+    by_member = likings.new_zeros((own.shape[0], HEADS)) if probed is None else probed.index_select(0, own)
+    received, found = attend(likings, by_member, pairs)
+    return head_sums(received, value, own, sets, count), found.sum(dim=1)
