@@ -1,5 +1,8 @@
 """The settings of the recipe `attention`."""
 
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
 from pydantic import Field, field_validator
 
 from movewise.core.errors import UserError
@@ -52,6 +55,11 @@ class AttentionShape(Settings):
 class AttentionSettings(AttentionShape, TaskSettings):
     kept_bytes = 8000
     passing_bytes = 4_000_000
+    usual_speed = 2000
+    by_budget: ClassVar[Mapping[int, Mapping[str, Any]]] = {
+        0: {"width": 32, "splits": 20, "learning_rate": 4e-3, "final_learning_rate": 4e-4},
+        2_000_000: {},
+    }
 
     games: Games = 256
     minibatch: Minibatch = 256
