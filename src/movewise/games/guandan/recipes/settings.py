@@ -20,7 +20,9 @@ from movewise.learn.settings import Games, Horizon, LearningRate, Minibatch, Opt
 class GuandanSettings(ScorerSettings):
     kept_bytes = 3500
 
-    level_weight: float = Field(0.5, ge=0, le=10, description="A win is worth 1, and each further level this")
+    level_weight: float = Field(
+        0.5, ge=0, le=10, description="What each further level is worth, as a share of a win"
+    )
     tribute_share: float = Field(0.3, ge=0, le=1, description="The share of deals that start with tribute")
 
 
