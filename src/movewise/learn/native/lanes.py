@@ -149,8 +149,8 @@ def dot_spans(_typing: Any, one: Any, first: Any, other: Any, second: Any, span:
     """With both arrays cut into spans of `len(span)` floats: `one[first] @ other[second]`."""
 
     def write(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        left = builder.load(_span(context, builder, one, *arguments[:2], span), align=4)
-        right = builder.load(_span(context, builder, other, *arguments[2:4], span), align=4)
+        left = builder.load(_span(context, builder, one, arguments[0], arguments[1], span), align=4)
+        right = builder.load(_span(context, builder, other, arguments[2], arguments[3], span), align=4)
         kind, name = left.type.element, f"llvm.vector.reduce.fadd.v{len(span)}f32"
         total = cgutils.get_or_insert_function(builder.module, ir.FunctionType(kind, [kind, left.type]), name)
         return builder.call(total, [kind(-0.0), builder.fmul(left, right)], fastmath=("reassoc",))
@@ -163,8 +163,8 @@ def add_to_span(_typing: Any, one: Any, first: Any, weight: Any, other: Any, sec
     """With both arrays cut into such spans: `one[first] += weight * other[second]`."""
 
     def write(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        target = _span(context, builder, one, *arguments[:2], span)
-        source = builder.load(_span(context, builder, other, *arguments[3:5], span), align=4)
+        target = _span(context, builder, one, arguments[0], arguments[1], span)
+        source = builder.load(_span(context, builder, other, arguments[3], arguments[4], span), align=4)
         term = builder.fmul(_in_every_lane(builder, arguments[2], len(span)), source, flags=("contract",))
         builder.store(builder.fadd(builder.load(target, align=4), term, flags=("contract",)), target, align=4)
         return context.get_dummy_value()

@@ -15,7 +15,8 @@ from movewise.learn.native.lanes import Span, add_to_span, dot_spans
 
 ASKER, HEARD, LINK = range(3)  # the columns of `pairs`
 Heads = tuple[Any, Any, Any, Any]  # a float32 for each head. A tuple stays in registers, as no array does
-_ONE, _ZEROS = np.float32(1), (np.float32(0),) * HEADS
+_ZERO, _ONE = np.float32(0), np.float32(1)
+_ZEROS: Heads = _ZERO, _ZERO, _ZERO, _ZERO
 
 
 @kernel
