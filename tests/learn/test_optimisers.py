@@ -1,5 +1,7 @@
 """SOAP, against Adam."""
 
+import functools
+
 import numpy as np
 import pytest
 import torch
@@ -13,9 +15,10 @@ STEPS = (torch.rand(512, 1, generator=GENERATOR) * 24 > torch.arange(24)).float(
 TARGETS = STEPS @ torch.randn(24, 8, generator=GENERATOR)
 
 
-def fit(kind, steps, state=None, shares=1):
+def fit(kind, steps, state=None, shares=1, bfloat16=False):
     layer = torch.nn.Linear(24, 8)
-    optimiser = Optimiser(layer, state, shares, soap.soap_block if kind == "soap" else Block)
+    make_block = functools.partial(soap.soap_block, bfloat16=bfloat16) if kind == "soap" else Block
+    optimiser = Optimiser(layer, state, shares, make_block)
     optimiser.weights.zero_()
     for step in range(steps):
         gradient = torch.cat(
@@ -52,6 +55,13 @@ def test_shares_change_no_step(kind):
 
 def test_soap_fits_overlapping_inputs_sooner():
     assert fit("soap", 600)[1] < fit("adam", 600)[1] / 2
+
+
+def test_soap_keeps_its_lead_when_it_turns_in_bfloat16(monkeypatch):
+    monkeypatch.setattr(soap, "LEAST_FOR_BFLOAT16", 0)
+    rounded = fit("soap", 600, bfloat16=True)[1]
+    assert rounded != fit("soap", 600)[1]
+    assert rounded < fit("adam", 600)[1] / 2
 
 
 def test_soap_is_adam_until_it_first_turns_and_stores_the_same_means():

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from movewise.core.recipe import Member, Setup
 from movewise.learn.blueprint import SomeNetwork
-from movewise.learn.networks import Network
+from movewise.learn.networks import Network, use_bfloat16
 from movewise.learn.optimiser import Block, Optimiser, parameter_views
 from movewise.learn.soap import soap_block
 from movewise.learn.team import ThreadTeam
@@ -33,7 +33,8 @@ class Descent:
 
     def __init__(self, setup: Setup[Any], network: Network, team: ThreadTeam) -> None:
         self.team, self.cluster, self.longest = team, setup.member, setup.settings.gradient_norm
-        soap = functools.partial(soap_block, trained=setup.trained)
+        bfloat16 = use_bfloat16(setup.settings.precision, setup.device)
+        soap = functools.partial(soap_block, trained=setup.trained, bfloat16=bfloat16)
         make_block = soap if setup.settings.optimiser == "soap" else Block
         self.optimiser = Optimiser(network, setup.state, team.size, make_block)
         self._gradients = self.optimiser.weights.new_zeros((team.size, len(self.optimiser.weights)))

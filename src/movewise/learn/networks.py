@@ -63,6 +63,14 @@ def single_threaded() -> None:
         torch.set_num_threads(1)
 
 
+def use_bfloat16(precision: str, device: str) -> bool:
+    """Without units for it, bfloat16 is several times slower than float32."""
+    probes = (
+        getattr(torch.cpu, name, bool) for name in ("_is_avx512_bf16_supported", "_is_amx_tile_supported")
+    )
+    return precision == "bfloat16" or (precision == "auto" and device == "cpu" and any(p() for p in probes))
+
+
 def floats(rows: Tensor) -> Tensor:
     """Whole numbers in the precision that layers now compute in."""
     return rows.to(torch.bfloat16 if torch.is_autocast_enabled("cpu") and rows.is_cpu else torch.float32)

@@ -15,26 +15,30 @@ MEMORY = 0.95  # the share of the earlier looks that is kept
 # New axes are costly to find, and change less and less. So the steps between two sets of them double.
 FIRST_TURN, LONGEST_TURN_PERIOD = 20, 160
 NARROWEST, WIDEST = 8, 1024  # of the matrices that are turned; the axes of a wider one cost too much
+LEAST_FOR_BFLOAT16 = 128 * 128  # weights. In a smaller matrix the casts cost more than they save
 
 
-def soap_block(start: int, weights: Tensor, trained: bool = False) -> Block:
+def soap_block(start: int, weights: Tensor, trained: bool = False, bfloat16: bool = False) -> Block:
     """For `Optimiser`. Biases, and matrices that are too narrow or too wide, are left to plain Adam.
 
     `trained` says that the weights come from a model, and so have something to lose.
+    With `bfloat16`, large matrices are turned at that precision. Weights and moments stay float32.
     """
     if weights.ndim != 2 or not NARROWEST <= min(weights.shape) <= max(weights.shape) <= WIDEST:
         return Block(start, weights)
-    return (_CarefulBlock if trained else _TurnedBlock)(start, weights)
+    dtype = torch.bfloat16 if bfloat16 and weights.numel() >= LEAST_FOR_BFLOAT16 else torch.float32
+    return (_CarefulBlock if trained else _TurnedBlock)(start, weights, dtype)
 
 
 class _TurnedBlock(Block):
     """Its moments are kept along the axes: the columns of one rotation for outputs, and one for inputs."""
 
-    def __init__(self, start: int, weights: Tensor) -> None:
+    def __init__(self, start: int, weights: Tensor, dtype: torch.dtype) -> None:
         super().__init__(start, weights)
+        self.dtype = dtype
         self._set_axes(*(torch.eye(size, device=weights.device) for size in weights.shape))
         self.covariances = torch.zeros_like(self.left), torch.zeros_like(self.right)
-        self.half_turned, self.next_turn = torch.empty_like(weights), FIRST_TURN
+        self.next_turn = FIRST_TURN
 
     @property
     def cost(self) -> int:
@@ -49,12 +53,12 @@ class _TurnedBlock(Block):
             self.next_turn += min(steps, LONGEST_TURN_PERIOD)
             if all(covariance.isfinite().all() for covariance in self.covariances):  # or the loop will stop
                 self._turn_to(*map(_principal_axes, self.covariances))
-        torch.mm(torch.mm(self.left_back, gradient, out=self.half_turned), self.right, out=self.direction)
+        left, right = self.onto_axes
+        self.direction.copy_(left @ gradient.to(self.dtype) @ right)
 
     def move(self, length: float) -> None:
-        self.weights.addmm_(
-            torch.mm(self.left, self.direction, out=self.half_turned), self.right_back, alpha=length
-        )
+        left, right = self.off_axes
+        self.weights.add_(left @ self.direction.to(self.dtype) @ right, alpha=length)
 
     def moments(self) -> tuple[Tensor, Tensor]:
         return (
@@ -71,7 +75,9 @@ class _TurnedBlock(Block):
         self._set_axes(left, right)
 
     def _set_axes(self, left: Tensor, right: Tensor) -> None:
-        self.left, self.right, self.left_back, self.right_back = left, right, left.T, right.T
+        self.left, self.right = left, right
+        left, right = left.to(self.dtype), right.to(self.dtype)
+        self.onto_axes, self.off_axes = (left.T, right), (left, right.T)
 
 
 class _CarefulBlock(_TurnedBlock):
@@ -81,8 +87,8 @@ class _CarefulBlock(_TurnedBlock):
     meet the variance of a unit that never fires, and that one step would wreck the network.
     """
 
-    def __init__(self, start: int, weights: Tensor) -> None:
-        super().__init__(start, weights)
+    def __init__(self, start: int, weights: Tensor, dtype: torch.dtype) -> None:
+        super().__init__(start, weights, dtype)
         self.next_turn = 1
 
     def _watches(self, steps: int) -> bool:

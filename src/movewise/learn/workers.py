@@ -18,7 +18,7 @@ from movewise.core.randomness import KeyStream, stream_key
 from movewise.core.recipe import Learner, Setup, Work
 from movewise.learn.blueprint import Blueprint, SomeNetwork
 from movewise.learn.descent import Descent, Teammate
-from movewise.learn.networks import single_threaded
+from movewise.learn.networks import single_threaded, use_bfloat16
 from movewise.learn.settings import NetworkSettings
 from movewise.learn.team import ThreadTeam
 
@@ -37,7 +37,7 @@ class Worker(ABC, Generic[SomeNetwork, SomeSettings]):
         key = stream_key(setup.seed, "train", setup.steps, member.rank)
         self.keys, self.rng = KeyStream(key), np.random.default_rng(int(key))
         self.network.chance = self.rng
-        self.bfloat16 = _use_bfloat16(self.settings.precision, setup.device)
+        self.bfloat16 = use_bfloat16(self.settings.precision, setup.device)
         self._totals: Counter[str] = Counter()
         self._counts: Counter[str] = Counter()
 
@@ -166,11 +166,3 @@ class NetworkLearner(Learner, Generic[SomeNetwork]):
 def between(start: float, end: float, progress: float) -> float:
     """A linear schedule."""
     return start + min(progress, 1.0) * (end - start)
-
-
-def _use_bfloat16(precision: str, device: str) -> bool:
-    """Without units for it, bfloat16 is several times slower than float32."""
-    probes = (
-        getattr(torch.cpu, name, bool) for name in ("_is_avx512_bf16_supported", "_is_amx_tile_supported")
-    )
-    return precision == "bfloat16" or (precision == "auto" and device == "cpu" and any(p() for p in probes))
