@@ -16,6 +16,7 @@ WORKING = [
     "eval guandan net --vs random --games 1",
     "eval tetris best --games 1 --rule max_pieces=3",
     "train 2048 --steps 50 --no-eval --out ntuple",
+    "train 2048 --recipe survival --set tuples=5x4 --steps 50 --no-eval --out risks",
     "bench doudizhu --seconds 0.01",
 ]
 REFUSED = {

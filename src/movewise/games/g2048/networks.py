@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 
 from movewise.core.arrays import Array, Floats, Ints
-from movewise.core.bits import as_int64
-from movewise.core.kernel import kernel
+from movewise.core.kernel import inline_kernel, kernel
 from movewise.games.g2048.packed import flipped, mirrored, swap_bits, transposed
 from movewise.games.g2048.prefetch import prefetch
 
@@ -95,15 +94,16 @@ def locate(layout: Ints, boards: Ints, images: Ints, places: Array) -> None:
     # The inner loops do the same to every image, so the compiler handles several in each instruction.
     count = SYMMETRIES * len(boards)
     for number in range(len(layout)):
-        for j in range(count):
-            places[number, j] = 0
-        for run in range(1, 1 + MOST_CELLS):
+        start, cells = layout[number, 0, 0], layout[number, 0, 1]
+        first_shift, first_mask = layout[number, 1, 0], layout[number, 1, 1]
+        second_shift, second_mask = layout[number, 2, 0], layout[number, 2, 1]
+        for j in range(count):  # most tuples have two runs or one
+            index = (images[j] >> first_shift) & first_mask | (images[j] >> second_shift) & second_mask
+            places[number, j] = start + tiled(index, cells)
+        for run in range(3, 1 + MOST_CELLS):
             shift, mask = layout[number, run, 0], layout[number, run, 1]
             for j in range(count if mask else 0):
-                places[number, j] |= (images[j] >> shift) & mask
-        start, cells = layout[number, 0, 0], layout[number, 0, 1]
-        for j in range(count):
-            places[number, j] = start + tiled(as_int64(places[number, j]), cells)
+                places[number, j] += tiled((images[j] >> shift) & mask, cells)  # tiling only moves bits
 
 
 @kernel
@@ -117,6 +117,15 @@ def tiled(index: Any, cells: int) -> int:
 
 
 @kernel
+def large_tables(layout: Ints, places: Array) -> Array:
+    """The rows of `places` that are worth a `fetch`. Tables of four cells stay in the cache."""
+    count = len(layout)
+    while count and layout[count - 1, 0, 1] <= 4:
+        count -= 1
+    return places[:count]
+
+
+@inline_kernel
 def fetch(table: Floats, width: int, places: Array, board: int) -> None:
     """Start loading a located board's entries from a table that has `width` numbers for each weight."""
     for number in range(len(places)):
@@ -124,7 +133,7 @@ def fetch(table: Floats, width: int, places: Array, board: int) -> None:
             prefetch(table, width * places[number, np.uint64(SYMMETRIES * board + symmetry)])
 
 
-@kernel
+@inline_kernel
 def weight_sum(weights: Floats, places: Array, board: int) -> float:
     """The sum of a located board's weights."""
     total = np.float32(0)
@@ -140,9 +149,10 @@ def weight_sum(weights: Floats, places: Array, board: int) -> float:
 def sum_block(layout: Ints, weights: Floats, boards: Ints, images: Ints, places: Array, sums: Floats) -> None:
     """Write the sum of each board's weights, for up to `BLOCK` boards."""
     locate(layout, boards, images, places)
+    large = large_tables(layout, places)
     for i in range(-AHEAD, len(boards)):
         if i + AHEAD < len(boards):
-            fetch(weights, 1, places, i + AHEAD)
+            fetch(weights, 1, large, i + AHEAD)
         if i >= 0:
             sums[i] = weight_sum(weights, places, i)
 

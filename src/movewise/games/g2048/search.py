@@ -6,6 +6,7 @@ from pydantic import Field
 
 from movewise.core.arrays import Floats, Ints
 from movewise.core.game import BoardGame, Game
+from movewise.core.grades import Grading
 from movewise.core.settings import Settings
 from movewise.core.turn import Turn
 from movewise.games.g2048.networks import Network
@@ -26,6 +27,12 @@ class Search(Expectimax):
 
     def __init__(self, game: Game[Any], tree: Tree, options: SearchOptions) -> None:
         super().__init__(game, tree, options.depth, options.cut, _BATCHES.get(options.depth, 1))
+
+
+class PointsSearch(Search):
+    """A move's score is the points still to come, so a loss is graded as a share of those."""
+
+    grading = Grading("points", (0.02, 0.05, 0.15), relative=True)
 
 
 class PackedTree(Tree):

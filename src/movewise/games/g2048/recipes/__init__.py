@@ -4,12 +4,13 @@ import functools
 from collections.abc import Mapping
 
 from movewise.core.agent import Agent
-from movewise.core.grades import Grading
 from movewise.core.model import Model
 from movewise.core.recipe import NETWORK_DEVICES, Learner, Recipe, Setup
 from movewise.core.registry import ModelSpec
 from movewise.games.g2048.recipes import standard, storage
 from movewise.games.g2048.recipes.learner import NTupleLearner, NTupleSettings
+from movewise.games.g2048.recipes.survival import player
+from movewise.games.g2048.recipes.survival.learner import SurvivalLearner, SurvivalSettings
 from movewise.games.g2048.recipes.transformer import task
 from movewise.games.g2048.recipes.transformer.settings import (
     KIND,
@@ -18,20 +19,14 @@ from movewise.games.g2048.recipes.transformer.settings import (
     TransformerSettings,
 )
 from movewise.games.g2048.rules import Game2048
-from movewise.games.g2048.search import PackedTree, Search, SearchOptions
+from movewise.games.g2048.search import PackedTree, PointsSearch, SearchOptions
 from movewise.games.g2048.situation import USUAL_WEIGHTS
 from movewise.learn.ppo.parts import Parts
 from movewise.learn.recipes import recipe_of_parts
 
 
-class _NTuplePlayer(Search):
-    """A move's score is the points still to come, so a loss is graded as a share of those."""
-
-    grading = Grading("points", (0.02, 0.05, 0.15), relative=True)
-
-
 def _load(game: Game2048, model: Model, options: SearchOptions) -> Agent:
-    return _NTuplePlayer(game, PackedTree(game, storage.read_network(model)), options)
+    return PointsSearch(game, PackedTree(game, storage.read_network(model)), options)
 
 
 def _transformer_parts(setup: Setup[TransformerSettings]) -> Parts:
@@ -69,6 +64,13 @@ RECIPES: Mapping[str, Recipe] = {
     "ntuple": Recipe(
         "Temporal-difference learning of n-tuple tables", NTupleSettings, NTupleLearner, (storage.KIND,), 100
     ),
+    "survival": Recipe(
+        "The same tables learn the risk of losing, mostly on crowded boards",
+        SurvivalSettings,
+        SurvivalLearner,
+        (player.KIND,),
+        32,
+    ),
     "transformer": recipe_of_parts(
         "PPO on a small Transformer",
         TransformerSettings,
@@ -84,6 +86,7 @@ RECIPES: Mapping[str, Recipe] = {
 }
 MODELS: Mapping[str, ModelSpec] = {
     storage.KIND: ModelSpec(_load, max(storage.NETWORKS), SearchOptions),
+    player.KIND: ModelSpec(player.load, max(storage.NETWORKS), SearchOptions),
     KIND: ModelSpec(_load_transformer, task.BoardEncoder.version, SearchOptions),
     **standard.MODELS,
 }

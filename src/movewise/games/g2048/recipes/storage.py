@@ -36,7 +36,7 @@ _DAMAGED_TABLES = Phrase(
 
 
 class _Config(BaseModel):
-    tuples: list[_Cells] = Field(min_length=1, max_length=12)
+    tuples: list[_Cells] = Field(min_length=1, max_length=13)
     base: float = Field(ge=-_LARGEST, le=_LARGEST)
     scale: float = Field(gt=0, le=_LARGEST)  # multiplies the stored weights
 

@@ -12,12 +12,13 @@ import numpy as np
 
 from movewise.core.arrays import Array, Bools, Floats, Ints
 from movewise.core.bits import as_int64
-from movewise.core.kernel import kernel
+from movewise.core.kernel import inline_kernel, kernel
 from movewise.core.randomness import draw, draw_fraction
 from movewise.games.g2048.networks import (
     BLOCK,
     SYMMETRIES,
     fetch,
+    large_tables,
     locate,
     new_workspace,
     sum_block,
@@ -157,6 +158,7 @@ def _learn(
 ) -> float:
     """Move each afterstate's value towards its λ-return, last move first. Returns the errors' total size."""
     images, places = new_workspace(layout)
+    large = large_tables(layout, places)
     returns = np.empty(GAMES, np.float32)  # less `base`, like the sums of weights
     sum_block(layout, weights, reached, images, places, returns)
     share, total = rate / (SYMMETRIES * len(layout)), 0.0
@@ -164,21 +166,27 @@ def _learn(
         first = max(0, end - BLOCK)
         locate(layout, trail[first:end], images, places)
         for i in range(end - first - 1, -1, -1):
-            if i >= AHEAD:
-                fetch(weights, 1, places, i - AHEAD)
-                if len(history):
-                    fetch(history, 2, places, i - AHEAD)
+            fetch_ahead(weights, history, large, i)
             move, game = first + i, (first + i) % GAMES
             target = -base if lost[move] else rewards[move] + returns[game]
             error = target - weight_sum(weights, places, i)
-            _update(weights, history, places, i, np.float32(error), np.float32(share * error))
+            update(weights, history, places, i, np.float32(error), np.float32(share * error))
             returns[game] = target - (1 - trace) * error
             total += abs(error)
     return total
 
 
-@kernel
-def _update(
+@inline_kernel
+def fetch_ahead(weights: Floats, history: Floats, places: Array, board: int) -> None:
+    """Start loading what `update` will need a few boards later. Learning goes through them backwards."""
+    if board >= AHEAD:
+        fetch(weights, 1, places, board - AHEAD)
+        if len(history):
+            fetch(history, 2, places, board - AHEAD)
+
+
+@inline_kernel
+def update(
     weights: Floats, history: Floats, places: Array, board: int, error: np.float32, step: np.float32
 ) -> None:
     """Add `step` to each of a board's weights, scaled by that weight's *coherence*.

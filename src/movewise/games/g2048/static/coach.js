@@ -6,6 +6,10 @@ import { addWords } from "../../js/words.js";
 
 addWords({
   "recipe.2048.ntuple": ["Temporal-difference learning of tables", "n 元组时序差分学习"],
+  "recipe.2048.survival": ["Tables that learn the risk of losing", "学习失败风险的 n 元组网络"],
+  "metric.lost_with_4_large": ["Stages lost with four large tiles", "有四个大数字时的阶段失败率"],
+  "metric.lost_with_5_large": ["Stages lost with five large tiles", "有五个大数字时的阶段失败率"],
+  "metric.lost_with_6_large": ["Stages lost with six large tiles", "有六个大数字时的阶段失败率"],
   "recipe.2048.transformer": ["PPO on a small Transformer", "PPO 训练的小型 Transformer"],
   "recipe.2048.imitate": ["A Transformer taught by another agent", "模仿更强智能体的 Transformer"],
 });
