@@ -41,10 +41,28 @@ def shipped(report: Report) -> None:
 
 
 def best(report: Report) -> None:
-    # Whole games would take hours. A cap only lowers the mean.
-    played = report.evaluate("tetris", "best", "--games", 20, *RESEARCH, "--rule", "max_pieces=250000")
-    report.at_least("best, in games cut short at 100,000 lines", figure(played, "lines"), 50_000)
-    report.note("the share of them that were cut short", figure(played, "survived"))
+    """Whole games would take many hours, so these are cut short, and the mean comes from losses per line.
+
+    A board does not age: each line is as likely as any other to be the last. So the losses are a Poisson
+    count, and a whole game's mean is the lines played for each loss.
+    """
+    games, cap = 64, ("--rule", "max_pieces=125000")
+    played = report.evaluate("tetris", "best", "--games", games, "--seed", 2027, *RESEARCH, *cap)
+    lines = games * figure(played, "lines")["mean"]
+    losses = round(games * (1 - figure(played, "survived")["mean"]))
+    report.note(f"best, losses in {lines:,.0f} lines", losses)
+    fewest, most = poisson_interval(losses)
+    estimate = {"mean": lines / losses, "low": lines / most, "high": lines / fewest}
+    report.at_least("best, lines of a whole game", estimate, 50_000)
+    report.note("its pieces/s", speed(played))
+
+
+def poisson_interval(count: int) -> tuple[float, float]:
+    """The 95% interval for the mean of a Poisson count, by Byar's approximation."""
+    low, high = (
+        n * (1 - 1 / (9 * n) + z / (3 * n**0.5)) ** 3 for n, z in ((count, -1.96), (count + 1, 1.96))
+    )
+    return low, high
 
 
 def tidiness(report: Report) -> None:

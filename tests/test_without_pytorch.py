@@ -72,7 +72,7 @@ def test_playing_needs_no_pytorch(outcomes, command):
 def test_what_needs_pytorch_says_so_and_writes_nothing(outcomes, folder, command, task):
     code, messages = outcomes[command]
     assert (code, f"Error: {task} needs PyTorch" in messages, "Intel Macs" in messages) == (2, True, True)
-    assert [path.name for path in folder.iterdir()] == ["ntuple"]
+    assert sorted(path.name for path in folder.iterdir()) == ["ntuple", "risks"]
 
 
 def test_another_missing_module_is_not_blamed_on_pytorch():
