@@ -9,7 +9,6 @@ from pydantic import Field
 from movewise.core.agent import Agent
 from movewise.core.model import Model
 from movewise.core.recipe import Setup
-from movewise.games.g2048.packed import row_table
 from movewise.games.g2048.recipes import storage
 from movewise.games.g2048.recipes.tables import TableLearner, TableSettings
 from movewise.games.g2048.recipes.td import new_games, new_paths, play_and_learn
@@ -36,11 +35,8 @@ class NTupleLearner(TableLearner[NTupleSettings]):
         self.paths = [new_paths() for _ in self.keys]
 
     def play_and_learn(self, thread: int, key: np.uint64, quota: int, rate: float) -> tuple[int, int, float]:
-        tables = self.network.layout, self.network.weights, self.network.base, self.history
         playing, settings = (self.boards[thread], self.paths[thread]), self.settings
-        return play_and_learn(
-            row_table(), *tables, *playing, key, quota, rate, settings.trace, settings.retry
-        )
+        return play_and_learn(*self.tables(), *playing, key, quota, rate, settings.trace, settings.retry)
 
     def agent(self) -> Agent:
         return Search(self.game, PackedTree(self.game, self.network), SearchOptions())

@@ -12,14 +12,14 @@ from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
 import numpy as np
 from pydantic import Field
 
-from movewise.core.arrays import Array, Ints
+from movewise.core.arrays import Array, Floats, Ints
 from movewise.core.game import BoardGame
 from movewise.core.model import Model
 from movewise.core.randomness import draw_many, stream_key
 from movewise.core.recipe import Learner, RecipeSettings, Setup, Work
 from movewise.core.threads import map_in_order
 from movewise.games.g2048.networks import TUPLE_SETS, Network, Tuples
-from movewise.games.g2048.packed import unpack
+from movewise.games.g2048.packed import row_table, unpack
 from movewise.games.g2048.recipes import storage
 from movewise.games.g2048.situation import gauges
 
@@ -84,6 +84,10 @@ class TableLearner(Learner, Generic[SomeSettings]):
     @abstractmethod
     def play_and_learn(self, thread: int, key: np.uint64, quota: int, rate: float) -> tuple[int, int, float]:
         """Go on with one thread's games for `quota` steps. Returns steps, games and the mean error."""
+
+    def tables(self) -> tuple[Ints, Ints, Floats, float, Floats]:
+        """The first arguments of each learner's kernel: how rows slide, the network, and its history."""
+        return row_table(), self.network.layout, self.network.weights, self.network.base, self.history
 
     def warm_up(self) -> None:
         self._portion(0, quota=0, rate=0.0)

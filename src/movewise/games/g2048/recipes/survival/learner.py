@@ -14,7 +14,7 @@ from movewise.core.randomness import draw_many
 from movewise.core.recipe import Setup, Work
 from movewise.games.g2048.downgrading import LEAST_LARGE, downgrade_views
 from movewise.games.g2048.networks import TUPLE_SETS, Tuples
-from movewise.games.g2048.packed import pack, row_table, unpack
+from movewise.games.g2048.packed import pack, unpack
 from movewise.games.g2048.recipes import storage
 from movewise.games.g2048.recipes.survival import td
 from movewise.games.g2048.recipes.survival.player import ALL_STAGES, KIND, SurvivalPlayer, SurvivalTree
@@ -23,6 +23,7 @@ from movewise.games.g2048.recipes.td import GAMES
 from movewise.games.g2048.search import SearchOptions
 
 BASE = 1.5  # a board never seen has a risk of 0.82, so play stays with the boards that it knows
+JUDGED_STARTS = 64  # of each stage, to find its usual risk
 TALLY_SHARE = 0.1  # the tallies of the stages cover about this last share of the steps so far
 
 
@@ -58,18 +59,18 @@ class SurvivalLearner(TableLearner[SurvivalSettings]):
         self.boards = [games.boards for games in self.games]
 
     def play_and_learn(self, thread: int, key: np.uint64, quota: int, rate: float) -> tuple[int, int, float]:
-        tables = self.network.layout, self.network.weights, self.network.base, self.history
         playing, settings = (self.games[thread], self.carousel), self.settings
         return td.play_and_learn(
-            row_table(), *tables, *playing, key, quota, rate, settings.trace, settings.discount
+            *self.tables(), *playing, key, quota, rate, settings.trace, settings.discount
         )
 
     def advance(self, progress: float, limit: int) -> Work:
         work = super().advance(progress, limit)
         self.steps += work.steps
         self.carousel.tallies[:] *= np.exp(-work.steps / (TALLY_SHARE * max(self.steps, 1)))
-        losses = {f"lost_with_{count}_large": float(self._losses()[count]) for count in (4, 5, 6)}
-        return Work(work.steps, work.games, {**work.metrics, **losses})
+        losses = self._losses()
+        logged = {f"lost_with_{count}_large": float(losses[count]) for count in (4, 5, 6)}
+        return dataclasses.replace(work, metrics={**work.metrics, **logged})
 
     def agent(self) -> Agent:
         return SurvivalPlayer(self.game, self.network, self._stakes(), SearchOptions())
@@ -91,7 +92,7 @@ class SurvivalLearner(TableLearner[SurvivalSettings]):
 
     def _survivals(self) -> Floats:
         """For each number of large tiles, the mean of 1 minus the risk at the start of such stages."""
-        views = unpack(self.carousel.starts[:, :64].ravel())  # a slot not yet filled holds the empty board
+        views = unpack(self.carousel.starts[:, :JUDGED_STARTS].ravel())  # an unfilled slot is an empty board
         large_tiles = np.bitwise_count(downgrade_views(views))
         survivals, size = SurvivalTree(self.game, self.network).judge(pack(views)), len(self.carousel.tallies)
         totals, counts = np.bincount(large_tiles, survivals, size), np.bincount(large_tiles, minlength=size)

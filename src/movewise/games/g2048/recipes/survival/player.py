@@ -1,5 +1,6 @@
 """Play by a network of risks. The search finds the chance of surviving, and that is turned into points."""
 
+import dataclasses
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,7 @@ class SurvivalPlayer(PointsSearch):
     def score(self, turn: Turn) -> Floats:
         views = turn.views.copy()
         stages = downgrade_views(views)
-        survivals = super().score(Turn(views, turn.moves, turn.offsets, turn.keys, self.game))
+        survivals = super().score(dataclasses.replace(turn, views=views))
         return survivals * self.stakes[stages][turn.owners]
 
 
