@@ -51,6 +51,9 @@ def best(report: Report) -> None:
     lines = games * figure(played, "lines")["mean"]
     losses = round(games * (1 - figure(played, "survived")["mean"]))
     report.note(f"best, losses in {lines:,.0f} lines", losses)
+    if not losses:  # by the *rule of three*, fewer than three were to be expected
+        report.at_least("best, a lower bound on the lines of a whole game", lines / 3, 50_000)
+        return
     fewest, most = poisson_interval(losses)
     estimate = {"mean": lines / losses, "low": lines / most, "high": lines / fewest}
     report.at_least("best, lines of a whole game", estimate, 50_000)
@@ -82,7 +85,7 @@ def _network(report: Report, recipe: str, target: int) -> None:
 
 
 def dqn(report: Report) -> None:
-    _network(report, "dqn", 250)
+    _network(report, "dqn", 320)
 
 
 def imitate(report: Report) -> None:

@@ -22,6 +22,7 @@ NETWORKS = pytest.mark.parametrize(
         ("2048", "imitate", {"network": "mlp", "teacher": "greedy"}),
         ("tetris", "dqn", {"network": "conv", "warm_up": 1}),
         ("tetris", "imitate", {"network": "moe"}),
+        ("tetris", "imitate", {"network": "skyline"}),
         ("tetris", "afterstate", {"warm_up": 1}),
         ("tetris", "survival", {}),
         ("modern-tetris", "value", {}),

@@ -12,7 +12,7 @@ from movewise.api.plans import read_config
 from movewise.core.recipe import Setup
 from movewise.core.registry import find_game
 from movewise.games.tetris import SPEC
-from movewise.games.tetris.recipes import encoders
+from movewise.games.tetris.recipes import encoders, networks
 from movewise.learn.replay import Replay
 from movewise.learn.run import Run
 
@@ -104,6 +104,7 @@ def test_the_target_is_the_best_of_the_legal_moves_only():
         {"double": True},
         {"target_period": 5},
         {"target_period": 5, "target_unit": "games"},
+        {"network": "mlp"},
         {"network": "conv"},
         {"network": "moe"},
         {"reward": "lines"},
@@ -117,6 +118,25 @@ def test_each_switch_changes_what_is_learned_and_the_result_plays(switch):
     learner = dqn(**switch)
     assert not np.array_equal(weights(learner.model()), weights(dqn().model()))
     assert movewise.verify("tetris", agent=learner.agent(), games=2, rules=SMALL)["ok"]
+
+
+def test_the_skyline_of_a_stack_has_the_same_steps_at_any_height():
+    skyline = networks.Skyline(3, 8, 3 * 8 + 1, 8)
+    skyline.layers = torch.nn.Identity()
+    low = torch.tensor([[1.0, 0, 0, 0, 0, 0, 0, 0], [0, 1, 1, 0, 0, 0, 0, 0], [0, 0, 0, 0, 0, 0, 0, 0]])
+    high = torch.cat([torch.ones(3, 2), low[:, :-2]], dim=1)
+    measured = skyline(torch.stack([torch.cat([board.flatten(), torch.ones(1)]) for board in (low, high)]))
+    up, down, holes = [1, 1, 0, 0, 0, 0, 0, 0], [0, 0, 0, 0, 1, 1, 1, 0], [0, 1 / 4, 0]
+    assert measured.tolist() == [
+        [*up, *down, 1 / 8, 3 / 8, 0, *holes, 1],
+        [*up, *down, 3 / 8, 5 / 8, 2 / 8, *holes, 1],
+    ]
+
+
+def test_a_network_that_presses_keys_reads_the_cells_unless_told_otherwise():
+    read = find_game("tetris").recipes["dqn"].settings.read
+    assert [read(given, "setting").network for given in ({}, {"actions": "keys"})] == ["skyline", "mlp"]
+    assert read({"actions": "keys", "network": "conv"}, "setting").network == "conv"
 
 
 def test_workers_agree_on_the_games_played_and_keep_equal_weights():

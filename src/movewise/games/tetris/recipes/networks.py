@@ -29,6 +29,7 @@ from movewise.learn.observation import encoder_for
 from movewise.learn.ppo.encoder import PolicyEncoder
 
 _EXPERTS, _CHANNELS = 4, 16
+_STEEPEST = 4  # a higher step between two columns counts as this high
 
 
 class Convolutions(nn.Module):
@@ -46,6 +47,29 @@ class Convolutions(nn.Module):
     def forward(self, cells: Tensor) -> Any:
         board, rest = cells[:, : self.cells].reshape(-1, *self.board), cells[:, self.cells :]
         return self.joined(torch.cat([self.layers(board), rest], dim=1))
+
+
+class Skyline(nn.Module):
+    """Measures the top of the stack from the cells, and gives that to two layers in place of the cells.
+
+    A step between two columns looks the same at every height, so what is learned near the floor holds higher
+    up too. From the cells themselves, a network must learn each row anew.
+    """
+
+    def __init__(self, columns: int, rows: int, inputs: int, width: int) -> None:
+        super().__init__()
+        self.board, self.cells = (columns, rows), columns * rows
+        steps = 2 * _STEEPEST * (columns - 1)
+        self.layers = stack(steps + 2 * columns + inputs - self.cells, width, width)
+
+    def forward(self, cells: Tensor) -> Any:
+        board, rest = cells[:, : self.cells].reshape(-1, *self.board), cells[:, self.cells :]
+        sizes = torch.arange(1, 1 + max(self.board[1], _STEEPEST), dtype=cells.dtype, device=cells.device)
+        heights = (board * sizes[: self.board[1]]).amax(dim=2)
+        holes, steps = heights - board.sum(dim=2), (heights[:, 1:] - heights[:, :-1])[:, :, None]
+        # Whether each step goes up by at least 1, 2, and so on. Then the same downwards.
+        at_least = [(side + 1 - sizes[:_STEEPEST]).clamp(0, 1).flatten(1) for side in (steps, -steps)]
+        return self.layers(torch.cat([*at_least, heights / 8, holes / 4, rest], dim=1))
 
 
 class Experts(nn.Module):
@@ -69,6 +93,8 @@ class Placer(Network):
         self.body: nn.Module
         if shape.network == "conv":
             self.body = Convolutions(*board, inputs, shape.width)
+        elif shape.network == "skyline":
+            self.body = Skyline(*board, inputs, shape.width)
         elif shape.network == "moe":
             self.body = Experts(inputs, shape.width)
         else:

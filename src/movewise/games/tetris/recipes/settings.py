@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from movewise.core.arrays import Floats
 from movewise.core.settings import Settings
@@ -29,13 +29,21 @@ BumpCost = Annotated[float, Field(description="For each row between two neighbou
 
 
 class PlacerShape(Settings):
-    network: Literal["mlp", "conv", "moe"] = Field("mlp", description="mlp, conv, or moe (gated experts)")
+    network: Literal["skyline", "mlp", "conv", "moe"] = Field(
+        "skyline", description="skyline (the steps between columns), mlp, conv, or moe (gated experts)"
+    )
     width: Width = 256
     dueling: bool = Field(True, description="Add one shared output, the board's value, to all the others")
 
 
 class DQNShape(PlacerShape):
     actions: Literal["placements", "keys"] = Field("placements", description="placements, or keys: presses")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keys_need_cells(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """With keys the cells show the falling piece, which would hide the skyline under it."""
+        return {"network": "mlp", **values} if values.get("actions") == "keys" else values
 
 
 class LineRewards(Settings):
