@@ -33,6 +33,10 @@ def cpu_minutes(model: Model) -> float:
     return model.card.get("cpu_minutes") or model.card["seconds"] * model.card["threads"] / 60
 
 
+def halves_well(tensor: np.ndarray) -> bool:
+    return tensor.dtype == np.float32 and np.abs(tensor).max(initial=0) <= np.finfo(np.float16).max
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run")
@@ -49,8 +53,9 @@ def main() -> None:
 
     model = model_of(given.run, None)
     minutes = cpu_minutes(model) + sum(cpu_minutes(model_of(earlier, None)) for earlier in given.after)
-    large = {name: tensor for name, tensor in model.tensors.items() if tensor.dtype == np.float32}
-    halves = {name: tensor.astype(np.float16) for name, tensor in large.items()}
+    halves = {
+        name: tensor.astype(np.float16) for name, tensor in model.tensors.items() if halves_well(tensor)
+    }
     model = dataclasses.replace(model, tensors={**model.tensors, **halves})
     if model.game in GAMES:
         model = with_fitted_chances(model)

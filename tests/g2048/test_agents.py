@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -113,12 +114,28 @@ def test_a_model_fits_its_size_and_can_start_a_run(tmp_path):
     assert score(movewise.train("2048", steps=1, init=run, out=tmp_path / "b").run).low > 5000
 
 
+@pytest.mark.parametrize("most_bytes", [60_000, 10**7])
+def test_shrinking_changes_the_much_used_weights_least(most_bytes):
+    rng, network = np.random.default_rng(0), Network.blank(TUPLE_SETS["5x4"], 7)
+    network.weights[::3] = rng.normal(size=len(network.weights[::3]))
+    history = np.exp(rng.uniform(0, 12, (len(network.weights), 2))).astype(np.float32)
+    model = storage.to_model(network, storage.sparse(network.weights, history), most_bytes)
+    errors = np.abs(storage.read_network(model).weights - network.weights)
+    assert model.tensors["packed"].nbytes <= most_bytes and not errors[1::3].any()
+    common, rare = errors[history[:, 1] > np.exp(11)], errors[history[:, 1] < np.exp(1)]
+    assert common.max() < 0.1 and common.mean() <= 1.1 * rare.mean()
+
+
 @pytest.mark.parametrize(
     "spoil",
     [
         lambda model: {"config": {**model.config, "tuples": [[0, 1, 99]]}},
         lambda model: {"config": {**model.config, "tuples": [[0]]}},
         lambda model: {"config": {}},
+        lambda model: {"tensors": {"packed": np.arange(9, dtype=np.uint8)}},
+        lambda model: {"tensors": {"packed": np.frombuffer(zlib.compress(bytes(4)), np.uint8)}},
+        lambda model: {"tensors": {"packed": np.frombuffer(zlib.compress(bytes(9))[:-2], np.uint8)}},
+        lambda model: {"tensors": {"packed": np.frombuffer(zlib.compress(bytes(3 * 10**6)), np.uint8)}},
         lambda model: {"tensors": {**model.tensors, "skips": model.tensors["skips"][:-1]}},
     ],
 )

@@ -2,8 +2,13 @@
 
 `skips[i]` is how many entries to pass over before the one that `weights[i]` belongs to. It is one byte:
 a longer gap is bridged by storing a zero now and then.
+
+A model that must fit a size has one tensor, `packed`, in place of those two. It is a zlib stream of the
+skips, then the weights' low bytes, then their high bytes. Each weight is a whole number, in the *zigzag* code
+0, -1, 1, -2, 2, ..., so that the high byte of a small one is 0.
 """
 
+import zlib
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -23,6 +28,8 @@ KIND, VERSION = "ntuple", 1
 NETWORKS = {1: Network}  # by `features_version`: an n-tuple network reads the board itself
 _LONGEST_SKIP = 255
 _HEADER_BYTES = 8192  # left for the header and the card when a model must fit a size
+_USUAL_BYTES = 1.1  # of a packed weight with its skip
+_COARSENESS = 1.5  # a weight is rounded to about this many times the size at which it would be dropped
 _LARGEST = 1e30  # of a stored number: sums of these still fit a float32
 
 _Cell = Annotated[int, Field(ge=0, le=15, strict=True)]
@@ -73,13 +80,12 @@ def widened(history: Array) -> Floats:
 
 def to_model(network: Network, stored: Sparse, most_bytes: int | None = None) -> Model:
     """The model of a network whose stored form is given: exact, or shrunk to fit `most_bytes`."""
-    skips, weights, scale = stored.skips, stored.weights, 1.0
-    if most_bytes is not None:
-        skips, weights, _ = _most_used(network, stored, (most_bytes - _HEADER_BYTES) // 3)
-        scale = max(1.0, float(np.abs(weights).max(initial=0)) / 60_000)  # float16 ends at 65,504
-        weights = (weights / scale).astype(np.float16)
+    tensors, scale = {"skips": stored.skips, "weights": stored.weights}, 1.0
+    if most_bytes is not None and stored.weights.any():
+        packed, scale = _shrunk(network, stored, most_bytes - _HEADER_BYTES)
+        tensors = {"packed": packed}
     config = {"tuples": [list(cells) for cells in network.tuples], "base": network.base, "scale": scale}
-    return Model(Game2048.name, Game2048.version, KIND, VERSION, config, {"skips": skips, "weights": weights})
+    return Model(Game2048.name, Game2048.version, KIND, VERSION, config, tensors)
 
 
 def read_network(model: Model) -> Network:
@@ -89,20 +95,24 @@ def read_network(model: Model) -> Network:
     except ValidationError as error:
         raise _damaged(f"its setting {error.errors()[0]['loc'][0]!r} is missing or wrong") from None
     network = encoder_for(NETWORKS, model).blank(config.tuples, config.base)
-    places = read_places(model, network)
-    weights = model.tensor("weights", places.shape, np.floating)
+    places, weights = read_weights(model, network)
     if not float(np.abs(weights).max(initial=0)) * config.scale <= _LARGEST:
         raise _damaged("its weights are too large to add up")
     network.weights[places] = weights.astype(np.float32) * np.float32(config.scale)
     return network
 
 
-def read_places(model: Model, network: Network) -> Ints:
-    """Where in the network's tables each stored weight belongs."""
-    places = _places(model.tensor("skips", (None,), np.uint8))
+def read_weights(model: Model, network: Network) -> tuple[Ints, Array]:
+    """Where in the network's tables each stored weight belongs, and the weights before their `scale`."""
+    if "packed" in model.tensors and "skips" not in model.tensors:
+        skips, weights = _unpack(model.tensor("packed", (None,), np.uint8), len(network.weights))
+    else:
+        skips = model.tensor("skips", (None,), np.uint8)
+        weights = model.tensor("weights", skips.shape, np.floating)
+    places = _places(skips)
     if len(places) and places[-1] >= len(network.weights):
         raise _damaged("it has weights beyond the end of its tables")
-    return places
+    return places, weights
 
 
 def _damaged(fault: str) -> UserError:
@@ -113,17 +123,46 @@ def _places(skips: Array) -> Ints:
     return np.cumsum(skips.astype(np.int64) + 1) - 1
 
 
-def _most_used(network: Network, stored: Sparse, room: int) -> Sparse:
-    """At most `room` weights, bridges included: those whose loss would change the most values."""
-    if len(stored.weights) <= room:
-        return stored
+def _shrunk(network: Network, stored: Sparse, room: int) -> tuple[Array, float]:
+    """The tensor `packed` in at most `room` bytes, and its scale.
+
+    Changing a weight does harm in proportion to the squared change, times how often the weight is used. So
+    the weights whose loss does the least harm are dropped, and the rarer ones are rounded more coarsely.
+    """
     # A weight's summed errors grow with its visits.
-    worth = np.abs(stored.weights) * (widened(stored.history[:, 1]) if len(stored.history) else 1)
-    dropped = min(len(worth) - room + len(network.weights) // (_LONGEST_SKIP + 1), len(worth) - 1)
-    kept = np.flatnonzero(worth > np.partition(worth, dropped)[dropped])
-    table = np.zeros(len(network.weights), np.float32)
-    table[_places(stored.skips)[kept]] = stored.weights[kept]
-    return sparse(table)
+    uses = widened(stored.history[:, 1]) + 1e-9 if len(stored.history) else np.ones_like(stored.weights)
+    places, harms = _places(stored.skips), np.square(stored.weights, dtype=np.float64) * uses
+    count = min(np.count_nonzero(harms), int(room / _USUAL_BYTES))
+    while True:
+        kept = np.argpartition(harms, -count)[-count:]
+        weights, steps = stored.weights[kept], _COARSENESS * np.sqrt(harms[kept].min() / uses[kept])
+        scale = max(float(np.quantile(steps, 0.02)), float(np.abs(weights).max()) / 16_000)
+        multiples = 2 ** np.log2(steps / scale).clip(min=0).astype(np.int64)  # few kinds pack better
+        table = np.zeros(len(network.weights), np.float32)
+        table[places[kept]] = np.round(weights / (scale * multiples)) * multiples
+        if len(packed := _pack(sparse(table))) <= room:
+            return packed, scale
+        count = int(0.98 * count * room / len(packed))
+
+
+def _pack(stored: Sparse) -> Array:
+    wholes = stored.weights.astype(np.int32)
+    codes = (wholes << 1) ^ (wholes >> 31)
+    planes = np.array([stored.skips, codes & 255, codes >> 8], np.uint8)
+    packer = zlib.compressobj(strategy=zlib.Z_HUFFMAN_ONLY)  # the bytes have no repeated runs worth finding
+    return np.frombuffer(packer.compress(planes.data) + packer.flush(), np.uint8)
+
+
+def _unpack(packed: Array, most_weights: int) -> tuple[Array, Array]:
+    unpacker = zlib.decompressobj()
+    try:
+        planes = np.frombuffer(unpacker.decompress(packed.data, 3 * most_weights), np.uint8).reshape(3, -1)
+    except (zlib.error, ValueError):
+        planes = None
+    if planes is None or not unpacker.eof:
+        raise _damaged("its packed weights cannot be read")
+    codes = planes[1] | planes[2].astype(np.int32) << 8
+    return planes[0], (codes >> 1) ^ -(codes & 1)
 
 
 @kernel

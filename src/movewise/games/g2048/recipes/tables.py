@@ -130,7 +130,7 @@ class TableLearner(Learner, Generic[SomeSettings]):
         self.network = storage.read_network(model)
         self._blank_history()
         if len(self.history):
-            places = storage.read_places(model, self.network)
+            places = storage.read_weights(model, self.network)[0]
             if len(state.get("history", ())):
                 self.history[places] = storage.widened(model.tensor("history", (len(places), 2), np.uint16))
             else:
