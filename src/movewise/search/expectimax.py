@@ -72,9 +72,13 @@ class Expectimax(Agent):
 
     def score(self, turn: Turn) -> Floats:
         if len(turn) <= self.batch:
-            return move_values(self.tree, turn, self.depth - 1, self.cut)
+            return self.search(turn)
         parts = np.split(np.arange(len(turn)), range(self.batch, len(turn), self.batch))
-        return np.concatenate([Expectimax.score(self, turn.select(rows)) for rows in parts])
+        return np.concatenate([self.search(turn.select(rows)) for rows in parts])
+
+    def search(self, turn: Turn) -> Floats:
+        """The scores of one batch."""
+        return move_values(self.tree, turn, self.depth - 1, self.cut)
 
     def value(self, turn: Turn) -> Floats:
         return best_of_each(self.score(turn), turn.offsets, self.tree.lost)
@@ -101,15 +105,15 @@ def _expect(tree: Tree, afterstates: Array, owners: Ints, reach: Floats, depth: 
         afterstates, owners, reach = afterstates[likely], owners[likely], reach[likely]
     outcome_offsets, probabilities, move_offsets, rewards, following = tree.branch(afterstates)
     words = following.view(np.uint64).reshape(len(following), following.itemsize // 8)
-    links, firsts, owners, reach = _merge(words, outcome_offsets, probabilities, move_offsets, owners, reach)
+    links, firsts, owners, reach = merge(words, outcome_offsets, probabilities, move_offsets, owners, reach)
     deeper = _expect(tree, following.take(firsts), owners, reach, depth - 1, cut)
-    best = _best_moves(move_offsets, rewards, links, deeper, tree.lost)
+    best = best_moves(move_offsets, rewards, links, deeper, tree.lost)
     values[likely] = tree.average(best, probabilities, outcome_offsets)
     return values
 
 
 @kernel
-def _merge(
+def merge(
     words: Array,
     outcome_offsets: Ints,
     probabilities: Floats,
@@ -164,7 +168,7 @@ def _same(words: Array, row: int, other: int) -> bool:
 
 
 @kernel
-def _best_moves(move_offsets: Ints, rewards: Floats, links: Array, deeper: Floats, lost: float) -> Floats:
+def best_moves(move_offsets: Ints, rewards: Floats, links: Array, deeper: Floats, lost: float) -> Floats:
     """For each outcome, the reward of its best move plus the value of that move's afterstate."""
     scores = np.empty_like(rewards)
     for move in range(len(rewards)):

@@ -1,12 +1,14 @@
 """What 2048 gives to expectimax: its options, and a fast tree of packed boards."""
 
-from typing import Any
+from typing import Any, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from movewise.core.arrays import Floats, Ints
+from movewise.core.errors import UserError
 from movewise.core.game import BoardGame, Game
 from movewise.core.grades import Grading
+from movewise.core.messages import Phrase
 from movewise.core.settings import Settings
 from movewise.core.turn import Turn
 from movewise.games.g2048.networks import Network
@@ -16,10 +18,29 @@ from movewise.search.expectimax import Branches, Expectimax, Tree
 DEEPEST = 6
 _BATCHES = {1: 512, 2: 64, 3: 4}  # games searched together at each depth, so that a level fits the cache
 
+_TOO_DEEP = Phrase(
+    "too_deep_for_all_lines",
+    "a search of all lines may be {deepest} moves deep at most. Lower `depth`, or set `effort`",
+    "搜索全部分支时，深度最多为 {deepest}。请减小 `depth`，或者设置 `effort`",
+)
+
 
 class SearchOptions(Settings):
     depth: int = Field(1, ge=1, le=DEEPEST, description="The player's moves to look ahead; 1: no search")
     cut: float = Field(1e-3, ge=0, le=1, description="Do not search on from a board less likely than this")
+
+
+class SurvivalOptions(SearchOptions):
+    depth: int = Field(1, ge=1, le=32, description=SearchOptions.model_fields["depth"].description)
+    effort: int = Field(
+        0, ge=0, le=200_000, description="Search only the likely and risky lines, in proportion; 0: all lines"
+    )
+
+    @model_validator(mode="after")
+    def _ends_in_time(self) -> Self:
+        if self.depth > DEEPEST and not self.effort:
+            raise UserError(_TOO_DEEP(deepest=DEEPEST))
+        return self
 
 
 class Search(Expectimax):

@@ -19,7 +19,7 @@ from movewise.games.g2048.recipes.transformer.settings import (
     TransformerSettings,
 )
 from movewise.games.g2048.rules import Game2048
-from movewise.games.g2048.search import PackedTree, PointsSearch, SearchOptions
+from movewise.games.g2048.search import PackedTree, PointsSearch, SearchOptions, SurvivalOptions
 from movewise.games.g2048.situation import USUAL_WEIGHTS
 from movewise.learn.ppo.parts import Parts
 from movewise.learn.recipes import recipe_of_parts
@@ -86,7 +86,7 @@ RECIPES: Mapping[str, Recipe] = {
 }
 MODELS: Mapping[str, ModelSpec] = {
     storage.KIND: ModelSpec(_load, max(storage.NETWORKS), SearchOptions),
-    player.KIND: ModelSpec(player.load, max(storage.NETWORKS), SearchOptions),
+    player.KIND: ModelSpec(player.load, max(storage.NETWORKS), SurvivalOptions),
     KIND: ModelSpec(_load_transformer, task.BoardEncoder.version, SearchOptions),
     **standard.MODELS,
 }

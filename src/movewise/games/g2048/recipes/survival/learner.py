@@ -20,7 +20,7 @@ from movewise.games.g2048.recipes.survival import td
 from movewise.games.g2048.recipes.survival.player import ALL_STAGES, KIND, SurvivalPlayer, SurvivalTree
 from movewise.games.g2048.recipes.tables import TableLearner, TableSettings, Trace
 from movewise.games.g2048.recipes.td import GAMES
-from movewise.games.g2048.search import SearchOptions
+from movewise.games.g2048.search import SurvivalOptions
 
 BASE = 1.5  # a board never seen has a risk of 0.82, so play stays with the boards that it knows
 JUDGED_STARTS = 64  # of each stage, to find its usual risk
@@ -73,7 +73,7 @@ class SurvivalLearner(TableLearner[SurvivalSettings]):
         return dataclasses.replace(work, metrics={**work.metrics, **logged})
 
     def agent(self) -> Agent:
-        return SurvivalPlayer(self.game, self.network, self._stakes(), SearchOptions())
+        return SurvivalPlayer(self.game, self.network, self._stakes(), SurvivalOptions())
 
     def model(self) -> Model:
         model = storage.to_model(self.network, self.sparse(), self.settings.most_bytes())

@@ -13,13 +13,15 @@ from movewise.core.turn import Turn
 from movewise.games.g2048.downgrading import LEAST_LARGE, downgrade_views
 from movewise.games.g2048.networks import Network
 from movewise.games.g2048.recipes import storage
+from movewise.games.g2048.recipes.survival import selective
 from movewise.games.g2048.recipes.survival.td import risk_of
 from movewise.games.g2048.rules import TOP_RANK
-from movewise.games.g2048.search import PackedTree, PointsSearch, SearchOptions
+from movewise.games.g2048.search import PackedTree, PointsSearch, SurvivalOptions
 from movewise.search.expectimax import Branches
 
 KIND = "ntuple-risk"
 ALL_STAGES = 2 << (TOP_RANK - LEAST_LARGE)
+BATCH_EFFORT = 40_000  # the total of the games that are searched together, so that a level fits the cache
 
 
 class SurvivalTree(PackedTree):
@@ -42,10 +44,12 @@ class SurvivalPlayer(PointsSearch):
     """`stakes` has, for each stage, the points still to come on a board without risk."""
 
     def __init__(
-        self, game: BoardGame[Any], network: Network, stakes: Floats, options: SearchOptions
+        self, game: BoardGame[Any], network: Network, stakes: Floats, options: SurvivalOptions
     ) -> None:
         super().__init__(game, SurvivalTree(game, network), options)
-        self.stakes = stakes
+        self.stakes, self.effort = stakes, options.effort
+        if self.effort:
+            self.batch = max(1, BATCH_EFFORT // self.effort)
 
     def score(self, turn: Turn) -> Floats:
         views = turn.views.copy()
@@ -53,8 +57,14 @@ class SurvivalPlayer(PointsSearch):
         survivals = super().score(dataclasses.replace(turn, views=views))
         return survivals * self.stakes[stages][turn.owners]
 
+    def search(self, turn: Turn) -> Floats:
+        if not self.effort:
+            return super().search(turn)
+        roots = self.tree.roots(turn)[0]
+        return selective.move_values(self.tree, roots, turn.offsets, self.depth - 1, self.cut, self.effort)
 
-def load(game: BoardGame[Any], model: Model, options: SearchOptions) -> SurvivalPlayer:
+
+def load(game: BoardGame[Any], model: Model, options: SurvivalOptions) -> SurvivalPlayer:
     """The player of a stored model."""
     stakes = model.tensor("stakes", (ALL_STAGES,), np.floating).astype(np.float32)
     return SurvivalPlayer(game, storage.read_network(model), stakes, options)
