@@ -57,6 +57,16 @@ def test_kept_checkpoints_play_by_number_and_change_nothing_that_is_learned(tmp_
     assert "a checkpoint's number" in refusal("eval", "doudizhu", f"{run.path}:checkpoint=first")
 
 
+def test_a_check_of_more_games_has_a_narrower_interval(tmp_path):
+    def width(games):
+        settings = {"tuples": "5x4", "check_games": games}
+        run = movewise.train("2048", steps=1000, out=tmp_path / str(games), threads=1, settings=settings).run
+        check = Run(run).checks()[-1]["strength"]
+        return check["high"] - check["low"]
+
+    assert 3 < width(50) / width(1250) < 8  # by the square root of their number, 5
+
+
 def test_a_learner_without_batches_ends_its_slice_for_a_check(tmp_path):
     settings = {"tuples": "5x4", "check_every": 300, "keep_every": 500}
     trained = movewise.train("2048", steps=1000, out=tmp_path, threads=1, settings=settings)

@@ -164,13 +164,13 @@ def _train(
     stop: threading.Event,
     on_progress: Callable[[Progress], None],
 ) -> Trained:
-    recipe = spec.recipes[info.recipe]
+    games = info.settings["check_games"] or spec.recipes[info.recipe].check_games
 
     def match(agent: Agent) -> Match:
         return Match(judged, agent, rival, info.seed, "select")
 
     def check(agent: Agent) -> Estimate:
-        return run_match(match(agent), recipe.check_games, info.threads).metrics[spec.headline]
+        return run_match(match(agent), games, info.threads).metrics[spec.headline]
 
     training = Training(run, info, learner, check)
     if not stop.is_set():

@@ -33,6 +33,7 @@ class RecipeSettings(Settings):
     patience: int = Field(0, ge=0, description="Stop after this many games with no better result; 0: never")
     check_every: int = Field(0, ge=0, description="Steps between two checks of strength; 0: by the clock")
     check_against: str = Field("", description="The checks' opponent; by default the strongest baseline")
+    check_games: int = Field(0, ge=0, le=100_000, description="Games in a check; 0: the recipe's own number")
     keep_every: int = Field(0, ge=0, description="Keep a checkpoint each time after so many steps; 0: none")
 
     @classmethod
@@ -161,7 +162,7 @@ class Recipe:
     settings: type[RecipeSettings]
     build: Callable[[Setup[Any]], Learner]  # import PyTorch inside it, so that listing recipes stays quick
     starts_from: tuple[str, ...]  # the kinds of model that `--init` may give it
-    check_games: int  # the size of each strength check during training
+    check_games: int  # the usual size of a strength check during training
     rules: Mapping[str, Any] = field(default_factory=dict)  # defaults in training, under the user's
     devices: tuple[str, ...] = ("cpu",)
     scales_by: Literal["gradients", "trials"] | None = None  # on a cluster, through `Setup.member` or `farm`

@@ -47,7 +47,9 @@ def _try_stage(spec: GameSpec, stage: Stage, start: Path | None, out: Path, here
     if here:
         plans.fitted_to_memory(spec.recipes[stage.recipe].settings.read(stage.settings, "setting"), 1, True)
     plays_batches = "games" in stage.settings
-    shorter = {"check_every": 0, "keep_every": 0} | ({"games": _TRIAL_GAMES} if plays_batches else {})
+    shorter = dict.fromkeys(("check_every", "check_games", "keep_every"), 0)
+    if plays_batches:
+        shorter["games"] = _TRIAL_GAMES
     if stage.settings.get("demonstrations"):
         shorter["demonstrations"] = _TRIAL_GAMES
     trained = train(

@@ -4,6 +4,7 @@ export default {
   "setting.patience": ["Stop after games without gain (0: never)", "多少局无进步就停止（0 为不停）"],
   "setting.keep_every": ["Decisions between kept checkpoints", "每多少次决策保留一个检查点"],
   "setting.check_every": ["Decisions between checks of strength", "每多少次决策评测一次"],
+  "setting.check_games": ["Games in each check", "每次评测的局数"],
   "setting.check_against": ["Opponent in the checks", "评测时的对手"],
   "setting.learning_rate": ["Learning rate", "学习率"],
   "setting.final_learning_rate": ["Learning rate at the end", "结束时的学习率"],
