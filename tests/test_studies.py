@@ -200,9 +200,22 @@ def test_a_wrong_study_is_refused_before_anything_is_made(tmp_path, text, messag
     assert not (tmp_path / "out").exists()
 
 
+def test_a_study_trains_only_the_variants_asked_for_and_takes_more_later(tmp_path):
+    (tmp_path / "s.toml").write_text(STUDY + "[variants.plain]\ntrace = 0\n", "utf-8")
+    command = ["ablate", "2048", "--study", tmp_path / "s.toml", "--out", tmp_path / "out", "--seeds", 1]
+
+    def trained(variant):
+        answer = json.loads(cli_here(*command, "--variant", variant, "--json").stdout)
+        return [each["name"] for each in answer["variants"]]
+
+    assert "frozen" in refusal(*command, "--variant", "frozn")
+    assert trained("plain") == ["基线", "plain"]
+    assert trained("frozen") == ["基线", "frozen", "plain"]
+
+
 def test_the_bundled_studies_are_sound():
     found = [
         (game["name"], study["name"]) for game in movewise.catalog()["games"] for study in game["studies"]
     ]
     assert {("tetris", "dqn"), ("guandan", "two-stage")} <= set(found)
-    assert all(len(read_study(find_game(game), name, {}, 0).seeds) == 3 for game, name in found)
+    assert all(len(read_study(find_game(game), name, {}, 0).seeds) == 5 for game, name in found)

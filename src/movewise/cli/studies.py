@@ -24,6 +24,9 @@ def ablate(
     steps: Annotated[int | None, Option(help="Or this many decisions.")] = None,
     seeds: Annotated[int | None, Option(help="How many, counted from --seed.")] = None,
     games: Games = None,
+    variant: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Train only this one and the first. Repeatable.")
+    ] = None,
     ray: flags.Ray = None,
     workers: flags.Workers = None,
     seed: flags.Seed = 0,
@@ -41,6 +44,7 @@ def ablate(
             steps=steps,
             seeds=seeds,
             games=games,
+            variants=variant or (),
             seed=seed,
             rules=flags.pairs(rule),
             threads=threads,

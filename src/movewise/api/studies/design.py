@@ -1,5 +1,6 @@
 """What a study's TOML file says, checked before anything is trained."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -136,6 +137,16 @@ def read_study(spec: GameSpec, study: str | Path | None, changes: dict[str, Any]
     )
     design.plugins = list(plugin_copies.in_use(spec.name, sorted(design.recipes)).values())
     return design
+
+
+def with_only(design: Study, names: Sequence[str]) -> Study:
+    """The study with only the named variants, besides its reference."""
+    for name in names:
+        if name not in design.variants:
+            raise unknown("variant", name, design.variants)
+    kept = {next(iter(design.variants)), *names}
+    variants = {name: stages for name, stages in design.variants.items() if name in kept}
+    return design.model_copy(update={"variants": variants})
 
 
 def _stages(spec: GameSpec, shared: plans.Choices, section: dict[str, Any]) -> list[Stage]:

@@ -4,7 +4,7 @@ import contextlib
 import logging
 import math
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from movewise.api.reports.sheets import differences
 from movewise.api.studies import job as jobs
 from movewise.api.studies.checks import identical_variants, try_variants
 from movewise.api.studies.defaults import with_all_settings
-from movewise.api.studies.design import FILE, Study, load_plugins_of, read_study, stored_study
+from movewise.api.studies.design import FILE, Study, load_plugins_of, read_study, stored_study, with_only
 from movewise.api.studies.patches import fingerprint
 from movewise.api.studies.results import RESULT, stored_result
 from movewise.core.errors import UserError
@@ -48,6 +48,7 @@ def ablate(
     steps: int | None = None,
     seeds: int | None = None,
     games: int | None = None,
+    variants: str | Sequence[str] = (),
     seed: int = 0,
     rules: Mapping[str, Any] | None = None,
     threads: int | None = None,
@@ -58,12 +59,17 @@ def ablate(
     """Train and measure each variant of a study with each seed. The same call again goes on where it stopped.
 
     `study` is a bundled name or a TOML file. `minutes` or `steps`, `seeds` and `games` override it.
+    If `variants` names some, only those, the first variant and those already begun are trained.
     """
     load_plugins_of(study)
     spec = find_game(game)
     asked = {"minutes": minutes, "steps": steps, "seeds": seeds, "games": games, "rules": rules or None}
     design = read_study(spec, study, {key: value for key, value in asked.items() if value is not None}, seed)
     root = Path(out or f"runs/{spec.name}-study-{design.name}")
+    if variants:
+        begun = stored_study(root).variants if (root / FILE).exists() else {}
+        named = [variants] if isinstance(variants, str) else variants
+        design = with_only(design, [*named, *(name for name in begun if name in design.variants)])
     places = threads_or_workers(threads, workers, on_cluster=ray is not None)
     settled = with_all_settings(spec, design, root)
     _check_free(root, design)
