@@ -132,7 +132,7 @@ def _shrunk(network: Network, stored: Sparse, room: int) -> tuple[Array, float]:
     # A weight's summed errors grow with its visits.
     uses = widened(stored.history[:, 1]) + 1e-9 if len(stored.history) else np.ones_like(stored.weights)
     places, harms = _places(stored.skips), np.square(stored.weights, dtype=np.float64) * uses
-    count = min(np.count_nonzero(harms), int(room / _USUAL_BYTES))
+    count = min(int(np.count_nonzero(harms)), int(room / _USUAL_BYTES))
     while True:
         kept = np.argpartition(harms, -count)[-count:]
         weights, steps = stored.weights[kept], _COARSENESS * np.sqrt(harms[kept].min() / uses[kept])
