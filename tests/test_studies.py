@@ -17,7 +17,7 @@ from movewise.api.reports.groups import study_groups
 from movewise.api.reports.sheets import differences
 from movewise.api.studies import job, runner
 from movewise.api.studies.defaults import with_all_settings
-from movewise.api.studies.design import read_study
+from movewise.api.studies.design import as_begun, read_study
 from movewise.core.registry import find_game
 from movewise.learn.run import Run, write_stored
 
@@ -138,6 +138,33 @@ def test_new_runs_of_a_study_take_the_defaults_of_its_earlier_runs(tmp_path):
     shutil.copytree(Path(__file__).parent / "doudizhu" / "data" / "run-1", tmp_path / "a" / "seed-1")
     entropy = Run(tmp_path / "a" / "seed-1").info().settings["entropy"]
     assert entropy != 0.06 and settings() == [[False, entropy, 0.3], [False, entropy, 0.2]]
+
+
+def test_a_default_that_follows_from_one_variants_setting_reaches_no_other(tmp_path):
+    spec = find_game("tetris")
+    design = read_study(spec, "dqn", {}, 0)
+
+    def networks():
+        stages = with_all_settings(spec, design, tmp_path).variants
+        return [stages[name][0].settings["network"] for name in ("default", "keys")]
+
+    for name in ("keys", "default"):
+        settings = {**design.variants[name][0].settings, "games": 4, "width": 8, "check_games": 2}
+        out = tmp_path / design.folder(name, 0)
+        movewise.train("tetris", recipe="dqn", settings=settings, steps=8, out=out, threads=1)
+        assert networks() == ["skyline", "mlp"]
+
+
+def test_a_bundled_study_goes_on_as_it_began_after_an_upgrade(tmp_path):
+    spec = find_game("guandan")
+    (tmp_path / "two-stage.toml").write_text(
+        "recipe = 'two-stage'\nsteps = 99\n[variants.flat]\nstages = 1\n[variants.whole]", "utf-8"
+    )
+    old, new = (read_study(spec, study, {}, 0) for study in (tmp_path / "two-stage.toml", "two-stage"))
+    write_stored(tmp_path / "study.json", old)
+    assert as_begun(new, tmp_path, {}) == old != new
+    assert as_begun(new, tmp_path, {"seeds": 4}).seeds == [0, 1, 2, 3]
+    assert "other settings" in refusal("ablate", "guandan", "--out", tmp_path, "--minutes", 1)
 
 
 def test_a_study_is_decided_against_the_opponent_of_its_checks(tmp_path):

@@ -43,10 +43,10 @@ class Group:
 
 
 def study_groups(root: Path) -> list[Group]:
-    """A group for each variant, of the seeds that have finished. It warns of a damaged run."""
+    """A group for each variant that has begun, of the seeds that have finished. It warns of a damaged run."""
     study = stored_study(root)
     plugin_copies.require_game(root, study.game, study.plugins)
-    groups = [Group(variant) for variant in study.variants]
+    groups = [Group(name) for place, name in enumerate(study.variants) if not place or (root / name).exists()]
     for group in groups:
         for job in (Job(study=study, variant=group.name, seed=seed) for seed in study.seeds):
             try:

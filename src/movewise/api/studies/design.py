@@ -139,14 +139,28 @@ def read_study(spec: GameSpec, study: str | Path | None, changes: dict[str, Any]
     return design
 
 
-def with_only(design: Study, names: Sequence[str]) -> Study:
-    """The study with only the named variants, besides its reference."""
+def as_begun(design: Study, root: Path, changes: dict[str, Any]) -> Study:
+    """A bundled study as `root` holds it, if an upgrade has changed its variants. The flags still count."""
+    old = stored_study(root) if (root / FILE).exists() else design
+    if (old.game, old.name) != (design.game, design.name) or old.variants == design.variants:
+        return design
+    first = design.seeds[0]
+    asked = {
+        "budget": design.budget if changes.keys() & {"minutes", "steps"} else old.budget,
+        "seeds": list(range(first, first + changes.get("seeds", len(old.seeds)))),
+        "games": changes.get("games", old.games),
+        "rules": {**old.rules, **changes.get("rules", {})},
+    }
+    return old.model_copy(update=asked)
+
+
+def wanted_variants(design: Study, names: str | Sequence[str]) -> list[str]:
+    """The reference and the named variants, or all of them if none is named."""
+    names = [names] if isinstance(names, str) else names
     for name in names:
         if name not in design.variants:
             raise unknown("variant", name, design.variants)
-    kept = {next(iter(design.variants)), *names}
-    variants = {name: stages for name, stages in design.variants.items() if name in kept}
-    return design.model_copy(update={"variants": variants})
+    return [name for place, name in enumerate(design.variants) if not (place and names) or name in names]
 
 
 def _stages(spec: GameSpec, shared: plans.Choices, section: dict[str, Any]) -> list[Stage]:

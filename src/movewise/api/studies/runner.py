@@ -11,13 +11,22 @@ from typing import Any
 
 from movewise.api import plugins
 from movewise.api.bench import training_speed
+from movewise.api.catalog import bundled
 from movewise.api.clusters import cluster_at, threads_or_workers
 from movewise.api.reports.groups import study_groups
 from movewise.api.reports.sheets import differences
 from movewise.api.studies import job as jobs
 from movewise.api.studies.checks import identical_variants, try_variants
 from movewise.api.studies.defaults import with_all_settings
-from movewise.api.studies.design import FILE, Study, load_plugins_of, read_study, stored_study, with_only
+from movewise.api.studies.design import (
+    FILE,
+    Study,
+    as_begun,
+    load_plugins_of,
+    read_study,
+    stored_study,
+    wanted_variants,
+)
 from movewise.api.studies.patches import fingerprint
 from movewise.api.studies.results import RESULT, stored_result
 from movewise.core.errors import UserError
@@ -59,33 +68,29 @@ def ablate(
     """Train and measure each variant of a study with each seed. The same call again goes on where it stopped.
 
     `study` is a bundled name or a TOML file. `minutes` or `steps`, `seeds` and `games` override it.
-    If `variants` names some, only those, the first variant and those already begun are trained.
+    If `variants` names some, only those and the first variant are trained.
     """
     load_plugins_of(study)
     spec = find_game(game)
     asked = {"minutes": minutes, "steps": steps, "seeds": seeds, "games": games, "rules": rules or None}
-    design = read_study(spec, study, {key: value for key, value in asked.items() if value is not None}, seed)
+    changes = {key: value for key, value in asked.items() if value is not None}
+    design = read_study(spec, study, changes, seed)
     root = Path(out or f"runs/{spec.name}-study-{design.name}")
-    if variants:
-        begun = stored_study(root).variants if (root / FILE).exists() else {}
-        named = [variants] if isinstance(variants, str) else variants
-        design = with_only(design, [*named, *(name for name in begun if name in design.variants)])
+    if study is None or str(study) in bundled(spec.studies):
+        design = as_begun(design, root, changes)
+    wanted = wanted_variants(design, variants)
     places = threads_or_workers(threads, workers, on_cluster=ray is not None)
     settled = with_all_settings(spec, design, root)
     _check_free(root, design)
     unfinished = [
-        name
-        for name in design.variants
-        if not all(stored_result(root / design.folder(name, s)) for s in design.seeds)
+        name for name in wanted if not all(stored_result(root / design.folder(name, s)) for s in design.seeds)
     ]
     try_variants(spec, settled, unfinished, here=ray is None)
     shared: dict[str, Any] = {
         "plugins": plugins.packed(spec.name),
         "fingerprint": fingerprint(spec, design.recipes),
     }
-    every = [
-        jobs.Job(study=settled, variant=v, seed=s, **shared) for s in design.seeds for v in design.variants
-    ]
+    every = [jobs.Job(study=settled, variant=v, seed=s, **shared) for s in design.seeds for v in wanted]
     failures, interrupted = [], False
     with cluster_at(ray, workers) as cluster, _claimed(root, design):
         left = [job for job in every if _is_left(root / job.folder)]
