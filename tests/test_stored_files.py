@@ -17,7 +17,7 @@ ADVICE = json.loads((DATA / "advice.json").read_text("utf-8"))
 POSITIONS, SCORES, INPUTS = stored("positions.json"), stored("scores.json"), stored("inputs.json")
 RUNS = [DATA / "study-1/plain/seed-0", DATA / "evolve-1", *sorted((RELEASE / "runs").iterdir())]
 # Today's name for an agent of the release whose own name has gone to a newer one.
-RENAMED = {"doudizhu net": "net-1", "guandan net": "net-1"}
+RENAMED = {"doudizhu net": "net-1", "guandan net": "net-1", "2048 best": "ntuple:depth=3"}
 # Tetris's `best` was one of these two on each board. Its own scores now have one scale.
 TETRIS_BEST = ("net:depth=1,beam=3,danger=4", "dt10:depth=1,beam=3,danger=4")
 CARD_SEARCHES = ("doudizhu best", "guandan best")  # these have since gained a solver, and a larger budget

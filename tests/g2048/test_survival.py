@@ -7,10 +7,12 @@ import pytest
 from helpers import metric, refusal
 
 import movewise
+from movewise.api.plans import starting_model
 from movewise.core.model import save_model
+from movewise.core.registry import find_game
 from movewise.games.g2048 import downgrading, packed
 from movewise.games.g2048.networks import TUPLE_SETS, Network, tiled
-from movewise.games.g2048.recipes.survival import learner, td
+from movewise.games.g2048.recipes.survival import learner, selective, td
 from movewise.games.g2048.rules import VIEW
 from movewise.learn.run import Run
 
@@ -97,6 +99,57 @@ def test_boards_that_differ_only_in_the_gaps_between_large_tiles_rank_their_move
     assert shares("131072 65536 4096") == pytest.approx(shares("2048 1024 512"))
 
 
+def positions(agent, moves, games=12):
+    states = GAME.reset(movewise.game_keys(0, "train", 0, games))
+    for _ in range(moves):
+        rows = np.flatnonzero(states["status"] == 0)
+        GAME.apply(states, rows, movewise.choose(agent, GAME.turn(states, rows)))
+    return GAME.turn(states, np.flatnonzero(states["status"] == 0))
+
+
+def test_a_selective_search_with_no_limit_on_effort_is_plain_expectimax(run):
+    plain = movewise.load_agent(GAME, f"{run}:depth=3,cut=0")
+    turn = positions(movewise.load_agent(GAME, run), 200)
+    turn = turn.select(np.flatnonzero(turn.counts > 1))
+    found = selective.move_values(plain.tree, plain.tree.roots(turn)[0], turn.offsets, 2, 0.0, 1e30)
+    assert found == pytest.approx(plain.search(turn), abs=1e-4)
+
+
+def test_a_selective_search_of_a_position_does_not_depend_on_the_others(run):
+    agent = movewise.load_agent(GAME, f"{run}:depth=12,cut=0,effort=2000")
+    turn = positions(movewise.load_agent(GAME, run), 200)
+    alone = np.concatenate([agent.score(turn.select(np.array([row]))) for row in range(len(turn))])
+    assert agent.score(turn).tolist() == alone.tolist() != movewise.load_agent(GAME, run).score(turn).tolist()
+
+
+def test_a_selective_search_plays_better_than_none(run):
+    plain, searched = (
+        metric(movewise.evaluate("2048", agent, games=40), "score")
+        for agent in (run, f"{run}:depth=12,cut=0,effort=300")
+    )
+    assert searched.low > plain.high
+
+
+def test_best_can_start_a_run_of_either_table_recipe():
+    recipes = find_game("2048").recipes
+    kinds = [starting_model(GAME, recipes[name], "best:depth=2").kind for name in ("ntuple", "survival")]
+    assert kinds == ["ntuple", "ntuple-risk"]
+
+
+def test_the_usual_cut_holds_only_in_a_search_of_all_lines(run):
+    asked = "depth=3", "depth=3,effort=9", "depth=3,effort=9,cut=0.5"
+    assert [movewise.load_agent(GAME, f"{run}:{options}").cut for options in asked] == [0.001, 0, 0.5]
+
+
+def test_best_counts_the_points_of_a_chain_that_makes_65536():
+    board = "32768 16384 8192 4096 / 512 512 1024 2048 / 4 2 0 0 / 0 0 0 0"
+    assert movewise.advise("2048", {"board": board})["moves"][0]["score"] > 130_000
+
+
+def test_a_deep_search_of_all_lines_is_refused(run):
+    assert "`effort`" in refusal("eval", "2048", f"{run}:depth=7")
+
+
 def test_a_resumed_run_keeps_its_starts(tmp_path):
     def entered():
         return Run(tmp_path).state(Run(tmp_path).pointer().latest)["entered"]
@@ -107,8 +160,10 @@ def test_a_resumed_run_keeps_its_starts(tmp_path):
     assert before.sum() > 0 and (entered() >= before).all()
 
 
-def test_a_model_without_its_stakes_is_refused(run, tmp_path):
+@pytest.mark.parametrize("stakes", [np.full(9, 1e4), np.zeros(512), np.full(512, -1e4), np.full(512, 1e300)])
+def test_a_model_with_damaged_stakes_is_refused(run, tmp_path, stakes):
     model = Run(run).model()
-    tensors = {**model.tensors, "stakes": model.tensors["stakes"][:9]}
+    assert model.tensors["stakes"].shape == (512,)
+    tensors = {**model.tensors, "stakes": stakes}
     save_model(dataclasses.replace(model, tensors=tensors), tmp_path / "a.safetensors")
     assert "stakes" in refusal("eval", "2048", tmp_path / "a.safetensors")

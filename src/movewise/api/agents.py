@@ -140,7 +140,12 @@ def reaches_outside(spec: GameSpec, agent: str) -> bool:
 
 def names_outside(spec: GameSpec, agent: str) -> bool:
     """Whether it is one of the built-in agents that run a program or call a server."""
-    return is_outside(built_in_agents(spec).get(plain(_split_options(agent)[0]).lower()))
+    return is_outside(named_agent(spec, agent))
+
+
+def named_agent(spec: GameSpec, agent: str) -> AgentSpec | Alias | None:
+    """The built-in agent that is meant, if one is."""
+    return built_in_agents(spec).get(plain(_split_options(agent)[0]).lower())
 
 
 def find_model(spec: GameSpec, agent: str | Path, rules: Settings | None = None) -> Model:

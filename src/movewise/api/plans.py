@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from movewise.api.agents import find_model, reaches_outside
+from movewise.api.agents import find_model, named_agent, reaches_outside
 from movewise.api.catalog import bundled
 from movewise.core.display import cell
 from movewise.core.errors import UserError, quote, unknown
@@ -16,7 +16,7 @@ from movewise.core.machine import free_memory, thread_count
 from movewise.core.messages import Phrase
 from movewise.core.model import Model
 from movewise.core.recipe import NETWORK_DEVICES, Recipe, RecipeSettings
-from movewise.core.registry import GameSpec, find_game, unknown_or_plugin
+from movewise.core.registry import Alias, GameSpec, find_game, unknown_or_plugin
 from movewise.core.text import plain, read_toml
 from movewise.learn.run import Budget, RunInfo
 from movewise.learn.settings import AnchoredSettings, ImitationSettings
@@ -148,7 +148,10 @@ def resumed_choices(spec: GameSpec, info: RunInfo, asked: Choices) -> Choices:
 def starting_model(game: Game[Any], recipe: Recipe, init: str | Path) -> Model:
     """The model that a new run starts from."""
     spec = find_game(game.name)
-    model = find_model(spec, init, game.rules)
+    model, alias = find_model(spec, init, game.rules), isinstance(init, str) and named_agent(spec, init)
+    if model.kind not in recipe.starts_from and isinstance(alias, Alias) and alias.second_start:
+        second = find_model(spec, alias.second_start, game.rules)
+        model = second if second.kind in recipe.starts_from else model
     if model.kind not in recipe.starts_from:
         able = [name for name, other in spec.recipes.items() if model.kind in other.starts_from]
         cure = f" Use --recipe {' or '.join(able)}." if able else ""

@@ -18,7 +18,7 @@ from movewise.learn.run import Run
 RUN_PREFIX = "runs/"
 _OPTION = r"(?:checkpoint=(?:best|latest)|depth=[0-3]|lookahead=[01])"  # none can name a file
 _NAME = re.compile(rf"(?P<name>.*?)(?::(?P<options>{_OPTION}(?:,{_OPTION})*))?", re.DOTALL)
-_KEPT_A_SEAT = 3  # a game's agents in memory; one network can take a quarter of a gigabyte
+_KEPT_A_SEAT = 3  # a game's agents in memory; one network can take half a gigabyte
 
 _NO_LANGUAGE_MODEL = Phrase(
     "no_language_model",

@@ -22,8 +22,8 @@ FORMAT = 1
 
 _BAD_TENSOR = Phrase(
     "bad_tensor",
-    "The model's tensor {name} is missing or has the wrong shape or type.",
-    "模型缺少张量 {name}，或者它的形状、类型不对。",
+    "The model's tensor {name} is missing or has the wrong shape, type or values.",
+    "模型缺少张量 {name}，或者它的形状、类型或数值不对。",
 )
 _NOT_A_MODEL = Phrase(
     "not_a_model",
@@ -77,7 +77,13 @@ class Model:
     tensors: Mapping[str, Array]
     card: Mapping[str, Any] = field(default_factory=dict)  # how it was made; for people to read
 
-    def tensor(self, name: str, shape: tuple[int | None, ...], dtype: type[np.generic]) -> Array:
+    def tensor(
+        self,
+        name: str,
+        shape: tuple[int | None, ...],
+        dtype: type[np.generic],
+        between: tuple[float, float] | None = None,
+    ) -> Array:
         """A tensor, checked before a kernel sees it. `None` admits any size; `np.floating` any float."""
         found = self.tensors.get(name)
         if (
@@ -85,6 +91,7 @@ class Model:
             or not np.issubdtype(found.dtype, dtype)
             or found.ndim != len(shape)
             or any(size not in (None, actual) for size, actual in zip(shape, found.shape, strict=True))
+            or (between and not (between[0] <= float(found.min()) <= float(found.max()) <= between[1]))
         ):
             raise UserError(_BAD_TENSOR(name=repr(name)))
         return found

@@ -69,6 +69,7 @@ class Alias:
     target: str | Path
     options: Mapping[str, Any] = field(default_factory=dict)
     instead: Callable[[Any], str | None] | None = None  # from the rules: a target that suits them better
+    second_start: str | None = None  # what `--init` takes in a recipe that cannot start from the target
 
     def target_under(self, rules: Settings | None) -> str | Path:
         return (self.instead and rules and self.instead(rules)) or self.target

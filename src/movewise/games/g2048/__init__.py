@@ -12,6 +12,8 @@ from movewise.games.g2048.rules import Game2048
 from movewise.games.g2048.scene import Scene2048
 from movewise.games.g2048.search import SearchOptions as SearchOptions
 
+_MODELS = Path(__file__).parent / "models"
+
 SPEC = GameSpec(
     summary="Slide and merge tiles on a 4×4 board",
     titles=("2048", "2048"),
@@ -22,11 +24,14 @@ SPEC = GameSpec(
     agents={
         "greedy": AgentSpec("The move with the best situational score", GreedyAgent, GreedyOptions),
         "expectimax": AgentSpec("Search over a formula; needs no training", expectimax, ExpectimaxOptions),
-        "ntuple": Alias(
-            "The shipped n-tuple network, without search",
-            Path(__file__).parent / "models" / "ntuple.safetensors",
+        "ntuple": Alias("An n-tuple network of points, without search", _MODELS / "ntuple.safetensors"),
+        "survival": Alias("A stronger one, of risks, without search", _MODELS / "survival.safetensors"),
+        "best": Alias(
+            "The strongest that ships: survival with search",
+            "survival",
+            {"depth": 20, "effort": 10_000},
+            second_start="ntuple",
         ),
-        "best": Alias("The strongest that ships: ntuple with search", "ntuple", {"depth": 3}),
     },
     baselines=("random", "greedy", "expectimax"),
     headline="score",

@@ -20,8 +20,8 @@ _BATCHES = {1: 512, 2: 64, 3: 4}  # games searched together at each depth, so th
 
 _TOO_DEEP = Phrase(
     "too_deep_for_all_lines",
-    "a search of all lines may be {deepest} moves deep at most. Lower `depth`, or set `effort`",
-    "搜索全部分支时，深度最多为 {deepest}。请减小 `depth`，或者设置 `effort`",
+    "with `effort` at 0 all lines are searched, so `depth` may be {deepest} at most, and it is {depth}",
+    "`effort` 为 0 时会搜索全部分支，所以 `depth` 最多为 {deepest}，而现在是 {depth}",
 )
 
 
@@ -39,7 +39,7 @@ class SurvivalOptions(SearchOptions):
     @model_validator(mode="after")
     def _ends_in_time(self) -> Self:
         if self.depth > DEEPEST and not self.effort:
-            raise UserError(_TOO_DEEP(deepest=DEEPEST))
+            raise UserError(_TOO_DEEP(deepest=DEEPEST, depth=self.depth))
         return self
 
 

@@ -41,7 +41,7 @@ class TableSettings(RecipeSettings):
     coherence: bool = Field(True, description="Slow each weight down as its errors turn into noise")
     trace: Trace = 0.5
     megabytes: float | None = Field(
-        None, ge=2, le=10_000, description="Fit each model into this size, by dropping its least used weights"
+        None, ge=2, le=10_000, description="Fit each model into this size, by dropping and rounding weights"
     )
 
     def memory(self, workers: int) -> int:

@@ -107,11 +107,12 @@ class SurvivalLearner(TableLearner[SurvivalSettings]):
         losses, survivals = self._losses(), self._survivals()
         stakes, to_come = np.empty(ALL_STAGES, np.float32), 0.0
         for stage in reversed(range(ALL_STAGES)):
-            count = stage.bit_count()
-            loss, survival = (losses[count], survivals[count]) if count < len(losses) else (1.0, 1.0)
-            gain = _points_at(stage + 1) - _points_at(stage)
-            to_come = loss * _points_at(1) / 2 + (1 - loss) * (gain + to_come)
-            stakes[stage] = to_come / survival
+            count = min(stage.bit_count(), len(losses) - 1)
+            gain, if_lost = _points_at(stage + 1) - _points_at(stage), _points_at(1) / 2
+            to_come = losses[count] * if_lost + (1 - losses[count]) * (gain + to_come)
+            stakes[stage] = to_come / survivals[count]
+            if stage.bit_count() > count:  # more crowded than any stage of training, so hardly ever passed
+                to_come = if_lost
         return stakes
 
 

@@ -50,6 +50,7 @@ class SurvivalPlayer(PointsSearch):
         self.stakes, self.effort = stakes, options.effort
         if self.effort:
             self.batch = max(1, BATCH_EFFORT // self.effort)
+            self.cut = options.cut if "cut" in options.model_fields_set else 0.0  # `effort` does its job
 
     def score(self, turn: Turn) -> Floats:
         views = turn.views.copy()
@@ -66,8 +67,8 @@ class SurvivalPlayer(PointsSearch):
 
 def load(game: BoardGame[Any], model: Model, options: SurvivalOptions) -> SurvivalPlayer:
     """The player of a stored model."""
-    stakes = model.tensor("stakes", (ALL_STAGES,), np.floating).astype(np.float32)
-    return SurvivalPlayer(game, storage.read_network(model), stakes, options)
+    stakes = model.tensor("stakes", (ALL_STAGES,), np.floating, between=(1, 1e30))
+    return SurvivalPlayer(game, storage.read_network(model), stakes.astype(np.float32), options)
 
 
 @kernel
