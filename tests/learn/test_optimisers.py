@@ -15,10 +15,10 @@ STEPS = (torch.rand(512, 1, generator=GENERATOR) * 24 > torch.arange(24)).float(
 TARGETS = STEPS @ torch.randn(24, 8, generator=GENERATOR)
 
 
-def fit(kind, steps, state=None, shares=1, bfloat16=False):
+def fit(kind, steps, state=None, shares=1, bfloat16=False, decay=0.0):
     layer = torch.nn.Linear(24, 8)
     make_block = functools.partial(soap.soap_block, bfloat16=bfloat16) if kind == "soap" else Block
-    optimiser = Optimiser(layer, state, shares, make_block)
+    optimiser = Optimiser(layer, state, shares, make_block, decay)
     optimiser.weights.zero_()
     for step in range(steps):
         gradient = torch.cat(
@@ -35,22 +35,25 @@ def loss(layer, step):
     return (layer(STEPS[rows]) - TARGETS[rows]).square().mean()
 
 
-def test_adam_is_pytorchs():
+@pytest.mark.parametrize("decay", [0, 0.5])
+def test_adam_is_pytorchs(decay):
     layer = torch.nn.Linear(24, 8)
     layer.weight.data.zero_(), layer.bias.data.zero_()
-    adam = torch.optim.Adam(layer.parameters(), betas=(0.9, 0.99), eps=1e-6)
+    adam = torch.optim.AdamW(layer.parameters(), betas=(0.9, 0.99), eps=1e-6, weight_decay=decay)
     for step in range(30):
         adam.zero_grad()
         loss(layer, step).backward()
         adam.param_groups[0]["lr"] = 0.05 * (1 - step / 200)
         adam.step()
     theirs = torch.nn.utils.parameters_to_vector(layer.parameters())
-    torch.testing.assert_close(fit("adam", 30)[0].weights, theirs, atol=1e-4, rtol=0)
+    torch.testing.assert_close(fit("adam", 30, decay=decay)[0].weights, theirs, atol=1e-4, rtol=0)
 
 
 @pytest.mark.parametrize("kind", ["adam", "soap"])
 def test_shares_change_no_step(kind):
-    torch.testing.assert_close(fit(kind, 50, shares=3)[0].weights, fit(kind, 50)[0].weights)
+    torch.testing.assert_close(
+        fit(kind, 50, shares=3, decay=0.1)[0].weights, fit(kind, 50, decay=0.1)[0].weights
+    )
 
 
 def test_soap_fits_overlapping_inputs_sooner():

@@ -149,8 +149,13 @@ def test_rare_classes_are_drawn_as_often_and_the_weights_undo_it():
     assert (weights.mean(), (weights * rare).mean()) == pytest.approx((1, 0.1))
 
 
-def test_the_rate_can_hold_and_then_fall():
-    worker = learner("doudizhu", learning_rate=1, final_learning_rate=0.1, steady_share=0.5).workers[0]
+def test_the_rate_can_rise_hold_and_then_fall():
+    schedule = {"learning_rate": 1, "final_learning_rate": 0.1, "steady_share": 0.5, "rising_updates": 4}
+    worker, rates = learner("doudizhu", **schedule).workers[0], []
+    for _ in range(5):
+        rates.append(worker.learning_rate(0))
+        worker.descend({}, 0)
+    assert rates == [0.25, 0.5, 0.75, 1, 1]
     assert [worker.learning_rate(p) for p in (0, 0.5, 0.75, 1)] == pytest.approx([1, 1, 0.55, 0.1])
 
 

@@ -26,6 +26,7 @@ class Teammate(Member):
     weights: Tensor  # flat, and shared by the threads of a process
     gradient: Tensor  # flat, and the worker's own
     step: Callable[[float], None]  # at this learning rate: wait for all gradients, move the weights, clear it
+    updates: Callable[[], int]  # the steps taken so far, in the run's whole life
 
 
 class Descent:
@@ -36,7 +37,7 @@ class Descent:
         bfloat16 = use_bfloat16(setup.settings.precision, setup.device)
         soap = functools.partial(soap_block, trained=setup.trained, bfloat16=bfloat16)
         make_block = soap if setup.settings.optimiser == "soap" else Block
-        self.optimiser = Optimiser(network, setup.state, team.size, make_block)
+        self.optimiser = Optimiser(network, setup.state, team.size, make_block, setup.settings.weight_decay)
         self._gradients = self.optimiser.weights.new_zeros((team.size, len(self.optimiser.weights)))
 
     def join(self, network: SomeNetwork, thread: int) -> tuple[SomeNetwork, Teammate]:
@@ -47,7 +48,8 @@ class Descent:
         ):
             parameter.data, parameter.grad = data, grad
         member, step = self.cluster or self.team.members()[thread], functools.partial(self._step, thread)
-        return own, Teammate(member.rank, member.size, member.average, weights, gradient, step)
+        place = member.rank, member.size, member.average
+        return own, Teammate(*place, weights, gradient, step, lambda: self.optimiser.steps)
 
     def _step(self, thread: int, learning_rate: float) -> None:
         self.team.wait()

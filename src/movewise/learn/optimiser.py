@@ -57,7 +57,7 @@ class _Share:
     """Some blocks, whose moments lie side by side so that each line of Adam is one operation."""
 
     def __init__(self, blocks: list[Block], weights: Tensor) -> None:
-        self.steps, self.gradient = 0, torch.zeros_like(weights)
+        self.blocks, self.steps, self.gradient = blocks, 0, torch.zeros_like(weights)
         small = [block for block in blocks if type(block) is Block and block.weights.numel() <= SMALL]
         self.large = [block for block in blocks if block not in small]
         ordered = [*small, *self.large]
@@ -82,7 +82,9 @@ class Optimiser:
         state: Mapping[str, Array] | None = None,
         shares: int = 1,
         make_block: Callable[[int, Tensor], Block] = Block,
+        weight_decay: float = 0.0,
     ) -> None:
+        self.weight_decay = weight_decay
         self.weights = nn.utils.parameters_to_vector(network.parameters()).detach()
         self._blocks, start = [], 0
         for parameter, data in parameter_views(network, self.weights):
@@ -122,6 +124,9 @@ class Optimiser:
         spread = torch.sqrt(own.variance, out=own.direction).add_(EPSILON * math.sqrt(variance_correction))
         torch.div(own.mean, spread, out=own.direction)
         length = -learning_rate * math.sqrt(variance_correction) / mean_correction
+        if self.weight_decay:  # apart from the gradient, as in AdamW
+            for block in own.blocks:
+                block.weights.mul_(1 - learning_rate * self.weight_decay)
         self.weights.index_add_(0, own.small_places, own.small_direction, alpha=length)
         for block in own.large:
             block.move(length)

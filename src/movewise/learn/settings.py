@@ -18,6 +18,12 @@ FinalLearningRate = Annotated[float, Field(ge=0, description="And at the end; it
 SteadyShare = Annotated[
     float, Field(ge=0, lt=1, description="The share of the budget before it starts to move")
 ]
+RisingUpdates = Annotated[
+    int, Field(ge=0, description="The first updates, over which the learning rate rises from 0 (a warm-up)")
+]
+WeightDecay = Annotated[
+    float, Field(ge=0, le=10, description="Each update shrinks the weights by this times the learning rate")
+]
 GradientNorm = Annotated[float, Field(gt=0, description="A longer gradient is shortened to this")]
 Temperature = Annotated[
     float,
@@ -46,7 +52,7 @@ _PLAYER_NEEDS_RECORDS = Phrase(
 
 
 class NetworkSettings(RecipeSettings):
-    unstored: ClassVar[Mapping[str, Any]] = {"optimiser": "adam"}
+    unstored: ClassVar[Mapping[str, Any]] = {"optimiser": "adam", "rising_updates": 0, "weight_decay": 0.0}
     memory_settings: ClassVar[tuple[str, ...]] = ("games", "minibatch")
     # Measured at the recipe's default sizes: the bytes for one decision that is kept to learn from,
     # and for one that is passing through the network.
@@ -59,6 +65,8 @@ class NetworkSettings(RecipeSettings):
     learning_rate: LearningRate = 1.5e-3
     final_learning_rate: FinalLearningRate = 0.0
     steady_share: SteadyShare = 0.0
+    rising_updates: RisingUpdates = 0
+    weight_decay: WeightDecay = 0.0
     gradient_norm: GradientNorm = 1.0
     precision: Precision = "auto"
 

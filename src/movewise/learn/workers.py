@@ -54,9 +54,11 @@ class Worker(ABC, Generic[SomeNetwork, SomeSettings]):
         return torch.autocast(self.device, torch.bfloat16) if self.bfloat16 else contextlib.nullcontext()
 
     def learning_rate(self, progress: float) -> float:
+        """Full-sized first steps would switch many ReLU units off for good, so the rate may rise from 0."""
         settings = self.settings
+        risen = min(1.0, (self.member.updates() + 1) / max(settings.rising_updates, 1))
         moved = max(0.0, progress - settings.steady_share) / (1 - settings.steady_share)
-        return between(settings.learning_rate, settings.final_learning_rate, moved)
+        return risen * between(settings.learning_rate, settings.final_learning_rate, moved)
 
     def update(self, losses: Mapping[str, Tensor], progress: float) -> None:
         """Descend `losses["loss"]` together with the other workers. The rest are only reported."""

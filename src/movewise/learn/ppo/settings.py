@@ -59,6 +59,7 @@ class SidesSettings(PPOSettings):
         "anchor": 0.3,
         "final_anchor": 0.03,
         "learning_rate": 1e-3,
+        "weight_decay": 0.0,
         "entropy": 0.01,
         "final_entropy": 0.003,
     }

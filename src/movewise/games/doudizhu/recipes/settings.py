@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field
 
 from movewise.learn.ppo.settings import Entropy, FinalEntropy, GAELambda, Gate, ScorerSettings, SidesSettings
-from movewise.learn.settings import Games, Minibatch
+from movewise.learn.settings import Games, Minibatch, RisingUpdates, WeightDecay
 
 NoBiddingShare = Annotated[float, Field(ge=0, le=1, description="The share of deals without bidding")]
 Cooperation = Annotated[
@@ -37,6 +37,8 @@ class DouDizhuSettings(ScorerSettings, TaskSettings):
 
     games: Games = 1024
     minibatch: Minibatch = 1024
+    rising_updates: RisingUpdates = 100
+    weight_decay: WeightDecay = 0.1
     gate: Gate = True
     entropy: Entropy = 0.06
     final_entropy: FinalEntropy = 0.01

@@ -14,7 +14,15 @@ from movewise.learn.ppo.settings import (
     ScorerSettings,
     ScorerShape,
 )
-from movewise.learn.settings import Games, Horizon, LearningRate, Minibatch, Optimiser
+from movewise.learn.settings import (
+    Games,
+    Horizon,
+    LearningRate,
+    Minibatch,
+    Optimiser,
+    RisingUpdates,
+    WeightDecay,
+)
 
 
 class GuandanSettings(ScorerSettings):
@@ -36,6 +44,8 @@ class GuandanPPOSettings(GuandanSettings):
 
     games: Games = 512
     minibatch: Minibatch = 1024
+    rising_updates: RisingUpdates = 100
+    weight_decay: WeightDecay = 0.1
     horizon: Horizon = 32  # a deal is long, and the critic alone judges its early moves poorly
     gae_lambda: GAELambda = 0.95
     gate: Gate = True

@@ -10,6 +10,8 @@ export default {
   "setting.final_learning_rate": ["Learning rate at the end", "结束时的学习率"],
   "setting.final_rate": ["Share of the rate left at the end", "结束时剩余的学习率比例"],
   "setting.steady_share": ["Share of the budget at a steady rate", "学习率不变的时长比例"],
+  "setting.rising_updates": ["Updates of learning-rate warm-up", "学习率预热的更新次数"],
+  "setting.weight_decay": ["Weight decay", "权重衰减"],
   "setting.games": ["Games at once for each worker", "每个线程同时进行的局数"],
   "setting.minibatch": ["Minibatch size", "小批量大小"],
   "setting.optimiser": ["Optimiser", "优化器"],
