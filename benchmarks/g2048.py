@@ -1,4 +1,4 @@
-"""2048's targets. On two quiet cores `hour` takes 70 minutes, `best` 35, and the other parts about ten.
+"""2048's targets. On two quiet cores `hour` takes 70 minutes, `best` 20, and the other parts about ten.
 
 `searches` and `best` write their figures to g2048.json, from which scripts/chart_2048.py draws its chart.
 """
