@@ -185,7 +185,8 @@ def test_dqn_logs_what_its_episodes_earn(tmp_path):
 
 @pytest.mark.parametrize("names", ["hand,next_hand_cards, rest", "HAND，next_hand_cards　rest"])
 def test_a_dropped_feature_is_zero_in_training_and_in_play(tmp_path, names):
-    agent = movewise.load_agent(GAME, train_tiny(out=tmp_path, settings={"drop_features": names}).run)
+    settings = {"drop_features": names, "weight_decay": 0}  # so only a gradient moves a weight
+    agent = movewise.load_agent(GAME, train_tiny(out=tmp_path, settings=settings).run)
     rows = [
         (seen.decisions, seen.moves, encoder.hidden(STATES))
         for encoder in (agent.encoder, DouDizhuEncoder())

@@ -69,7 +69,7 @@ def test_a_team_averages_and_does_not_wait_for_a_worker_that_failed():
 
 
 def test_a_finished_run_restarts_its_schedules_from_half(tmp_path):
-    train_tiny(out=tmp_path, settings={"learning_rate": 0.01})
+    train_tiny(out=tmp_path, settings={"learning_rate": 0.01, "rising_updates": 0})
     logged = len(rates(tmp_path))
     assert train_tiny(resume=tmp_path).steps == 512
     assert (rates(tmp_path)[0], rates(tmp_path)[logged]) == pytest.approx((0.01, 0.005))
@@ -80,7 +80,8 @@ def test_an_interrupted_run_goes_on_with_its_schedules_and_its_budget(tmp_path):
         signal.raise_signal(signal.SIGINT)
 
     usual = signal.getsignal(signal.SIGINT)
-    stopped = train_tiny(out=tmp_path, steps=512, settings={"learning_rate": 0.01}, on_progress=interrupt)
+    settings = {"learning_rate": 0.01, "rising_updates": 4}  # a resumed run must not warm up again
+    stopped = train_tiny(out=tmp_path, steps=512, settings=settings, on_progress=interrupt)
     logged = len(rates(tmp_path))
     assert (stopped.stopped, stopped.steps) == ("interrupted", 128)
     assert train_tiny(resume=tmp_path, steps=None).steps == 512

@@ -22,7 +22,7 @@ class Peak:
         """Note a check. Tells whether the 95% interval of its difference from the peak reaches 0."""
         if check.mean is None:
             return False
-        margin = math.inf if check.low is None else check.mean - check.low  # one game proves nothing
+        margin = 0.0 if check.low is None else check.mean - check.low
         if check.mean - margin > self.mean - self.margin:
             self.mean, self.margin = check.mean, margin
         return self.mean - check.mean <= math.hypot(margin, self.margin)
