@@ -143,5 +143,6 @@ MODELS: Mapping[str, ModelSpec] = {
 }
 AGENTS: Mapping[str, AgentSpec | Alias] = {
     "net": Alias("The shipped network, without search; for 10 columns", NET),
+    "dqn": Alias("A small model of the recipe dqn, for 10 by 20", NET.with_name("dqn.safetensors")),
     "best": AgentSpec("The strongest that ships: net with search", Best, BestOptions),
 }

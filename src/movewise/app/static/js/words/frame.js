@@ -33,6 +33,7 @@ export default {
   "agent.expectimax": ["expectimax · search", "expectimax · 搜索"],
   "agent.ntuple": ["ntuple · learned tables", "ntuple · 查表网络"],
   "agent.survival": ["survival · tables of risks", "survival · 风险查表网络"],
+  "agent.dqn": ["dqn · deep Q-learning", "dqn · 深度 Q 学习"],
   "agent.planner": ["planner · formula", "planner · 规划器"],
   "agent.llm": ["llm · language model", "llm · 大语言模型"],
   "agent.net-1": ["net-1 · the first network", "net-1 · 第一代网络"],
