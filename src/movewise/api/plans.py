@@ -148,7 +148,8 @@ def resumed_choices(spec: GameSpec, info: RunInfo, asked: Choices) -> Choices:
 def starting_model(game: Game[Any], recipe: Recipe, init: str | Path) -> Model:
     """The model that a new run starts from."""
     spec = find_game(game.name)
-    model, alias = find_model(spec, init, game.rules), isinstance(init, str) and named_agent(spec, init)
+    model = find_model(spec, init, game.rules)
+    alias = named_agent(spec, init) if isinstance(init, str) else None
     if model.kind not in recipe.starts_from and isinstance(alias, Alias) and alias.second_start:
         second = find_model(spec, alias.second_start, game.rules)
         model = second if second.kind in recipe.starts_from else model

@@ -156,11 +156,12 @@ def as_begun(design: Study, root: Path, changes: dict[str, Any]) -> Study:
 
 def wanted_variants(design: Study, names: str | Sequence[str]) -> list[str]:
     """The reference and the named variants, or all of them if none is named."""
-    names = [names] if isinstance(names, str) else names
+    names = [names] if isinstance(names, str) else names or list(design.variants)
     for name in names:
         if name not in design.variants:
             raise unknown("variant", name, design.variants)
-    return [name for place, name in enumerate(design.variants) if not (place and names) or name in names]
+    reference, *others = design.variants
+    return [reference, *(name for name in others if name in names)]
 
 
 def _stages(spec: GameSpec, shared: plans.Choices, section: dict[str, Any]) -> list[Stage]:
