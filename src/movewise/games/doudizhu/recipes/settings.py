@@ -32,7 +32,13 @@ class DouDizhuSettings(ScorerSettings, TaskSettings):
     by_budget: ClassVar[Mapping[int, Mapping[str, Any]]] = {
         0: {"width": 64, "games": 512, "minibatch": 512},
         5_000_000: {},
-        40_000_000: {"width": 256, "layers": 3, "minibatch": 2048, "learning_rate": 2.5e-3},
+        40_000_000: {
+            "width": 256,
+            "layers": 3,
+            "minibatch": 2048,
+            "learning_rate": 2.5e-3,
+            "value_weight": 4.0,
+        },
     }
 
     games: Games = 1024
