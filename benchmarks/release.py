@@ -1,6 +1,6 @@
 """Today's learner beside the first release's, in turns. Run it in a git clone, on a quiet machine.
 
-All parts take about 40 minutes on two cores. `lock` needs the right to trace a child process.
+All parts take about 45 minutes on two cores. `lock` needs the right to trace a child process.
 """
 
 import functools
@@ -108,6 +108,17 @@ def decisions(report: Report) -> None:
             compare(report, f"{game}{name}: today over the release", target, today, release)
 
 
+def attention(report: Report) -> None:
+    """A short run has a smaller network than the release's, so both sizes are compared."""
+    today, release = (
+        functools.partial(train, report, code, "doudizhu", 30, "--recipe", "attention")
+        for code in ("today", "release")
+    )
+    equal = functools.partial(today, *flags("--set", width=128, splits=100))
+    compare(report, "attention: today over the release", 4, today, release)
+    compare(report, "attention at equal size: today over the release", 4, equal, release)
+
+
 def memory(report: Report) -> None:
     for game in DEALS:
         trained = train(report, "today", game, 120)
@@ -195,4 +206,4 @@ def cold_start(report: Report) -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, strength, decisions, memory, threads, lock, cold_start)
+    run_parts(__doc__, strength, decisions, attention, memory, threads, lock, cold_start)
