@@ -118,3 +118,22 @@ def test_a_run_that_predates_a_setting_goes_on_as_it_began(tmp_path, game, folde
     assert setting not in json.loads((folder / "run.json").read_text("utf-8"))["settings"]
     run = movewise.train(game, resume=shutil.copytree(folder, tmp_path / "run"), steps=1).run
     assert json.loads((run / "run.json").read_text("utf-8"))["settings"][setting] == value
+
+
+@pytest.mark.parametrize(("name", "means_the_run"), [("dqn", True), ("net", False)])
+def test_a_run_keeps_its_name_unless_the_release_had_an_agent_of_it(
+    tmp_path, monkeypatch, caplog, name, means_the_run
+):
+    monkeypatch.chdir(tmp_path)
+    game, turn = released.turn_of(POSITIONS["tetris"])
+
+    def scores(agent):
+        return movewise.load_agent(game, agent).score(turn).tolist()
+
+    (tmp_path / name).mkdir()  # a folder that is no run hides nothing
+    built_in = scores(name)
+    run = shutil.copytree(DATA / "evolve-1", tmp_path / name, dirs_exist_ok=True)
+    assert scores(run) != built_in
+    assert scores(name) == (scores(run) if means_the_run else built_in)
+    assert (model_of(name, "tetris").kind == model_of(run, None).kind) == means_the_run
+    assert ("means your run" in caplog.text) == means_the_run

@@ -30,6 +30,13 @@ AgentLike = Agent | str | Path
 _OPTIONS = re.compile(r"[:：](?=\s*[\w-]+\s*[=＝])")
 _OPTION = re.compile(r'(?:"[^"]*"|[^,，])+')  # a comma between double quotes parts nothing
 _USER_CLASS = re.compile(r"(?P<file>.+\.py)[:：](?P<name>\w+)", re.IGNORECASE)
+# The built-in names of the first release. Users may have given any other name to a run.
+_FIRST_NAMES = {
+    "2048": {"random", "greedy", "expectimax", "ntuple", "best", "llm"},
+    "tetris": {"random", "planner", "dellacherie", "bcts", "dt10", "dt20", "net", "best", "llm"},
+    "doudizhu": {"random", "smallest", "rule", "net", "net-points", "best", "rlcard", "llm"},
+    "guandan": {"random", "smallest", "rule", "net", "best", "llm"},
+}
 
 _NOT_A_CHECKPOINT = Phrase(
     "not_a_checkpoint",
@@ -86,7 +93,7 @@ def load_agent(game: Game[Any], agent: AgentLike) -> Agent:
         return agent
     if isinstance(agent, str) and (match := _USER_CLASS.fullmatch(agent.strip())):
         return load_class(Path(match["file"]).expanduser(), match["name"], game)
-    built = build_agent(game, agent, {})
+    built = build_agent(game, _own_run_first(find_game(game.name), agent), {})
     if built.caveat:
         logging.getLogger("movewise").warning("%s: %s", agent_name(agent), built.caveat)
     return built
@@ -150,7 +157,7 @@ def named_agent(spec: GameSpec, agent: str) -> AgentSpec | Alias | None:
 
 def find_model(spec: GameSpec, agent: str | Path, rules: Settings | None = None) -> Model:
     """The model behind a shipped agent, a run or a file. A shipped agent's may depend on the rules."""
-    source, options = _resolve(spec, agent, rules)
+    source, options = _resolve(spec, _own_run_first(spec, agent), rules)
     if isinstance(source, AgentSpec):
         raise UserError(
             f"{quote(str(agent))} has no learned model of its own. Name a shipped model, a run or a file."
@@ -173,6 +180,20 @@ def model_of(agent: str | Path, game: str | None) -> Model:
 def agent_name(agent: AgentLike) -> str:
     """What to call an agent in results."""
     return type(agent).__name__ if isinstance(agent, Agent) else str(agent)
+
+
+def _own_run_first(spec: GameSpec, agent: str | Path) -> str | Path:
+    """A run in the current folder keeps its name, even if a newer built-in agent has that name too."""
+    if isinstance(agent, Path) or spec.name not in _FIRST_NAMES or not named_agent(spec, agent):
+        return agent
+    name = _split_options(agent)[0]
+    if plain(name).lower() in _FIRST_NAMES[spec.name] or not _exists(Path(name, "run.json")):
+        return agent
+    logging.getLogger("movewise").warning(
+        f"{quote(name)} means your run in this folder, not the built-in agent of that name. "
+        "To use the built-in agent, rename the run."
+    )
+    return f"./{agent.strip()}"
 
 
 def _resolve(
