@@ -57,7 +57,15 @@ class AttentionSettings(AttentionShape, TaskSettings):
     passing_bytes = 4_000_000
     usual_speed = 2000
     by_budget: ClassVar[Mapping[int, Mapping[str, Any]]] = {
-        0: {"width": 32, "splits": 20, "learning_rate": 4e-3, "final_learning_rate": 4e-4},
+        0: {
+            "width": 32,
+            "splits": 20,
+            "optimiser": "soap",
+            "learning_rate": 3e-3,
+            "final_learning_rate": 4e-4,
+            "rising_updates": 100,
+            "weight_decay": 0.1,
+        },
         2_000_000: {},
     }
 
