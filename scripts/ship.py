@@ -1,5 +1,5 @@
 """Turn a run into a model that ships: float16 weights, with a card of how it was made and how it plays.
-A card game's model also gets its chance network, which takes a few minutes.
+A card game's `ppo` model also gets its chance network, which takes a few minutes.
 
 python scripts/ship.py RUN FILE.safetensors --command "movewise train ..."
 """
@@ -57,7 +57,7 @@ def main() -> None:
         name: tensor.astype(np.float16) for name, tensor in model.tensors.items() if halves_well(tensor)
     }
     model = dataclasses.replace(model, tensors={**model.tensors, **halves})
-    if model.game in GAMES:
+    if model.game in GAMES and model.kind == "scorer":
         model = with_fitted_chances(model)
     given.file.parent.mkdir(exist_ok=True)
     save_model(model, given.file)  # measure the rounded weights, since those are what ships

@@ -41,6 +41,7 @@ SPEC = GameSpec(
         "net-points": Alias(
             "The same network after further training for points", _MODELS / "net-points.safetensors"
         ),
+        "attention": Alias("A small model of the recipe attention", _MODELS / "attention.safetensors"),
         "best": Alias("The strongest that ships: net with search", "net", {"nodes": 15_000}),
     },
     baselines=("random", "smallest", "rule"),

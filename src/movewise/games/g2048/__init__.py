@@ -26,6 +26,7 @@ SPEC = GameSpec(
         "expectimax": AgentSpec("Search over a formula; needs no training", expectimax, ExpectimaxOptions),
         "ntuple": Alias("An n-tuple network of points, without search", _MODELS / "ntuple.safetensors"),
         "survival": Alias("A stronger one, of risks, without search", _MODELS / "survival.safetensors"),
+        "transformer": Alias("A small model of the recipe transformer", _MODELS / "transformer.safetensors"),
         "best": Alias(
             "The strongest that ships: survival with search",
             "survival",
