@@ -1,6 +1,6 @@
 """Fit a chance network to the self-play of a card game's `ppo` model, store it in the model, and measure it.
 
-python scripts/fit_chances.py                                 every shipped card model, in place
+python scripts/fit_chances.py                                 every shipped `ppo` card model, in place
 python scripts/fit_chances.py MODEL_OR_RUN --out FILE.safetensors
 
 `advise --agent FILE.safetensors` then shows the chances among players like that model.
@@ -62,9 +62,13 @@ def correct(network: ChanceNetwork, play: SelfPlay, games: int, seed: int) -> No
     )
 
 
+def can_have_chances(model: Model) -> bool:
+    return model.kind == "scorer" and model.game in GAMES
+
+
 def with_fitted_chances(model: Model, games: int | None = None, seed: int = 0, relearn: bool = True) -> Model:
     """The model with a chance network. Without `relearn`, only its corrections are fitted again."""
-    if model.kind != "scorer" or model.game not in GAMES:
+    if not can_have_chances(model):
         raise movewise.UserError("A chance network needs a model of the recipe ppo, for doudizhu or guandan.")
     spec, games, started = find_game(model.game), games or GAMES[model.game], time.process_time()
     loader = spec.models[model.kind]
@@ -99,9 +103,10 @@ def main() -> int:
         parser.error("Give a model and --out together, or neither.")
     if given.games is not None and given.games < 200:
         parser.error("Give --games of at least 200.")
-    shipped = [
+    files = [
         file for game in GAMES for file in (ROOT / "src/movewise/games" / game).glob("models/*.safetensors")
     ]
+    shipped = [file for file in files if can_have_chances(model_of(file, None))]
     for source, file in [(given.model, given.out)] if given.model else zip(shipped, shipped, strict=True):
         try:
             model = with_fitted_chances(

@@ -10,7 +10,7 @@ import json
 from pathlib import Path
 
 import numpy as np
-from fit_chances import GAMES, with_fitted_chances
+from fit_chances import can_have_chances, with_fitted_chances
 
 import movewise
 from movewise.api.agents import model_of
@@ -57,7 +57,7 @@ def main() -> None:
         name: tensor.astype(np.float16) for name, tensor in model.tensors.items() if halves_well(tensor)
     }
     model = dataclasses.replace(model, tensors={**model.tensors, **halves})
-    if model.game in GAMES and model.kind == "scorer":
+    if can_have_chances(model):
         model = with_fitted_chances(model)
     given.file.parent.mkdir(exist_ok=True)
     save_model(model, given.file)  # measure the rounded weights, since those are what ships
