@@ -6,6 +6,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from movewise import extend
 from movewise.core.arrays import Array, Ints, States
+from movewise.games.doudizhu.codes import rank_counts
 from movewise.learn.ideas.idea import Lesson
 
 
@@ -13,7 +14,7 @@ class BeliefHead(extend.Idea):
     def targets(self, states: States, moves: Ints) -> Array:
         """For each rank, whether that hand has at least 1, 2, 3 and 4 cards of it."""
         hands = states["hands"][np.arange(len(states)), (states["seat"] + 1) % 3]
-        counts = hands[:, None] >> 4 * np.arange(15) & 15
+        counts = rank_counts(hands)
         return np.concatenate([counts >= least for least in range(1, 5)], axis=1)
 
     def loss(self, lesson: Lesson) -> Tensor:
