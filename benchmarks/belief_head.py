@@ -7,7 +7,6 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from movewise import extend
 from movewise.core.arrays import Array, Ints, States
 from movewise.games.doudizhu.codes import rank_counts
-from movewise.learn.ideas.idea import Lesson
 
 
 class BeliefHead(extend.Idea):
@@ -17,7 +16,7 @@ class BeliefHead(extend.Idea):
         counts = rank_counts(hands)
         return np.concatenate([counts >= least for least in range(1, 5)], axis=1)
 
-    def loss(self, lesson: Lesson) -> Tensor:
+    def loss(self, lesson: extend.Lesson) -> Tensor:
         assert lesson.guesses is not None
         assert lesson.targets is not None
         return binary_cross_entropy_with_logits(lesson.guesses, lesson.targets)

@@ -8,7 +8,7 @@ from movewise.api.plugins import load_game
 from movewise.core.agent import Agent
 from movewise.core.extras import may_need_pytorch
 from movewise.core.plain import PlainGame
-from movewise.learn.ideas.idea import Idea, setting
+from movewise.learn.ideas.idea import Idea, Lesson, Step, setting
 from movewise.learn.observation import Encoder, Observation
 
 if TYPE_CHECKING:
@@ -19,9 +19,11 @@ __all__ = [
     "Encoder",
     "Idea",
     "Inputs",
+    "Lesson",
     "Network",
     "Observation",
     "PlainGame",
+    "Step",
     "add_agent",
     "add_game",
     "add_imitation",
