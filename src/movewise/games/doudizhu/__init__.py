@@ -37,7 +37,7 @@ SPEC = GameSpec(
         "rule": AgentSpec("Fewest plays, and rules of the table", lambda game, _: RuleAgent(game)),
         "net": Alias("The shipped network, without search", NET, instead=_for_calls),
         "net-calls": Alias("What net is under auction=rob or doubling=true", NET_CALLS),
-        "net-1": Alias("The first release's net, kept as a fixed yardstick", _MODELS / "net.safetensors"),
+        "net-1": Alias("The first release's net, kept as a fixed yardstick", _MODELS / "net-1.safetensors"),
         "net-points": Alias(
             "The same network after further training for points", _MODELS / "net-points.safetensors"
         ),

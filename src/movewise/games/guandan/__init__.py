@@ -28,7 +28,7 @@ SPEC = GameSpec(
         "smallest": AgentSpec("The smallest legal play", lambda game, _: SmallestAgent(game)),
         "rule": AgentSpec("Fewest plays, and rules of the table", lambda game, _: RuleAgent(game)),
         "net": Alias("The shipped network, without search", NET),
-        "net-1": Alias("The first release's net, kept as a fixed yardstick", _MODELS / "net.safetensors"),
+        "net-1": Alias("The first release's net, kept as a fixed yardstick", _MODELS / "net-1.safetensors"),
         "two-stage": Alias("A small model of the recipe two-stage", _MODELS / "two-stage.safetensors"),
         "best": Alias(
             "The strongest that ships: net with search", "net", {"nodes": 15_000, "endgame": 10, "solve": 18}
