@@ -43,7 +43,7 @@ def fifteen_minutes(report: Report) -> None:
 
 
 def shipped(report: Report) -> None:
-    for agent, metric, target in (("net", "win", 0.895), ("net-points", "points", 2.3)):
+    for agent, metric, target in (("net", "win", 0.904), ("net-points", "points", 2.3)):
         played = play_rlcard(agent, 10_000)
         report.at_least(f"{agent} against RLCard's rule agent, {metric}", played.pop(metric), target)
         report.note(*played.popitem())

@@ -79,7 +79,7 @@ def two_stage(report: Report) -> None:
 
 def shipped(report: Report) -> None:
     _against_rule(report, "net")
-    report.at_least("net against the bot, 2,000 deals", against_bot(report, "net", 2000, level=2), 0.78)
+    report.at_least("net against the bot, 2,000 deals", against_bot(report, "net", 2000, level=2), 0.782)
 
 
 def matches(report: Report) -> None:
