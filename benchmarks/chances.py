@@ -88,7 +88,7 @@ class Trial:
 
 def trials(report: Report, agent: str = "net", deals: int = DEALS):
     given = report.options
-    for name in [given.game] if given.game else GAMES:
+    for name in report.card_games():
         yield name, _trial(name, given.agent or agent, int(given.games or deals), int(given.seed or 0))
 
 
@@ -184,7 +184,7 @@ def search(report: Report) -> None:
 
 def levels(report: Report) -> None:
     given = report.options
-    for name in [given.game] if given.game else GAMES:
+    for name in report.card_games():
         for lower, higher in itertools.pairwise(LEVELS):
             played = report.evaluate(name, higher, "--vs", lower, "--games", 2000, "--seed", given.seed or 0)
             report.at_least(f"{name}, {higher} against {lower}", figure(played, "win"), 0.56)

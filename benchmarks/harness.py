@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import psutil
@@ -40,6 +40,11 @@ def seconds_of(*arguments: object, **options) -> float:
 def flags(flag: str, **values: object) -> list[str]:
     """A repeated KEY=VALUE flag."""
     return [word for key, value in values.items() for word in (flag, f"{key}={value}")]
+
+
+def with_options(agent: str, options: Mapping[str, object]) -> str:
+    """An agent's name in the form NAME:KEY=VALUE,KEY=VALUE."""
+    return f"{agent}:{','.join(f'{key}={value}' for key, value in options.items())}"
 
 
 def figure(evaluation: dict, metric: str) -> dict:
@@ -84,6 +89,10 @@ class Report:
 
     def evaluate(self, game: str, agent: object, *arguments: object) -> dict:
         return movewise_json("eval", game, agent, "--threads", self.options.threads, *arguments)
+
+    def card_games(self) -> list[str]:
+        """The game that --game names, or else both card games."""
+        return [self.options.game] if self.options.game else ["doudizhu", "guandan"]
 
     def at_least(self, name: str, figure: float | dict, target: float) -> None:
         self._line(name, figure, _mean(figure) >= target, f"at least {target:,}")

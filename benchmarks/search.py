@@ -8,7 +8,7 @@ import subprocess
 import time
 
 import numpy as np
-from harness import COMMAND, Report, figure, run_parts
+from harness import COMMAND, Report, figure, run_parts, with_options
 from release import environment
 from scipy import stats
 
@@ -113,14 +113,18 @@ class Timed(movewise.Agent):
             self.seconds.append(time.thread_time() - start)
         return scores
 
+    def report_times(self, report: Report) -> None:
+        report.note(f"seconds for one of {len(self.seconds):,} decisions, on average", np.mean(self.seconds))
+        report.at_most("and at most", max(self.seconds), 1)
+
 
 def release(report: Report) -> None:
     """Today's `best` against the first release's, both with `net-1`. Run it in a git clone."""
     given = report.options
-    for name in [given.game] if given.game else ("doudizhu", "guandan"):
+    for name in report.card_games():
         spec = find_game(name)
         game, options = spec.make_for_eval({}), spec.agents["best"].options
-        today = Timed(movewise.load_agent(game, f"net-1:{','.join(f'{k}={v}' for k, v in options.items())}"))
+        today = Timed(movewise.load_agent(game, with_options("net-1", options)))
         rules = ["--rule", "bidding=false"] * (name == "doudizhu")
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
         command = [*COMMAND, "advise", name, "--stdin", *rules]
@@ -132,10 +136,7 @@ def release(report: Report) -> None:
         for metric, value in played.to_json()["results"][0]["metrics"].items():
             report.note(f"{name}, {deals} deals against the release's best, {metric}", value)
         report.at_least("the low end of that interval of wins", figure(played.to_json(), "win")["low"], 0.5)
-        report.note(
-            f"seconds for one of {len(today.seconds):,} decisions, on average", np.mean(today.seconds)
-        )
-        report.at_most("and at most", max(today.seconds), 1)
+        today.report_times(report)
 
 
 def bids(report: Report) -> None:

@@ -7,18 +7,23 @@ import contextlib
 import time
 from unittest import mock
 
-from harness import Report, figure, run_parts
+from harness import Report, figure, run_parts, with_options
 
 import movewise
+from movewise.core.game import Game
 from movewise.core.registry import find_game
 from movewise.games.guandan import past
 from movewise.search.cards import evidence, trials
+from movewise.search.cards.belief import Worlds
+from movewise.search.cards.protocols import BeliefModel, Past, Policy
 
 DEALS = {"doudizhu": 3000, "guandan": 1500}
 AS_IT_IS = contextlib.nullcontext()
 
 
-def unweighed(_game, _policy, _belief, _past, worlds, _fewest, _nodes):
+def unweighed(
+    _game: Game, _policy: Policy, _belief: BeliefModel, _past: Past, worlds: Worlds, *_limits: float
+) -> tuple[Worlds, int]:
     """Stands in for `weigh_worlds`: all worlds stay equally likely, and no nodes are spent."""
     return worlds, 0
 
@@ -37,7 +42,7 @@ def measure(report: Report, game: str, variants: dict) -> None:
     deals, seed = int(report.options.deals or DEALS[game]), int(report.options.seed or 0)
     usual = {**find_game(game).agents["best"].options, "nodes": trials.ROUND_NODES}
     for name, (options, change) in variants.items():
-        agent = "net:" + ",".join(f"{key}={value}" for key, value in (usual | options).items())
+        agent = with_options("net", usual | options)
         start = time.process_time()
         with change:
             played = movewise.evaluate(game, agent, vs="net", games=deals, seed=seed, threads=1).to_json()

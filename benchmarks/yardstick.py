@@ -3,7 +3,6 @@
 No model or option was chosen on the deals of this seed.
 """
 
-import numpy as np
 from harness import Report, figure, run_parts
 from search import Timed
 
@@ -18,10 +17,6 @@ TARGETS = {
 }
 
 
-def games(report: Report) -> list[str]:
-    return [report.options.game] if report.options.game else ["doudizhu", "guandan"]
-
-
 def play(report: Report, game: str, name: str, agent: movewise.Agent | str) -> None:
     deals, target = TARGETS[name][game]
     seed = int(report.options.seed or SEED)
@@ -33,19 +28,16 @@ def play(report: Report, game: str, name: str, agent: movewise.Agent | str) -> N
 
 
 def net(report: Report) -> None:
-    for game in games(report):
+    for game in report.card_games():
         play(report, game, "net", "net")
 
 
 def best(report: Report) -> None:
     """Times are seconds of the CPU, so other work on the machine changes them little."""
-    for game in games(report):
+    for game in report.card_games():
         timed = Timed(movewise.load_agent(find_game(game).make_for_eval({}), "best"))
         play(report, game, "best", timed)
-        report.note(
-            f"seconds for one of {len(timed.seconds):,} decisions, on average", np.mean(timed.seconds)
-        )
-        report.at_most("and at most", max(timed.seconds), 1)
+        timed.report_times(report)
 
 
 if __name__ == "__main__":
