@@ -138,6 +138,7 @@ def test_defaults_follow_the_budget_and_give_way_to_the_user_and_to_a_model(tmp_
     assert [settings(str(minutes), minutes=minutes)["width"] for minutes in (0.5, 4, 60)] == [64, 128, 256]
     assert settings("steps", steps=10**8)["layers"] == 3
     assert settings("critic", minutes=60)["value_weight"] == {"doudizhu": 4, "guandan": 1}[game]
+    assert settings("hours", steps=8 * 10**8)["minibatch"] == 4096
     assert settings("team", minutes=1, workers=3)["width"] == 128
     assert settings("crowd", minutes=2, workers=8)["width"] == 128
     assert settings("asked", minutes=60, settings={"width": 16})["width"] == 16

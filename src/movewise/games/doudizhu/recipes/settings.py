@@ -16,6 +16,7 @@ Cooperation = Annotated[
 CooperationWeight = Annotated[
     float, Field(ge=1, le=10, description="How much such a pass counts in learning")
 ]
+_LARGE = {"width": 256, "layers": 3, "value_weight": 4.0}
 
 
 class TaskSettings(SidesSettings):
@@ -32,13 +33,8 @@ class DouDizhuSettings(ScorerSettings, TaskSettings):
     by_budget: ClassVar[Mapping[int, Mapping[str, Any]]] = {
         0: {"width": 64, "games": 512, "minibatch": 512},
         5_000_000: {},
-        40_000_000: {
-            "width": 256,
-            "layers": 3,
-            "minibatch": 2048,
-            "learning_rate": 2.5e-3,
-            "value_weight": 4.0,
-        },
+        40_000_000: {**_LARGE, "minibatch": 2048, "learning_rate": 2.5e-3},
+        400_000_000: {**_LARGE, "minibatch": 4096, "learning_rate": 2e-3, "weight_decay": 0.08},
     }
 
     games: Games = 1024

@@ -40,6 +40,15 @@ class GuandanPPOSettings(GuandanSettings):
         0: {"width": 64, "games": 256, "minibatch": 512},
         3_000_000: {},
         40_000_000: {"width": 256, "layers": 3, "minibatch": 2048, "learning_rate": 2.5e-3},
+        400_000_000: {
+            "width": 256,
+            "layers": 3,
+            "minibatch": 4096,
+            "learning_rate": 1.5e-3,
+            "weight_decay": 0.08,
+            "value_weight": 2.0,
+            "entropy": 0.03,
+        },
     }
 
     games: Games = 512
