@@ -12,6 +12,7 @@ import numpy as np
 from movewise.core.agent import Agent
 from movewise.core.arrays import Array, Bools, Floats, Ints, Views
 from movewise.core.chances import TOLD, Forecaster, Told, chance_of, log_odds
+from movewise.core.kernel import kernel
 from movewise.core.model import Model
 from movewise.core.turn import Turn, best_places, keyless, owners_of
 from movewise.learn.chances.stakes import Stakes
@@ -69,12 +70,27 @@ class Forecast(NamedTuple):
     gains: Floats  # by move; 0 for the policy's choice
 
 
+@kernel
+def _linear(rows: Floats, weights: Floats, bias: Floats) -> Floats:
+    """`rows @ weights + bias` on one thread. NumPy's own threads make it far slower on a busy machine."""
+    outputs = np.empty((len(rows), len(bias)), np.float32)
+    for row in range(len(rows)):
+        outputs[row] = bias
+        for place in range(len(weights)):
+            value = rows[row, place]
+            if value != 0:
+                for unit in range(len(bias)):
+                    outputs[row, unit] += value * weights[place, unit]
+    return outputs
+
+
 class ChanceNetwork(Forecaster):
     """The chances among players who all play as `policy` does."""
 
     def __init__(self, policy: PolicyAgent, stakes: Stakes, weights: Mapping[str, Array]) -> None:
         self.policy, self.stakes = policy, stakes
         self.weights = {name: tensor.astype(np.float32) for name, tensor in weights.items()}
+        self._by_input = {name: w.T.copy() for name, w in self.weights.items() if name.endswith(".weight")}
 
     def moves(self, turn: Turn) -> Floats:
         return self._corrected(turn, self.forecast(turn))
@@ -124,8 +140,8 @@ class ChanceNetwork(Forecaster):
         return Forecast(summary, self._layer("odds", summary)[:, 0], gains)
 
     def _layer(self, name: str, rows: Array) -> Floats:
-        outputs: Floats = rows @ self.weights[f"{name}.weight"].T + self.weights[f"{name}.bias"]
-        return outputs
+        inputs = np.ascontiguousarray(rows, np.float32)
+        return _linear(inputs, self._by_input[f"{name}.weight"], self.weights[f"{name}.bias"])
 
     def _corrected(self, turn: Turn, forecast: Forecast) -> Floats:
         scales, shifts = self.weights["kinds"][self.kinds(turn)].T
