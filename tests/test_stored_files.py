@@ -20,14 +20,19 @@ RUNS = [DATA / "study-1/plain/seed-0", DATA / "evolve-1", *sorted((RELEASE / "ru
 RENAMED = {"doudizhu net": "net-1", "guandan net": "net-1", "2048 best": "ntuple:depth=3"}
 # Tetris's `best` was one of these two on each board. Its own scores now have one scale.
 TETRIS_BEST = ("net:depth=1,beam=3,danger=4", "dt10:depth=1,beam=3,danger=4")
-CARD_SEARCHES = ("doudizhu best", "guandan best")  # these have since gained a solver, and a larger budget
+# The card searches have since gained a solver and a larger budget, and `net-points` has newer weights.
+CHANGED = {
+    "doudizhu best": "net-1:nodes=15000",
+    "guandan best": "net-1:nodes=15000,endgame=10,solve=18",
+    "doudizhu net-points": "net-points",
+}
 
 
 def agent_and_turn(case):
     """A case is the name of some positions, and then an agent: a path in data/ or a built-in name."""
     positions, name = case.split()
     game, turn = released.turn_of(POSITIONS[positions])
-    agent = DATA / name if (DATA / name).exists() else RENAMED.get(case, name)
+    agent = DATA / name if (DATA / name).exists() else (RENAMED | CHANGED).get(case, name)
     return movewise.load_agent(game, agent), turn
 
 
@@ -47,15 +52,15 @@ def test_the_two_searches_of_tetris_best_give_the_scores_that_it_gave(case):
         assert any(plays_alike(ranking, before) for ranking in rankings)
 
 
-@pytest.mark.parametrize("case", CARD_SEARCHES)
-def test_a_card_search_ranks_the_same_moves_and_mostly_chooses_as_it_did(case):
+@pytest.mark.parametrize("case", CHANGED)
+def test_a_changed_card_agent_ranks_the_same_moves_and_mostly_chooses_as_it_did(case):
     pairs = list(zip(released.rankings(*agent_and_turn(case)), SCORES[case], strict=True))
     assert all(before.keys() <= now.keys() for now, before in pairs)
     assert sum(next(iter(now)) == next(iter(before)) for now, before in pairs) >= 0.8 * len(pairs)
 
 
 @pytest.mark.parametrize(
-    "case", [case for case in SCORES if not re.fullmatch("(tetris.*|doudizhu|guandan) best", case)]
+    "case", [case for case in SCORES if case not in CHANGED and not re.fullmatch("tetris.* best", case)]
 )
 def test_an_agent_plays_the_moves_that_it_played_in_the_release(case):
     pairs = zip(released.rankings(*agent_and_turn(case)), SCORES[case], strict=True)

@@ -42,7 +42,7 @@ SPEC = GameSpec(
             "The same network after further training for points", _MODELS / "net-points.safetensors"
         ),
         "attention": Alias("A small model of the recipe attention", _MODELS / "attention.safetensors"),
-        "best": Alias("The strongest that ships: net with search", "net", {"nodes": 15_000}),
+        "best": Alias("The strongest that ships: net with search", "net", {"nodes": 25_000}),
     },
     baselines=("random", "smallest", "rule"),
     headline="win",

@@ -31,7 +31,7 @@ SPEC = GameSpec(
         "net-1": Alias("The first release's net, kept as a fixed yardstick", _MODELS / "net-1.safetensors"),
         "two-stage": Alias("A small model of the recipe two-stage", _MODELS / "two-stage.safetensors"),
         "best": Alias(
-            "The strongest that ships: net with search", "net", {"nodes": 15_000, "endgame": 10, "solve": 18}
+            "The strongest that ships: net with search", "net", {"nodes": 25_000, "endgame": 16, "solve": 18}
         ),
     },
     baselines=("random", "smallest", "rule"),
