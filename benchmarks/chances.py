@@ -2,7 +2,7 @@
 
 python benchmarks/chances.py [PART ...] [--game GAME] [--agent RUN_OR_MODEL] [--plot FILE.png]
 
-`calibration` takes about 20 minutes of one core, `advised` 10, `search` 90, and the others a few.
+`calibration` takes about 12 minutes of one core, `advised` 10, `search` 90, and the others a few.
 """
 
 import functools

@@ -5,7 +5,7 @@ from harness import Report, figure, flags, run_parts
 # The game, the teacher, the recipe that goes on, the steps of the two runs, and the measure.
 CASES = [
     ("doudizhu", "rule", "ppo", 600_000, 3_000_000, ("win", "--vs", "net-1", "--games", 5000)),
-    ("doudizhu", "net", "ppo", 300_000, 3_000_000, ("win", "--vs", "net-1", "--games", 5000)),
+    ("doudizhu", "net-1", "ppo", 300_000, 3_000_000, ("win", "--vs", "net-1", "--games", 5000)),
     ("guandan", "rule", "ppo", 400_000, 1_500_000, ("win", "--vs", "net-1", "--games", 1000)),
     ("tetris", None, "dqn", 3_000_000, 1_500_000, ("lines", "--games", 300, "--rule", "max_pieces=1000")),
     ("2048", "ntuple", "transformer", 300_000, 400_000, ("score", "--games", 300)),

@@ -124,8 +124,8 @@ def memory(report: Report) -> None:
         trained = train(report, "today", game, 120)
         report.at_most(f"{game}, GB in the default run", trained["peak_bytes"] / 1e9, 0.8)
         report.note(f"{game}, its decisions/s", speed(trained))
-        played = report.evaluate(game, trained["run"], "--vs", "net", "--games", DEALS[game])
-        report.note(f"{game}, its wins against net", figure(played, "win"))
+        played = report.evaluate(game, trained["run"], "--vs", "net-1", "--games", DEALS[game])
+        report.note(f"{game}, its wins against net-1", figure(played, "win"))
 
 
 def usual_settings(game: str) -> RecipeSettings:

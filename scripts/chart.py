@@ -52,7 +52,7 @@ def panel(axes: Axes, game: str, curve: dict, language: int) -> None:
             place = {"xycoords": ("axes fraction", "data"), "xytext": (0, 3), "textcoords": "offset points"}
             look = {"color": STYLES[kind]["color"], "size": 9, "ha": side}
             axes.annotate(WORDS[name][language], (x, level), **look, **place)
-    axes.set(xscale="log", xlim=(0.15, 150), xlabel=WORDS["minutes"][language])
+    axes.set(xscale="log", xlim=(0.15, 600), xlabel=WORDS["minutes"][language])
     axes.set_title(WORDS[game][language], size=10.5, loc="left")
     axes.margins(y=0.13)
     axes.xaxis.set_major_formatter("{x:g}")
