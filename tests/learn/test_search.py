@@ -78,7 +78,7 @@ def test_the_past_before_the_first_play_is_what_the_speakers_saw(auction, seed):
 
 def test_a_bid_is_searched():
     position = {"hand": "3455667789TJQKAA2", "bids": [1]}
-    rows = movewise.advise("doudizhu", position, agent="net:nodes=2000")["moves"]
+    rows = movewise.advise("doudizhu", position, agent="net-1:nodes=2000")["moves"]
     assert sum("wins_in_search" in row for row in rows) > 1
 
 
@@ -185,8 +185,8 @@ def test_advice_shows_what_the_search_found(name):
     game = movewise.make_game(name)
     notation = find_game(name).notation(game)
     adviser, views = (
-        movewise.Adviser(name, "net:nodes=300"),
-        game.turn(running_states(game, 1, 30, "net")).views,
+        movewise.Adviser(name, "net-1:nodes=300"),
+        game.turn(running_states(game, 1, 30, "net-1")).views,
     )
     answers = [adviser.advise(notation.write_position(view))["moves"] for view in views[-12:]]
     searched = [moves for moves in answers if any("wins_in_search" in move for move in moves)]
