@@ -344,7 +344,9 @@ def test_shuffle_hides_the_order_and_the_scores(server):
 
 @pytest.mark.parametrize("game", game_names())
 def test_every_game_can_be_asked_with_a_picture(server, game):
-    advice = movewise.advise(game, find_game(game).notation.example, agent=f"{server.agent},image=true")
+    whole = {"doudizhu": {"hand": "3444555678TJQAA2B", "role": "up", "history": "3, 4"}}  # nothing to guess
+    position = whole.get(game, find_game(game).notation.example)
+    advice = movewise.advise(game, position, agent=f"{server.agent},image=true")
     address = prompt(server)[1][1]["image_url"]["url"]
     assert advice["moves"][0]["rank"] == 1
     assert Image.open(io.BytesIO(base64.b64decode(address.split(",")[1]))).width > 200
