@@ -1,4 +1,4 @@
-"""The card games' `net` and `best` against `net-1`, the first release's network. About 40 minutes on one core.
+"""The card games' `net` and `best` against `net-1`, the first release's network. It takes 40 core-minutes.
 
 No model or option was chosen on the deals of this seed.
 """
