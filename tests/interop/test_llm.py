@@ -344,12 +344,23 @@ def test_shuffle_hides_the_order_and_the_scores(server):
 
 @pytest.mark.parametrize("game", game_names())
 def test_every_game_can_be_asked_with_a_picture(server, game):
-    whole = {"doudizhu": {"hand": "3444555678TJQAA2B", "role": "up", "history": "3, 4"}}  # nothing to guess
-    position = whole.get(game, find_game(game).notation.example)
-    advice = movewise.advise(game, position, agent=f"{server.agent},image=true")
+    advice = movewise.advise(game, find_game(game).notation.example, agent=f"{server.agent},image=true")
     address = prompt(server)[1][1]["image_url"]["url"]
     assert advice["moves"][0]["rank"] == 1
     assert Image.open(io.BytesIO(base64.b64decode(address.split(",")[1]))).width > 200
+
+
+@pytest.mark.parametrize("game", ["doudizhu", "guandan"])
+def test_a_position_without_a_history_is_one_question_about_what_the_user_gave(server, game):
+    position = find_game(game).notation.example
+    advice = movewise.advise(game, position, agent=f"{server.agent},base=net")
+    unaided = [move["move"] for move in movewise.advise(game, position, agent="net")["moves"]]
+    told = prompt(server)[1].split("\n\n")[0].splitlines()
+    assert len(server.requests) == 1
+    assert told == [f"{key}: {json.dumps(value)}" for key, value in advice["understood"].items()]
+    assert any(line.startswith("beat: ") for line in told)
+    assert [move["move"] for move in advice["moves"][:2]] == [unaided[1], unaided[0]]
+    assert [move["rank"] for move in advice["moves"]] == [1, 0, *range(2, len(unaided))]
 
 
 def test_the_key_is_sent_and_never_shown(server, monkeypatch, tmp_path):

@@ -62,10 +62,10 @@ class Forecaster(ABC):
 
 @runtime_checkable
 class PositionSearch(Protocol):
-    """An agent that searches all the views of one position together."""
+    """An agent that judges all the views of one position together."""
 
-    def consider(self, turn: Turn, knowledge: Knowledge | None) -> tuple[Floats, Reasons]:
-        """Like `Agent.reasoned`, for the moves of one view."""
+    def consider(self, turn: Turn, position: Position) -> tuple[Floats, Reasons]:
+        """Like `Agent.reasoned`, for the moves of one view. The turn has the position's views."""
 
 
 class Chances(NamedTuple):
@@ -115,7 +115,7 @@ def judge_position(agent: Agent, position: Position, key: np.uint64) -> Judgemen
     turn = Turn(views, *agent.game.legal(views), keys, agent.game)
     if not len(turn.moves):
         return Judgement(none, [], None)
-    scores, reasons = considered(agent, turn, position.knowledge)
+    scores, reasons = considered(agent, turn, position)
     if not forecaster:
         return Judgement(scores, reasons, None)
     told, first = told_by(position), turn.select(np.arange(1))
@@ -126,10 +126,10 @@ def judge_position(agent: Agent, position: Position, key: np.uint64) -> Judgemen
     return Judgement(scores, reasons, _joined(forecaster, first, chances, scores, reasons))
 
 
-def considered(agent: Agent, turn: Turn, knowledge: Knowledge | None) -> tuple[Floats, Reasons]:
+def considered(agent: Agent, turn: Turn, position: Position) -> tuple[Floats, Reasons]:
     """The scores and reasons of one position's moves, from all of its views."""
     if isinstance(agent, PositionSearch):
-        return agent.consider(turn, knowledge)
+        return agent.consider(turn, position)
     return _averaged(*agent.reasoned(turn), len(turn))
 
 

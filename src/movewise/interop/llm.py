@@ -19,12 +19,14 @@ from pydantic import Field
 
 from movewise.core.agent import Agent, checked_scores
 from movewise.core.arrays import Floats, Ints
+from movewise.core.chances import Reasons, considered
 from movewise.core.errors import MovewiseError, UserError
 from movewise.core.messages import Phrase
+from movewise.core.notation import Position
 from movewise.core.randomness import shuffle
 from movewise.core.registry import find_game
 from movewise.core.settings import Settings
-from movewise.core.turn import Turn
+from movewise.core.turn import Turn, owners_of
 from movewise.interop.chat import Chat, ChatError
 
 _ANSWER_FORM = 'Answer only with JSON: {"choice": n}'
@@ -99,17 +101,20 @@ class Chooser(Agent):
     def score(self, turn: Turn) -> Floats:
         scores = checked_scores(self.base, turn).copy()
         for i in np.flatnonzero(turn.counts > 1).tolist():
-            own = scores[turn.offsets[i] : turn.offsets[i + 1]]
-            best = np.argsort(-own, kind="stable")[: self.options.top]
-            if len(best) > 1 and (rank := self._choose(turn.select(np.array([i])), own, best)):
-                own[best[rank]] = own[best[0]] + max(1.0, abs(own[best[0]]) / 1000)
+            one, own = turn.select(np.array([i])), slice(turn.offsets[i], turn.offsets[i + 1])
+            scores[own] = self._with_choice_first(
+                Position(one.views), one, scores[own], self.base.explain(one)
+            )
         return scores
 
-    def explain(self, turn: Turn) -> list[dict[str, Any]]:
-        """Each move's rank is the proposing agent's, so the first move's rank tells what the model chose."""
-        order = np.lexsort((-checked_scores(self.base, turn), turn.owners))
-        ranks = (np.argsort(order) - turn.offsets[turn.owners]).tolist()
-        return [{"rank": rank, **why} for rank, why in zip(ranks, self.base.explain(turn), strict=True)]
+    def explain(self, turn: Turn) -> Reasons:
+        return _with_ranks(*self.base.reasoned(turn), turn.offsets)
+
+    def consider(self, turn: Turn, position: Position) -> tuple[Floats, Reasons]:
+        """One position gets one question, however many guessed views of it the turn has."""
+        scores, reasons = considered(self.base, turn, position)
+        chosen_first = self._with_choice_first(position, turn, scores, reasons)
+        return chosen_first, _with_ranks(scores, reasons, turn.offsets[:2])
 
     def warm_up(self, turn: Turn) -> None:
         self.base.warm_up(turn)
@@ -127,12 +132,19 @@ class Chooser(Agent):
                 "seconds_per_choice": self._seconds / asked if asked else None,
             }
 
-    def _choose(self, turn: Turn, scores: Floats, best: Ints) -> int:
-        """The rank that the model picks in a turn of one game, or 0 if it fails."""
+    def _with_choice_first(self, position: Position, turn: Turn, scores: Floats, reasons: Reasons) -> Floats:
+        """The scores of one position's moves, with the model's choice raised above the others."""
+        best, scores = np.argsort(-scores, kind="stable")[: self.options.top], scores.copy()
+        if len(best) > 1 and (rank := self._choose(position, turn, scores, reasons, best)):
+            scores[best[rank]] = scores[best[0]] + max(1.0, abs(scores[best[0]]) / 1000)
+        return scores
+
+    def _choose(self, position: Position, turn: Turn, scores: Floats, reasons: Reasons, best: Ints) -> int:
+        """The rank that the model picks among the `best` moves, or 0 if it fails."""
         ranks = np.arange(len(best))
         if self.options.shuffle:
             shuffle(ranks, turn.keys[0])
-        messages, start = self._messages(turn, scores, best[ranks]), time.perf_counter()
+        messages, start = self._messages(position, turn, scores, reasons, best[ranks]), time.perf_counter()
         try:
             rank, failure = int(ranks[self.chat.choose(messages, len(best))]), None
         except ChatError as error:
@@ -151,10 +163,13 @@ class Chooser(Agent):
                 self.run.add(failure)
         return rank
 
-    def _messages(self, turn: Turn, scores: Floats, places: Ints) -> list[Any]:
+    def _messages(
+        self, position: Position, turn: Turn, scores: Floats, reasons: Reasons, places: Ints
+    ) -> list[Any]:
         hidden, prompt = self.options.shuffle, self.spec.prompt
-        position, reasons = self.notation.write_position(turn.views[0]), self.base.explain(turn)
-        lines = [f"{key}:{_readable(key, value)}" for key, value in position.items()] + ["", "Candidates:"]
+        written = self.notation.write_position(turn.views[0])
+        known = written if len(turn) == 1 else position.understood  # a guess must not pass for a fact
+        lines = [f"{key}:{_readable(key, value)}" for key, value in known.items()] + ["", "Candidates:"]
         for number, place in enumerate(places.tolist()):
             facts = {
                 key: value for key, value in reasons[place].items() if not (hidden and key in _ORDER_GIVING)
@@ -164,7 +179,7 @@ class Chooser(Agent):
             lines.append(f"{number}. {self.notation.write_move(int(turn.moves[place]))} {text}")
         picture = None
         if self.options.image and self.spec.picture:
-            picture = self.spec.picture(self.game, position, {})
+            picture = self.spec.picture(self.game, written, {})
         instructions = [
             f"You play {self.spec.name}. Choose the best of the numbered candidate moves.",
             prompt.priorities,
@@ -190,6 +205,13 @@ def measuring(*agents: Agent | None) -> Iterator[None]:
             chooser.run = None
     for run in runs.values():
         run.check()
+
+
+def _with_ranks(scores: Floats, reasons: Reasons, offsets: Ints) -> Reasons:
+    """Add the proposing agent's rank of each move. The top move's rank then tells what the model chose."""
+    owners = owners_of(offsets)
+    ranks = np.argsort(np.lexsort((-scores, owners))) - offsets[owners]
+    return [{"rank": rank, **why} for rank, why in zip(ranks.tolist(), reasons, strict=True)]
 
 
 def _conversation(instructions: str, question: str, picture: Image.Image | None) -> list[Any]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from movewise.core.agent import Agent
 from movewise.core.arrays import Array, Floats
-from movewise.core.notation import Knowledge
+from movewise.core.notation import Knowledge, Position
 from movewise.core.turn import Turn
 from movewise.search.cards.encoding import BOMBS, PASS
 from movewise.search.cards.layout import SolverRules
@@ -78,10 +78,10 @@ class Search(Agent):
             reasons += finding.reasons()
         return scores, reasons
 
-    def consider(self, turn: Turn, knowledge: Knowledge | None) -> tuple[Floats, Reasons]:
+    def consider(self, turn: Turn, position: Position) -> tuple[Floats, Reasons]:
         """Like `reasoned`, for one position. The turn has the equally likely views of it."""
         scores = np.logaddexp.reduce(self.policy.score(turn).reshape(len(turn), -1)) - np.log(len(turn))
-        finding = self._search(turn, scores, knowledge)
+        finding = self._search(turn, scores, position.knowledge)
         return finding.scores.astype(np.float32), finding.reasons()
 
     def assess(self, turn: Turn) -> list[dict[str, Any]]:

@@ -10,7 +10,7 @@ from movewise.core.arrays import Bools, Floats, Ints
 from movewise.core.chances import Reasons, considered, forecaster_of
 from movewise.core.messages import Phrase
 from movewise.core.model import Model
-from movewise.core.notation import Knowledge
+from movewise.core.notation import Position
 from movewise.core.turn import Turn
 from movewise.games.doudizhu.auction import before_play
 from movewise.games.doudizhu.recipes import call_features
@@ -59,8 +59,8 @@ class WithCaller(Agent):
             scores[places], reasons[places] = agent.reasoned(turn.select(rows))
         return scores, list(reasons)
 
-    def consider(self, turn: Turn, knowledge: Knowledge | None) -> tuple[Floats, Reasons]:
-        return considered(self.caller if before_play(turn.views)[0] else self.player, turn, knowledge)
+    def consider(self, turn: Turn, position: Position) -> tuple[Floats, Reasons]:
+        return considered(self.caller if before_play(turn.views)[0] else self.player, turn, position)
 
     def assess(self, turn: Turn) -> list[dict[str, Any]]:
         return self._by_view(turn, lambda agent, some: agent.assess(some))
