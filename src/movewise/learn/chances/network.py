@@ -89,8 +89,8 @@ class ChanceNetwork(Forecaster):
 
     def __init__(self, policy: PolicyAgent, stakes: Stakes, weights: Mapping[str, Array]) -> None:
         self.policy, self.stakes = policy, stakes
-        self.weights = {name: tensor.astype(np.float32) for name, tensor in weights.items()}
-        self._by_input = {name: w.T.copy() for name, w in self.weights.items() if name.endswith(".weight")}
+        # In column order, so that each input's weights lie together, as `_linear` reads them.
+        self.weights = {name: tensor.astype(np.float32, order="F") for name, tensor in weights.items()}
 
     def moves(self, turn: Turn) -> Floats:
         return self._corrected(turn, self.forecast(turn))
@@ -141,7 +141,7 @@ class ChanceNetwork(Forecaster):
 
     def _layer(self, name: str, rows: Array) -> Floats:
         inputs = np.ascontiguousarray(rows, np.float32)
-        return _linear(inputs, self._by_input[f"{name}.weight"], self.weights[f"{name}.bias"])
+        return _linear(inputs, self.weights[f"{name}.weight"].T, self.weights[f"{name}.bias"])
 
     def _corrected(self, turn: Turn, forecast: Forecast) -> Floats:
         scales, shifts = self.weights["kinds"][self.kinds(turn)].T
