@@ -24,6 +24,8 @@ from movewise.learn.settings import (
     WeightDecay,
 )
 
+_LARGE = {"width": 256, "layers": 3}
+
 
 class GuandanSettings(ScorerSettings):
     kept_bytes = 3500
@@ -39,10 +41,9 @@ class GuandanPPOSettings(GuandanSettings):
     by_budget: ClassVar[Mapping[int, Mapping[str, Any]]] = {
         0: {"width": 64, "games": 256, "minibatch": 512},
         3_000_000: {},
-        40_000_000: {"width": 256, "layers": 3, "minibatch": 2048, "learning_rate": 2.5e-3},
+        40_000_000: {**_LARGE, "minibatch": 2048, "learning_rate": 2.5e-3},
         400_000_000: {
-            "width": 256,
-            "layers": 3,
+            **_LARGE,
             "minibatch": 4096,
             "learning_rate": 1.5e-3,
             "weight_decay": 0.08,
