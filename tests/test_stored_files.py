@@ -12,6 +12,7 @@ from released import DATA, RELEASE, stored
 import movewise
 from movewise.api.agents import model_of
 from movewise.core.model import save_model
+from movewise.core.registry import find_game
 
 ADVICE = json.loads((DATA / "advice.json").read_text("utf-8"))
 POSITIONS, SCORES, INPUTS = stored("positions.json"), stored("scores.json"), stored("inputs.json")
@@ -20,10 +21,18 @@ RUNS = [DATA / "study-1/plain/seed-0", DATA / "evolve-1", *sorted((RELEASE / "ru
 RENAMED = {"doudizhu net": "net-1", "guandan net": "net-1", "2048 best": "ntuple:depth=3"}
 # Tetris's `best` was one of these two on each board. Its own scores now have one scale.
 TETRIS_BEST = ("net:depth=1,beam=3,danger=4", "dt10:depth=1,beam=3,danger=4")
+
+
+def with_net_1(game):
+    """Today's `best`, searching with the release's network."""
+    options = find_game(game).agents["best"].options
+    return "net-1:" + ",".join(f"{key}={value}" for key, value in options.items())
+
+
 # The card searches have since gained a solver and a larger budget, and `net-points` has newer weights.
 CHANGED = {
-    "doudizhu best": "net-1:nodes=15000",
-    "guandan best": "net-1:nodes=15000,endgame=10,solve=18",
+    "doudizhu best": with_net_1("doudizhu"),
+    "guandan best": with_net_1("guandan"),
     "doudizhu net-points": "net-points",
 }
 
