@@ -17,7 +17,7 @@ import numpy as np
 from PIL import Image
 from pydantic import Field
 
-from movewise.core.agent import Agent, checked_scores
+from movewise.core.agent import Agent
 from movewise.core.arrays import Floats, Ints
 from movewise.core.chances import Reasons, considered
 from movewise.core.errors import MovewiseError, UserError
@@ -99,12 +99,11 @@ class Chooser(Agent):
         self._ranks, self._faults = Counter[int](), Counter[str]()
 
     def score(self, turn: Turn) -> Floats:
-        scores = checked_scores(self.base, turn).copy()
+        proposed, reasons = self.base.reasoned(turn)
+        scores = proposed.copy()
         for i in np.flatnonzero(turn.counts > 1).tolist():
             one, own = turn.select(np.array([i])), slice(turn.offsets[i], turn.offsets[i + 1])
-            scores[own] = self._with_choice_first(
-                Position(one.views), one, scores[own], self.base.explain(one)
-            )
+            scores[own] = self._with_choice_first(Position(one.views), one, proposed[own], reasons[own])
         return scores
 
     def explain(self, turn: Turn) -> Reasons:
