@@ -10,6 +10,7 @@ from helpers import refusal, running_states, train_tiny
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import movewise
+from movewise.core.registry import find_game
 from movewise.learn.run import Run
 
 NETWORKS = pytest.mark.parametrize(
@@ -78,7 +79,7 @@ def test_a_network_keeps_to_the_device_that_it_is_on(tmp_path, game, recipe, set
 @NETWORKS
 @pytest.mark.parametrize("device", DEVICES)
 def test_a_gpu_trains_a_model_for_the_cpu_or_is_refused(tmp_path, game, recipe, settings, device):
-    if DEVICES[device]:
+    if DEVICES[device] and device in find_game(game).recipes[recipe].devices:
         run, agent, turn = trained(tmp_path, game, recipe, settings, device=device)
         assert np.isfinite(agent.score(turn)).all()
         assert movewise.train(game, resume=run, steps=8, threads=1).steps > 32
