@@ -16,8 +16,9 @@ import movewise
 from movewise.api.reports.groups import study_groups
 from movewise.api.reports.sheets import differences
 from movewise.api.studies import job, runner
+from movewise.api.studies.checks import try_variants
 from movewise.api.studies.defaults import with_all_settings
-from movewise.api.studies.design import as_begun, read_study
+from movewise.api.studies.design import as_begun, load_plugins_of, read_study
 from movewise.core.registry import find_game
 from movewise.learn.run import Run, write_stored
 
@@ -246,3 +247,12 @@ def test_the_bundled_studies_are_sound():
     ]
     assert {("tetris", "dqn"), ("guandan", "two-stage")} <= set(found)
     assert all(len(read_study(find_game(game), name, {}, 0).seeds) == 5 for game, name in found)
+
+
+@pytest.mark.parametrize("name", ["learner", "long_runs"])
+def test_every_variant_of_the_methods_studies_trains(name):
+    file, spec = Path(__file__).parents[1] / "benchmarks" / f"{name}.toml", find_game("doudizhu")
+    load_plugins_of(file)
+    study = read_study(spec, file, {}, 0)
+    assert len(study.variants) == file.read_text("utf-8").count("[variants.")
+    try_variants(spec, study, study.variants, here=False)
