@@ -251,8 +251,9 @@ def test_the_bundled_studies_are_sound():
 
 @pytest.mark.parametrize("name", ["learner", "long_runs"])
 def test_every_variant_of_the_methods_studies_trains(name):
-    file, spec = Path(__file__).parents[1] / "benchmarks" / f"{name}.toml", find_game("doudizhu")
+    file = Path(__file__).parents[1] / "benchmarks" / f"{name}.toml"
     load_plugins_of(file)
+    spec = find_game("doudizhu")  # with the plugins' recipes
     study = read_study(spec, file, {}, 0)
     assert len(study.variants) == file.read_text("utf-8").count("[variants.")
     try_variants(spec, study, study.variants, here=False)
