@@ -27,7 +27,7 @@ def _mean(values: np.ndarray) -> dict:
 
 
 def attention(report: Report) -> None:
-    run = _train(report, "doudizhu", "attention")
+    run = report.options.agent or _train(report, "doudizhu", "attention")
     report.at_least("against RLCard's rule agent", play_rlcard(run)["win"], 0.72)
     for result in report.evaluate("doudizhu", run)["results"]:
         for role in ("win_landlord", "win_peasants"):
@@ -40,7 +40,7 @@ def attention(report: Report) -> None:
 def evaluator(report: Report) -> None:
     """On fresh deals that the model plays against itself. Run it after `attention`."""
     game = movewise.make_game("doudizhu", {"bidding": False})
-    agent = movewise.load_agent(game, report.folder / "attention")
+    agent = movewise.load_agent(game, report.options.agent or report.folder / "attention")
     odds, won = {"evaluator": [], "rule estimate": []}, []
     for first in range(0, DEALS, 500):
         states = game.reset(movewise.game_keys(0, "report", first, 500))
@@ -91,5 +91,9 @@ def imitate(report: Report) -> None:
 
 
 if __name__ == "__main__":
-    extra = {"--minutes": "train for this long instead", "--plot": "the file for the calibration plot"}
+    extra = {
+        "--minutes": "train for this long instead",
+        "--agent": "measure this model of `attention`, and train none",
+        "--plot": "the file for the calibration plot",
+    }
     run_parts(__doc__, attention, evaluator, transformer, imitate, options=extra)
