@@ -1,7 +1,7 @@
 """Strength against minutes of one core. Each point is a run of its own, with the recipe's defaults.
 
 Prints a line for each, and with --json FILE updates that file, from which `scripts/chart.py` draws.
-Its longer runs, shipped models and other players are copied from docs/results.md.
+Its shipped models and other players are copied from docs/results.md.
 """
 
 import json
@@ -35,11 +35,11 @@ def _keep(file: Path, game: str, point: dict) -> None:
 
 
 def doudizhu(report: Report) -> None:
-    _curve(report, "doudizhu", "ppo", [0.5, 2], lambda run: play_rlcard(run)["win"])
+    _curve(report, "doudizhu", "ppo", [0.5, 2, 10], lambda run: play_rlcard(run)["win"])
 
 
 def guandan(report: Report) -> None:
-    _curve(report, "guandan", "ppo", [0.5, 2], lambda run: against_bot(report, run, 300, level=2))
+    _curve(report, "guandan", "ppo", [0.5, 2, 10], lambda run: against_bot(report, run, 500, level=2))
 
 
 def tetris(report: Report) -> None:
@@ -53,7 +53,7 @@ def g2048(report: Report) -> None:
     def score(run: str) -> dict:
         return figure(report.evaluate("2048", run, "--games", 1000), "score")
 
-    _curve(report, "2048", "ntuple", [0.5, 2], score)
+    _curve(report, "2048", "ntuple", [0.5, 2, 5], score)
 
 
 if __name__ == "__main__":

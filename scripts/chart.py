@@ -46,12 +46,12 @@ def panel(axes: Axes, game: str, curve: dict, language: int) -> None:
         )
         axes.plot(minutes, mean, **STYLES[kind])
         axes.vlines(minutes, low, high, color=STYLES[kind]["color"], linewidth=1)
-    for kind, x, side in (("measured", 0.98, "right"), ("published", 0.02, "left")):
+    for kind, lift, side in (("measured", 3, "bottom"), ("published", -3, "top")):
         for name, level in curve[kind].items():
             axes.axhline(level, **STYLES[kind], zorder=1)
-            place = {"xycoords": ("axes fraction", "data"), "xytext": (0, 3), "textcoords": "offset points"}
-            look = {"color": STYLES[kind]["color"], "size": 9, "ha": side}
-            axes.annotate(WORDS[name][language], (x, level), **look, **place)
+            place = {"xycoords": ("axes fraction", "data"), "xytext": (0, lift)}
+            look = {"color": STYLES[kind]["color"], "size": 9, "ha": "right", "va": side}
+            axes.annotate(WORDS[name][language], (0.98, level), textcoords="offset points", **look, **place)
     axes.set(xscale="log", xlim=(0.15, 600), xlabel=WORDS["minutes"][language])
     axes.set_title(WORDS[game][language], size=10.5, loc="left")
     axes.margins(y=0.13)
