@@ -71,10 +71,12 @@ def _against_rule(report: Report, agent: str) -> None:
 
 def two_stage(report: Report) -> None:
     minutes = report.options.minutes or 20
-    trained = report.train("two-stage", "guandan", "--recipe", "two-stage", "--minutes", minutes)
-    report.note("deals played in training", trained["games"])
-    _against_rule(report, trained["run"])
-    report.at_least("two-stage against the bot", against_bot(report, trained["run"], 500, level=2), 0.65)
+    run = (
+        report.options.agent
+        or report.train("two-stage", "guandan", "--recipe", "two-stage", "--minutes", minutes)["run"]
+    )
+    _against_rule(report, run)
+    report.at_least("two-stage against the bot", against_bot(report, run, 500, level=2), 0.65)
 
 
 def shipped(report: Report) -> None:
@@ -93,6 +95,10 @@ def search(report: Report) -> None:
 
 
 if __name__ == "__main__":
-    extra = {"--bot": "the outside bot's client script", "--minutes": "train for this long instead"}
+    extra = {
+        "--bot": "the outside bot's client script",
+        "--minutes": "train for this long instead",
+        "--agent": "measure this model of `two-stage`, and train none",
+    }
     parts = rules, training, recipes, baselines, ten_minutes, two_stage, shipped, matches, search
     run_parts(__doc__, *parts, options=extra)
