@@ -49,11 +49,12 @@ def cli_here(*arguments):
     return subprocess.CompletedProcess(arguments, code, out.getvalue(), err.getvalue())
 
 
-def refusal(*arguments):
+def refusal(*arguments, run=cli_here):
     """The one message of a command that must exit with 2."""
-    done = cli_here(*arguments)
+    done = run(*arguments)
     assert (done.returncode, done.stdout) == (2, ""), done.stderr
-    (message,) = [line for line in done.stderr.splitlines() if not line.startswith("Compiling")]
+    message, *others = [line for line in done.stderr.splitlines() if not line.startswith("Compiling")]
+    assert not others, done.stderr
     return message
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
-from helpers import TINY, refusal, train_tiny
+from helpers import TINY, cli, refusal, train_tiny
 from ray_cluster import kill_tree, two_nodes
 
 import movewise
@@ -117,14 +117,13 @@ def test_a_run_outlives_a_killed_worker_and_then_a_killed_node(cluster):
     )  # none lost; the last slice is short
 
 
-def test_an_address_where_nothing_answers_gets_one_message(monkeypatch):
-    monkeypatch.setattr("ray.is_initialized", lambda: False)
+def test_an_address_where_nothing_answers_gets_one_message():
+    """In a new process: this one is still on the cluster, and Ray may print news of the killed node."""
     with socket.socket() as silent:  # ours, and not listening
         silent.bind(("127.0.0.1", 0))
-        assert "No Ray cluster answers" in refusal(
-            "eval", "2048", "random", "--ray", f"127.0.0.1:{silent.getsockname()[1]}"
-        )
-    assert "HOST:PORT" in refusal("eval", "2048", "random", "--ray", "locl")
+        causes = {f"127.0.0.1:{silent.getsockname()[1]}": "No Ray cluster answers", "locl": "HOST:PORT"}
+        for address, cause in causes.items():
+            assert cause in refusal("eval", "2048", "random", "--ray", address, run=cli)
 
 
 def test_a_cluster_that_we_start_asks_no_cloud_where_it_is(tmp_path, monkeypatch):
