@@ -69,12 +69,15 @@ def _against_rule(report: Report, agent: str) -> None:
     report.note("matches against rule", figure(matches, "win"))
 
 
-def two_stage(report: Report) -> None:
+def _train_two_stage(report: Report) -> str:
     minutes = report.options.minutes or 20
-    run = (
-        report.options.agent
-        or report.train("two-stage", "guandan", "--recipe", "two-stage", "--minutes", minutes)["run"]
-    )
+    trained = report.train("two-stage", "guandan", "--recipe", "two-stage", "--minutes", minutes)
+    report.note("deals played in training", trained["games"])
+    return trained["run"]
+
+
+def two_stage(report: Report) -> None:
+    run = report.options.agent or _train_two_stage(report)
     _against_rule(report, run)
     report.at_least("two-stage against the bot", against_bot(report, run, 500, level=2), 0.65)
 
